@@ -1,0 +1,107 @@
+"""What an adapter reports, in the order in which it happened."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum, StrEnum
+
+
+class ProofKind(StrEnum):
+    """The ways in which a network shows who someone is, strongest first."""
+
+    ACCOUNT = "account"  # An IRC services account or a bare JID.
+    ALIAS = "alias"  # Lasting, but local: a room's occupant-id, or a trusted hostmask.
+    GUEST = "guest"  # Holds only until the adapter reports it `Gone`.
+
+    def of(self, value: str) -> str:
+        """A proof of this kind. `value` must be unique across all networks."""
+        return f"{self}:{value}"
+
+    def covers(self, proof: str) -> bool:
+        return proof.startswith(f"{self}:")
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    nick: str
+    address: str  # Where a private message would reach them now.
+    proofs: tuple[str, ...]  # Never empty; strongest first.
+    operator: bool = False  # In the room where they were seen.
+
+
+@dataclass(frozen=True, slots=True)
+class Incoming:
+    """A message from a person: never from the bot itself, a marked bot or an ignored sender."""
+
+    network: str
+    room: str | None  # None for a private message.
+    sender: Person
+    text: str  # As typed; it may hold line breaks and formatting codes.
+    bot_nick: str  # What the bot is called where this was said.
+    action: bool = False
+    edit: bool = False
+    id: str | None = None  # The same whenever this message is heard again; unique on its network.
+    late: datetime | None = None  # When it was typed, if the bot was away then.
+
+
+@dataclass(frozen=True, slots=True)
+class Roster:
+    """Everyone else in a room, sent after each change. None when the bot is not in it."""
+
+    network: str
+    room: str
+    people: tuple[Person, ...] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Renamed:
+    """A guest's proof changed, with their nick or host."""
+
+    old: str
+    new: str
+
+
+@dataclass(frozen=True, slots=True)
+class Gone:
+    """A guest was seen to leave: whoever shows this proof next is someone else."""
+
+    proof: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reachable:
+    """Someone outside the bot's rooms has come online, so `find` may now succeed."""
+
+    proof: str
+
+
+@dataclass(frozen=True, slots=True)
+class Bookmark:
+    """Every message of a room's archive up to `cursor` has been reported."""
+
+    network: str
+    room: str
+    cursor: str
+
+
+class Cause(Enum):
+    DNS = "dns"
+    REFUSED = "refused"
+    CERTIFICATE = "certificate"
+    PASSWORD = "password"
+    BANNED = "banned"
+    LOCKED = "locked"  # A key, password, invitation, membership or login is needed.
+    ANONYMOUS = "anonymous"  # The room works, but gives people no stable identity.
+    OTHER = "other"
+
+
+@dataclass(frozen=True, slots=True)
+class Trouble:
+    """Why the network, or one room, is not working. Holds no password."""
+
+    network: str
+    room: str | None
+    cause: Cause
+    detail: str
+
+
+Event = Incoming | Roster | Renamed | Gone | Reachable | Bookmark | Trouble
