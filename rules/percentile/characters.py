@@ -1,0 +1,91 @@
+"""Making a character, its right to act, and its advances."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rules.core import Dice
+from rules.percentile.checks import DIE
+from rules.percentile.house import House
+from rules.percentile.refusals import (
+    AtCap,
+    Forbidden,
+    NeedsColour,
+    NoTalentsLeft,
+    Reason,
+    WrongHealth,
+    require_distinct,
+)
+from rules.percentile.sheet import Sheet, add_talent, health, set_rating
+
+STARTING_SKILLS = 3
+STARTING_TABLE = {10: 10, 30: 15, 50: 25, 70: 35, 90: 45, 99: 50}  # a row's highest die: rating
+ADVANCE = 10
+
+
+def starting_rating(die: int) -> int:
+    return next(rating for highest, rating in STARTING_TABLE.items() if die <= highest)
+
+
+def create(skills: Sequence[str], dice: Dice, kept: Sequence[int] = ()) -> Sheet:
+    """A new character, on the starting dice that its player has `kept`, or else on new ones."""
+    if len(skills) != STARTING_SKILLS:
+        raise Forbidden(Reason.THREE_SKILLS)
+    require_distinct(skills)
+    faces = tuple(kept or (dice(DIE) for _ in skills))
+    return Sheet(dict(zip(skills, map(starting_rating, faces), strict=True)), starting_dice=faces)
+
+
+def reroll(sheet: Sheet, dice: Dice) -> Sheet:
+    """Rate the first three skills on new starting dice."""
+    if not sheet.starting_dice:
+        raise Forbidden(Reason.NO_STARTING_DICE)
+    faces = tuple(dice(DIE) for _ in sheet.starting_dice)
+    # Not strict: the GM may have added or removed skills since.
+    ratings = dict(zip(sheet.skills, map(starting_rating, faces), strict=False))
+    return replace(sheet, skills=sheet.skills | ratings, starting_dice=faces)
+
+
+def missing_colour(sheet: Sheet, house: House) -> str | None:
+    """The kind of talent that a player's character must take before it can act, if any."""
+    return house.colour if sheet.starting_dice and not sheet.talents else None
+
+
+def starting_talents_left(sheet: Sheet, house: House) -> int:
+    # A required talent can always be taken, or the character could never act.
+    required = 1 if missing_colour(sheet, house) else 0
+    return max(house.starting_talents - sheet.starting_talents_taken, required)
+
+
+def take_starting_talent(sheet: Sheet, talent: str, skill: str, house: House) -> Sheet:
+    if not starting_talents_left(sheet, house):
+        raise NoTalentsLeft(house.starting_talents)
+    taken = sheet.starting_talents_taken + 1
+    return replace(add_talent(sheet, talent, skill), starting_talents_taken=taken)
+
+
+def can_act(sheet: Sheet, house: House) -> bool:
+    return sheet.conscious and not missing_colour(sheet, house)
+
+
+def require_able(sheet: Sheet, house: House, minute: int) -> None:
+    """Refuse, with the reason, unless the character can check, use a talent, tend or contest."""
+    if not sheet.conscious:
+        raise WrongHealth(health(sheet, minute))
+    if colour := missing_colour(sheet, house):
+        raise NeedsColour(colour)
+
+
+def improve(sheet: Sheet, skill: str, house: House) -> Sheet:
+    rating = sheet.skills[skill]
+    if rating >= house.skill_cap:
+        raise AtCap(skill, house.skill_cap)
+    return set_rating(sheet, skill, min(rating + ADVANCE, house.skill_cap))
+
+
+def learn(sheet: Sheet, skill: str, house: House, dice: Dice) -> tuple[Sheet, int | None]:
+    """Add a skill. Also gives the die that rated it, unless the house fixes the rating."""
+    die, rating = None, house.new_skill
+    if rating is None:
+        die = dice(DIE)
+        rating = starting_rating(die)
+    return set_rating(sheet, skill, min(rating, house.skill_cap)), die

@@ -1,0 +1,62 @@
+"""Unopposed actions: a die under a rating, for each skill of a stack."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rules.core import Dice
+from rules.percentile.house import House
+from rules.percentile.refusals import Forbidden, Reason, StackTooBig, require_distinct
+from rules.percentile.sheet import Sheet
+
+DIE = range(100)
+
+
+@dataclass(frozen=True)
+class Roll:
+    skill: str | None  # None: a bare rating, or Stay Conscious
+    rating: int
+    shift: int  # a bonus, or below zero a penalty
+    die: int
+
+    @property
+    def target(self) -> int:
+        return self.rating + self.shift
+
+    @property
+    def success(self) -> bool:
+        return is_under(self.die, self.target)
+
+
+@dataclass(frozen=True)
+class Check:
+    rolls: tuple[Roll, ...]
+
+    @property
+    def success(self) -> bool:
+        return any(roll.success for roll in self.rolls)
+
+
+def is_under(die: int, target: int) -> bool:
+    return die < target
+
+
+def stack(sheet: Sheet, skills: Sequence[str | int], house: House) -> list[int]:
+    """The ratings of a legal stack. A number stands for itself, and needs only `Sheet()`."""
+    if not skills:
+        raise Forbidden(Reason.NO_SKILL_NAMED)
+    require_distinct(skill for skill in skills if isinstance(skill, str))
+    if house.stack_limit is not None and len(skills) > house.stack_limit:
+        raise StackTooBig(house.stack_limit)
+    return [sheet.skills[skill] if isinstance(skill, str) else skill for skill in skills]
+
+
+def check(
+    sheet: Sheet, skills: Sequence[str | int], house: House, dice: Dice, shift: int = 0
+) -> Check:
+    """Roll every skill, even after a success. Whether the character may act is asked apart."""
+    return Check(
+        tuple(
+            Roll(skill if isinstance(skill, str) else None, rating, shift, dice(DIE))
+            for skill, rating in zip(skills, stack(sheet, skills, house), strict=True)
+        )
+    )

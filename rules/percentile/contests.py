@@ -1,0 +1,256 @@
+"""Opposed actions: roll-offs, for as long as the side behind can and will go on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any, Final, Literal
+
+from rules.contest import ContestOver, Side
+from rules.core import Dice
+from rules.percentile.characters import can_act
+from rules.percentile.checks import DIE
+from rules.percentile.house import House
+from rules.percentile.refusals import CannotAct, Forbidden, Reason, require_distinct
+from rules.percentile.sheet import Sheet
+
+WINS_TO_END = 3
+YIELD: Final = "yield"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What a side brings to a roll-off."""
+
+    skill: str | None  # None: no skill fits
+    talent: str | None = None  # set if the skill was named by one of its talents
+    shift: int = 0
+
+
+Order = Entry | Literal["yield"]
+Sheets = tuple[Sheet, Sheet]
+
+
+class Ending(StrEnum):
+    THREE_WINS = "three wins"
+    YIELDED = "yielded"
+    OUT_OF_SKILLS = "out of skills"
+
+
+@dataclass(frozen=True)
+class Contender:
+    entry: Entry = Entry(None)  # in play
+    rating: int = 0  # the entry's, as last read, so that it outlives the skill's removal
+    used: tuple[str, ...] = ()
+    orders: tuple[Order, ...] = ()
+    wins: int = 0
+
+    @property
+    def adds(self) -> int:
+        return self.rating + self.entry.shift
+
+
+@dataclass(frozen=True)
+class Contest:
+    house: House
+    sides: tuple[Contender, Contender] = (Contender(), Contender())
+    ending: Ending | None = None
+
+    @property
+    def wins(self) -> tuple[int, int]:
+        return self.sides[0].wins, self.sides[1].wins
+
+    @property
+    def opening(self) -> bool:
+        """No roll-off has been won yet."""
+        return self.wins == (0, 0)
+
+    @property
+    def behind(self) -> Side:
+        """The side that must go on or lose: at the opening, the defender."""
+        return Side.CHALLENGER if self.wins[0] < self.wins[1] else Side.DEFENDER
+
+    @property
+    def awaited(self) -> Side | None:
+        return None if self.ending else self.behind
+
+    @property
+    def winner(self) -> Side | None:
+        return self.behind.other if self.ending else None
+
+
+@dataclass(frozen=True)
+class Throw:
+    """One side's half of a roll-off."""
+
+    entry: Entry
+    rating: int
+    die: int
+
+    @property
+    def total(self) -> int:
+        return self.die + self.rating + self.entry.shift
+
+
+@dataclass(frozen=True)
+class RollOff:
+    throws: tuple[Throw, Throw]
+    winner: Side | None  # None: a tie, which is rolled again
+    wins: tuple[int, int]  # the score after it
+    decider: bool  # rolled unasked, because the score was level
+
+
+def entry(sheet: Sheet, name: str | None, shift: int = 0) -> Entry:
+    """The entry for a skill, for a talent, or with None for no skill."""
+    if name in sheet.talents:
+        return Entry(sheet.talents[name], name, shift)
+    return Entry(name, None, shift)
+
+
+def challenge(sheet: Sheet, orders: Sequence[Order], house: House) -> Contest:
+    """Open a contest with the first order in play and the rest standing."""
+    contest = Contest(house)
+    _require_legal(contest, Side.CHALLENGER, orders)
+    if not isinstance(orders[0], Entry):
+        raise Forbidden(Reason.MISPLACED_YIELD)
+    if not can_act(sheet, house):
+        raise CannotAct(Side.CHALLENGER)
+    return _play(contest, Side.CHALLENGER, orders[0], orders[1:], sheet)
+
+
+def answer(
+    contest: Contest, orders: Sequence[Order], sheets: Sheets, dice: Dice
+) -> tuple[Contest, tuple[RollOff, ...]]:
+    """Take the awaited side's orders, and roll until the contest ends or must ask again."""
+    contest = give_orders(contest, orders)
+    if orders[0] == YIELD:
+        return concede(contest), ()
+    for side in Side:
+        if not can_act(sheets[side], contest.house):
+            raise CannotAct(side)
+    roll_offs = []
+    contest, due = prepare(contest, sheets)
+    while due:
+        contest, roll_off = _roll_off(contest, dice)
+        roll_offs.append(roll_off)
+        if roll_off.winner is not None:
+            contest, due = prepare(contest, sheets)
+    return contest, tuple(roll_offs)
+
+
+def auto(contest: Contest, sheets: Sheets, dice: Dice) -> tuple[Contest, tuple[RollOff, ...]]:
+    """Answer with all of the awaited side's unused skills, best first."""
+    side = _awaited(contest)
+    orders: list[Order] = [Entry(skill) for skill in unused(contest, side, sheets[side])]
+    return answer(contest, orders or [Entry(None) if contest.opening else YIELD], sheets, dice)
+
+
+def concede(contest: Contest) -> Contest:
+    """The awaited side yields."""
+    _awaited(contest)
+    return replace(contest, ending=Ending.YIELDED)
+
+
+def unused(contest: Contest, side: Side, sheet: Sheet) -> list[str]:
+    """The skills that a side has yet to play, best first and otherwise in the sheet's order."""
+    skills = (skill for skill in sheet.skills if skill not in contest.sides[side].used)
+    return sorted(skills, key=lambda skill: -sheet.skills[skill])
+
+
+def rename_in_contest(contest: Contest, side: Side, old: str, new: str) -> Contest:
+    """Follow a renaming on that side's sheet, which would otherwise make a used skill fresh."""
+
+    def renamed(entry: Entry) -> Entry:
+        skill, talent = (new if name == old else name for name in (entry.skill, entry.talent))
+        return Entry(skill, talent, entry.shift)
+
+    contender = contest.sides[side]
+    return _change(
+        contest,
+        side,
+        entry=renamed(contender.entry),
+        used=tuple(new if skill == old else skill for skill in contender.used),
+        orders=tuple(renamed(o) if isinstance(o, Entry) else o for o in contender.orders),
+    )
+
+
+# The steps of the procedure. They draw no dice, so the odds can walk the very same ones.
+
+
+def give_orders(contest: Contest, orders: Sequence[Order]) -> Contest:
+    side = _awaited(contest)
+    _require_legal(contest, side, orders)
+    return _change(contest, side, orders=tuple(orders))
+
+
+def prepare(contest: Contest, sheets: Sheets) -> tuple[Contest, bool]:
+    """Go as far as the next roll-off, and say whether one is due."""
+    for side in Side:
+        contender = contest.sides[side]
+        if contender.entry.skill in sheets[side].skills:
+            contest = _change(contest, side, rating=sheets[side].skills[contender.entry.skill])
+    side = contest.behind
+    sheet, gap = sheets[side], contest.wins[side.other] - contest.wins[side]
+    if max(contest.wins) == WINS_TO_END:
+        return replace(contest, ending=Ending.THREE_WINS), False
+    if gap == 0 and not contest.opening:
+        return contest, True
+    if len(unused(contest, side, sheet)) < gap:
+        return replace(contest, ending=Ending.OUT_OF_SKILLS), False
+    orders = contest.sides[side].orders
+    for place, order in enumerate(orders):
+        if not isinstance(order, Entry):
+            return concede(contest), False
+        if order.skill is None or order.skill in sheet.skills:
+            return _play(contest, side, order, orders[place + 1 :], sheet), True
+    return _change(contest, side, orders=()), False
+
+
+def higher(challenger_total: int, defender_total: int) -> Side | None:
+    if challenger_total == defender_total:
+        return None
+    return Side.CHALLENGER if challenger_total > defender_total else Side.DEFENDER
+
+
+def score(contest: Contest, winner: Side) -> Contest:
+    return _change(contest, winner, wins=contest.wins[winner] + 1)
+
+
+def _roll_off(contest: Contest, dice: Dice) -> tuple[Contest, RollOff]:
+    first, second = (Throw(side.entry, side.rating, dice(DIE)) for side in contest.sides)
+    decider = not contest.opening and contest.wins[0] == contest.wins[1]
+    winner = higher(first.total, second.total)
+    if winner is not None:
+        contest = score(contest, winner)
+    return contest, RollOff((first, second), winner, contest.wins, decider)
+
+
+def _play(
+    contest: Contest, side: Side, entry: Entry, orders: Sequence[Order], sheet: Sheet
+) -> Contest:
+    used, rating = contest.sides[side].used, 0
+    if entry.skill is not None:
+        used, rating = (*used, entry.skill), sheet.skills[entry.skill]
+    return _change(contest, side, entry=entry, rating=rating, used=used, orders=tuple(orders))
+
+
+def _require_legal(contest: Contest, side: Side, orders: Sequence[Order]) -> None:
+    if not orders:
+        raise Forbidden(Reason.NO_SKILL_NAMED)
+    if YIELD in orders[:-1]:
+        raise Forbidden(Reason.MISPLACED_YIELD)
+    skills = [order.skill for order in orders if isinstance(order, Entry)]
+    if None in (skills[1:] if contest.opening else skills):
+        raise Forbidden(Reason.NONE_TOO_LATE)
+    require_distinct([*contest.sides[side].used, *filter(None, skills)])
+
+
+def _awaited(contest: Contest) -> Side:
+    if contest.awaited is None:
+        raise ContestOver
+    return contest.awaited
+
+
+def _change(contest: Contest, side: Side, **changes: Any) -> Contest:
+    sides = list(contest.sides)
+    sides[side] = replace(sides[side], **changes)
+    return replace(contest, sides=(sides[0], sides[1]))

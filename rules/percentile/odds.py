@@ -1,0 +1,67 @@
+"""Exact chances, from the same comparisons and steps that play uses."""
+
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+from math import prod
+
+from rules.contest import Side
+from rules.percentile.checks import DIE, is_under
+from rules.percentile.contests import (
+    Contest,
+    Entry,
+    Sheets,
+    challenge,
+    give_orders,
+    higher,
+    prepare,
+    score,
+)
+from rules.percentile.house import House
+from rules.percentile.injury import after_check
+from rules.percentile.sheet import Recovery, Rung, Sheet
+
+# Only the gap between the two dice decides a roll-off: 199 cases in place of 10,000.
+WAYS_TO_LEAD_BY = {gap: len(DIE) - abs(gap) for gap in range(1 - len(DIE), len(DIE))}
+
+
+def stack_chance(ratings: Sequence[int], shift: int = 0) -> Fraction:
+    misses = prod(sum(not is_under(die, rating + shift) for die in DIE) for rating in ratings)
+    return 1 - Fraction(misses, len(DIE) ** len(ratings))
+
+
+def recovery_chances(
+    ratings: Sequence[int], rung: Rung = Rung.MONTHS, shift: int = 0
+) -> dict[Rung, Fraction]:
+    """The chance of settling at each of the five rungs, months first, when starting at `rung`."""
+    success = stack_chance(ratings, shift)
+    chances = dict.fromkeys(Rung, Fraction(0))
+    recovery, reached = Recovery(rung), Fraction(1)
+    while not recovery.settled:
+        chances[after_check(recovery, success=False).rung] += reached * (1 - success)
+        recovery, reached = after_check(recovery, success=True), reached * success
+    chances[recovery.rung] += reached
+    return chances
+
+
+def contest_chance(challenger: Sequence[int], defender: Sequence[int]) -> Fraction:
+    """The challenger's chance, if the side behind always goes on with its next rating."""
+    sheets = _sheet(challenger), _sheet(defender)
+    first, second = ([Entry(skill) for skill in s.skills] or [Entry(None)] for s in sheets)
+    return _chance_from(give_orders(challenge(sheets[0], first, House()), second), sheets)
+
+
+def _sheet(ratings: Sequence[int]) -> Sheet:
+    return Sheet({str(place): rating for place, rating in enumerate(ratings)})
+
+
+def _chance_from(contest: Contest, sheets: Sheets) -> Fraction:
+    contest, due = prepare(contest, sheets)
+    if not due:
+        return Fraction(contest.winner is Side.CHALLENGER)
+    ways: Counter[Side | None] = Counter()
+    for gap, count in WAYS_TO_LEAD_BY.items():
+        ways[higher(gap + contest.sides[0].adds, contest.sides[1].adds)] += count
+    del ways[None]  # ties are rolled again
+    weighted = sum(ways[side] * _chance_from(score(contest, side), sheets) for side in Side)
+    return Fraction(weighted, ways.total())

@@ -1,0 +1,86 @@
+"""The moves that the percentile rules forbid."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from rules.contest import Side
+from rules.core import Illegal
+from rules.percentile.sheet import Health
+
+
+class Reason(Enum):
+    """Refusals that have no further facts."""
+
+    THREE_SKILLS = auto()  # a character starts with exactly three
+    NO_STARTING_DICE = auto()  # an NPC has nothing to reroll
+    NO_SKILL_NAMED = auto()
+    NONE_TOO_LATE = auto()  # `none` serves only in the first roll-off
+    MISPLACED_YIELD = auto()  # it opens a challenge, or other orders follow it
+    NOT_HIT = auto()
+    ALREADY_HIT = auto()
+    RUNG_NEEDS_GM = auto()
+    RECOVERY_BEGUN = auto()  # too late to set another rung
+    RECOVERY_SETTLED = auto()
+
+
+@dataclass
+class Forbidden(Illegal):
+    reason: Reason
+
+
+@dataclass
+class Repeated(Illegal):
+    """A skill is named twice in one list, or again in one contest."""
+
+    skill: str
+
+
+@dataclass
+class StackTooBig(Illegal):
+    limit: int
+
+
+@dataclass
+class NoTalentsLeft(Illegal):
+    limit: int
+
+
+@dataclass
+class NeedsColour(Illegal):
+    colour: str
+
+
+@dataclass
+class AtCap(Illegal):
+    skill: str
+    cap: int
+
+
+@dataclass
+class WrongHealth(Illegal):
+    """The move is not open to a character in this state."""
+
+    health: Health
+
+
+@dataclass
+class SkillsFixed(Illegal):
+    """The first recovery check used these, so the rest must."""
+
+    skills: tuple[str, ...]
+
+
+@dataclass
+class CannotAct(Illegal):
+    """This side is out of action or lacks its colour talent, so no roll-off happens."""
+
+    side: Side
+
+
+def require_distinct(skills: Iterable[str]) -> None:
+    seen = set()
+    for skill in skills:
+        if skill in seen:
+            raise Repeated(skill)
+        seen.add(skill)

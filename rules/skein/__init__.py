@@ -1,0 +1,46 @@
+"""Skein of Destiny. What it forbids is in `refusals`, and its chances in `odds`."""
+
+from rules.skein.abilities import ABILITIES, POINTS, Attribute, Kind
+from rules.skein.characters import (
+    create,
+    improve,
+    pick,
+    pick_all,
+    random_character,
+    require_ready,
+    train,
+)
+from rules.skein.contests import Contest, answer, challenge, concede
+from rules.skein.house import Clamp, House
+from rules.skein.rolls import MODIFIERS, Attempt, Roll, attempt, roll
+from rules.skein.sheet import PICKS, Sheet, Tier, set_rating, unset_rating
+
+__all__ = [
+    "ABILITIES",
+    "MODIFIERS",
+    "PICKS",
+    "POINTS",
+    "Attempt",
+    "Attribute",
+    "Clamp",
+    "Contest",
+    "House",
+    "Kind",
+    "Roll",
+    "Sheet",
+    "Tier",
+    "answer",
+    "attempt",
+    "challenge",
+    "concede",
+    "create",
+    "improve",
+    "pick",
+    "pick_all",
+    "random_character",
+    "require_ready",
+    "roll",
+    "set_rating",
+    "train",
+    "unset_rating",
+]

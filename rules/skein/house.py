@@ -1,0 +1,30 @@
+"""The switches that a GM sets for one game."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from rules.skein.abilities import POINTS, Attribute
+
+
+class Clamp(StrEnum):
+    """Which rolls have their degree held between 1 and 15."""
+
+    MODIFIED = "modified"
+    ALWAYS = "always"
+
+
+@dataclass(frozen=True)
+class House:
+    attribute_min: int = 1
+    attribute_max: int | None = None
+    clamp: Clamp = Clamp.MODIFIED
+
+    def allows(self, value: int) -> bool:
+        """Whether an attribute may have this value."""
+        ceiling = POINTS if self.attribute_max is None else self.attribute_max
+        return self.attribute_min <= value <= ceiling
+
+    @property
+    def feasible(self) -> bool:
+        """Whether any character can be made: if one can, so can the one with equal attributes."""
+        return self.attribute_min >= 0 and self.allows(POINTS // len(Attribute))
