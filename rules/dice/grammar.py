@@ -1,0 +1,156 @@
+"""Turns an expression, already parted from its repeats and comment, into a tree."""
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING, Any, cast
+
+from rules.dice.errors import DiceError, Reason
+from rules.dice.tree import (
+    Chain,
+    Comparison,
+    Count,
+    Explode,
+    Expression,
+    Group,
+    Negation,
+    Reroll,
+    Select,
+    Term,
+)
+
+if TYPE_CHECKING:
+    from lark import Lark
+
+_GRAMMAR = r"""
+    start: sum [comparison]
+    comparison: SIGN sum
+
+    ?sum: product (ADD product)*
+    ?product: factor (MULTIPLY factor)*
+    ?factor: atom | term | negation{factor}
+    ?atom: DIGITS -> number
+         | "(" sum ")" -> group
+    ?signed: atom | negation{atom}
+    negation{operand}: MINUS operand
+
+    term: [atom] "d" sides modifier*
+    ?sides: signed
+          | "%" -> percent
+          | "f" -> fate
+    ?modifier: SELECT [atom] -> select
+             | REROLL [condition] -> reroll
+             | EXPLODE [condition] -> explode
+             | "cs" condition -> count
+             | "t" atom -> count_from
+    condition: TOUCHING_SIGN signed -> comparison
+             | atom -> equality
+
+    DIGITS: /[0-9]+/
+    ADD: "+" | "-"
+    MINUS: "-"
+    MULTIPLY: "*" | "/"
+    SELECT: /k[hl]?|d[hl]|v/
+    REROLL: /ro?/
+    EXPLODE: /!!?|e/
+    SIGN: / ?(<>|[<>]=?|=)/
+    TOUCHING_SIGN.2: /(?<=[!eros])(<>|[<>]=?|=)/
+"""
+
+_ASCII = str.maketrans({"×": "*", "÷": "/", "≥": ">=", "≤": "<=", "≠": "<>"})
+
+# The spaces that cannot change the meaning. One before a comparison can (`3d6! >4`), and so can
+# one before a single letter (`d20 r2` may be round 2), so those are left for the grammar to judge.
+_IDLE_SPACE = re.compile(r"(?<=[-+*/(<>=]) | (?=[-+*/)]|[kd][hl]|cs|ro?[<>=]|ro\d)|(?<=cs) ")
+
+
+def read(text: str) -> tuple[Expression, Comparison | None]:
+    from lark import UnexpectedInput, UnexpectedToken
+
+    text = _IDLE_SPACE.sub("", " ".join(text.lower().translate(_ASCII).split()))
+    try:
+        return cast(tuple[Expression, Comparison | None], _parser().parse(text))
+    except UnexpectedInput as error:
+        ran_out = isinstance(error, UnexpectedToken) and error.token.type == "$END"
+        raise _diagnose(text, "" if ran_out else text[error.pos_in_stream :]) from None
+
+
+def _diagnose(text: str, unread: str) -> DiceError:
+    if not text:
+        return DiceError(Reason.EMPTY)
+    if unread.startswith(" "):
+        return DiceError(Reason.DETACHED, unread.lstrip())
+    if re.match(r"\.\d", unread):
+        return DiceError(Reason.FRACTION)
+    if text.count("(") != text.count(")"):
+        return DiceError(Reason.UNBALANCED)
+    if not unread:
+        return DiceError(Reason.UNFINISHED, re.split(r"[0-9)% ]", text)[-1])
+    return DiceError(Reason.UNKNOWN_TEXT, unread)
+
+
+@cache
+def _parser() -> "Lark":
+    # Importing lark and building its tables would slow every start of the program.
+    from lark import Lark
+
+    return Lark(_GRAMMAR, parser="lalr", transformer=_Builder())
+
+
+class _Builder:
+    """One method for each rule. Lark calls them as it parses, so nothing here recurses."""
+
+    def start(self, parts: list[Any]) -> tuple[Expression, Comparison | None]:
+        expression, comparison = parts
+        return expression, comparison
+
+    def comparison(self, parts: list[Any]) -> Comparison:
+        sign, target = parts
+        return Comparison(sign.strip(), target)
+
+    def equality(self, parts: list[Any]) -> Comparison:
+        return Comparison("=", parts[0])
+
+    def sum(self, parts: list[Any]) -> Expression:
+        first, *rest = parts
+        steps = tuple(zip(map(str, rest[::2]), rest[1::2], strict=True))
+        return Chain(first, steps) if steps else first
+
+    product = sum
+
+    def number(self, parts: list[Any]) -> int:
+        return int(parts[0])
+
+    def group(self, parts: list[Any]) -> Group:
+        return Group(parts[0])
+
+    def negation(self, parts: list[Any]) -> Negation:
+        return Negation(parts[1])
+
+    def term(self, parts: list[Any]) -> Term:
+        count, sides, *modifiers = parts
+        return Term(1 if count is None else count, sides, tuple(modifiers))
+
+    def percent(self, _: list[Any]) -> int:
+        return 100
+
+    def fate(self, _: list[Any]) -> None:
+        return None
+
+    def select(self, parts: list[Any]) -> Select:
+        name, count = parts
+        keep, highest = name.startswith("k"), name in ("k", "kh", "dh")
+        return Select(keep, highest, 1 if count is None else count)
+
+    def reroll(self, parts: list[Any]) -> Reroll:
+        name, condition = parts
+        return Reroll(name == "ro", condition)
+
+    def explode(self, parts: list[Any]) -> Explode:
+        name, condition = parts
+        return Explode(name == "!!", condition)
+
+    def count(self, parts: list[Any]) -> Count:
+        return Count(parts[0])
+
+    def count_from(self, parts: list[Any]) -> Count:
+        return Count(Comparison(">=", parts[0]))

@@ -1,0 +1,8 @@
+"""How much one command may ask for."""
+
+MAX_DICE = 1_000  # Rerolls and explosions count too.
+MAX_SIDES = 1_000_000
+MAX_RESULTS = 20
+MAX_NESTING = 20
+MAX_LENGTH = 500  # Characters, not counting the comment.
+MAX_NUMBER = 10**12  # Either side of zero, at every step of a calculation.

@@ -1,0 +1,161 @@
+"""Rolls requests with the dice it is given."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import assert_never
+
+from rules.core import Dice
+from rules.dice.arithmetic import (
+    FATE_FACES,
+    Condition,
+    calculate,
+    default_condition,
+    faces_of,
+    quantity,
+    require_ending,
+)
+from rules.dice.errors import DiceError, Reason
+from rules.dice.limits import MAX_DICE
+from rules.dice.outcomes import Die, Outcome, Pool
+from rules.dice.requests import Request, require_within_limits
+from rules.dice.tree import (
+    Chain,
+    Comparison,
+    Count,
+    Explode,
+    Expression,
+    Group,
+    Negation,
+    Reroll,
+    Select,
+    Term,
+)
+
+# A term's rerolls and its explosion, each with the condition that sets it off.
+_Triggers = list[tuple[Reroll | Explode, Condition]]
+
+
+def roll(request: Request, dice: Dice) -> tuple[Outcome, ...]:
+    """One outcome for each repeat."""
+    return roll_all([request], dice)[0]
+
+
+def roll_all(requests: Sequence[Request], dice: Dice) -> tuple[tuple[Outcome, ...], ...]:
+    """The outcomes of each request. Together they have the limits of one command."""
+    require_within_limits(requests)
+    roller = _Roller(dice)
+    return tuple(tuple(roller.outcome(each) for _ in range(each.repeats)) for each in requests)
+
+
+class _Roller:
+    def __init__(self, dice: Dice) -> None:
+        self._dice = dice
+        self._dice_left = MAX_DICE
+        self._pools: list[Pool] = []
+
+    def outcome(self, request: Request) -> Outcome:
+        total, pools = self._side(request.expression)
+        if request.comparison is None:
+            return Outcome(total, pools)
+        target, target_pools = self._side(request.comparison.target)
+        success = Condition(request.comparison.sign, target).matches(total)
+        return Outcome(total, pools, success, target, target_pools)
+
+    def _side(self, expression: Expression) -> tuple[int, tuple[Pool, ...]]:
+        self._pools = []
+        return self._value(expression), tuple(self._pools)
+
+    def _value(self, expression: Expression) -> int:
+        match expression:
+            case int():
+                return expression
+            case Term():
+                return self._term(expression)
+            case Chain(first, steps):
+                value = self._value(first)
+                for sign, operand in steps:
+                    value = calculate(value, sign, self._value(operand))
+                return value
+            case Group(inner):
+                return self._value(inner)
+            case Negation(operand):
+                return -self._value(operand)
+            case _:
+                assert_never(expression)
+
+    def _term(self, term: Term) -> int:
+        count = quantity(self._value(term.count))
+        faces = FATE_FACES if term.sides is None else faces_of(self._value(term.sides))
+        drawn = self._draw(count, faces)
+        place = len(self._pools)  # Ahead of any dice that the modifiers roll: 4d6kh(d4).
+        if term.modifiers:
+            total, dice = self._modify(term, drawn, faces)
+        else:
+            total, dice = sum(drawn), [Die((face,)) for face in drawn]
+        self._pools.insert(place, tuple(dice))
+        return total
+
+    def _modify(self, term: Term, drawn: list[int], faces: range) -> tuple[int, list[Die]]:
+        triggers = self._triggers(term, faces)
+        dice = [die for face in drawn for die in self._finish(face, faces, triggers)]
+        for modifier in term.modifiers:
+            if isinstance(modifier, Select):
+                dice = _select(dice, modifier, quantity(self._value(modifier.count)))
+        for modifier in term.modifiers:
+            if isinstance(modifier, Count):
+                dice = _count(dice, self._condition(modifier.condition))
+                return sum(die.counted is True for die in dice), dice
+        return sum(die.value for die in dice if die.kept), dice
+
+    def _triggers(self, term: Term, faces: range) -> _Triggers:
+        triggers: _Triggers = []
+        for modifier in term.modifiers:
+            if isinstance(modifier, Reroll | Explode):
+                given = modifier.condition
+                condition = self._condition(given) if given else default_condition(modifier, faces)
+                triggers.append((modifier, condition))
+        require_ending(faces, [condition for modifier, condition in triggers if not modifier.once])
+        return triggers
+
+    def _condition(self, comparison: Comparison) -> Condition:
+        return Condition(comparison.sign, self._value(comparison.target))
+
+    def _finish(self, face: int, faces: range, triggers: _Triggers) -> Iterator[Die]:
+        """One die, and all that its rerolls and explosions lead to."""
+        carried: tuple[int, ...] = ()
+        fresh = True
+        while True:
+            matched = [modifier for modifier, condition in triggers if condition.matches(face)]
+            explosion = next((each for each in matched if isinstance(each, Explode)), None)
+            rerolled = any(
+                isinstance(each, Reroll) and (fresh or not each.once) for each in matched
+            )
+            if rerolled:
+                yield Die((face,), rerolled=True)
+            elif explosion is None:
+                yield Die((*carried, face), exploded=bool(carried))
+                return
+            elif explosion.same_die:
+                carried += (face,)
+            else:
+                yield Die((face,), exploded=True)
+            fresh = not rerolled
+            [face] = self._draw(1, faces)
+
+    def _draw(self, count: int, faces: range) -> list[int]:
+        if count > self._dice_left:
+            raise DiceError(Reason.TOO_MANY_DICE)
+        self._dice_left -= count
+        return [self._dice(faces) for _ in range(count)]
+
+
+def _select(dice: list[Die], select: Select, count: int) -> list[Die]:
+    # By position, not by value, so that equal faces can meet different ends.
+    kept = [place for place, die in enumerate(dice) if die.kept]
+    kept.sort(key=lambda place: dice[place].value, reverse=select.highest)
+    dropped = set(kept[count:] if select.keep else kept[:count])
+    return [replace(die, dropped=True) if at in dropped else die for at, die in enumerate(dice)]
+
+
+def _count(dice: list[Die], condition: Condition) -> list[Die]:
+    return [replace(die, counted=condition.matches(die.value)) if die.kept else die for die in dice]

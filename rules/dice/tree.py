@@ -1,0 +1,116 @@
+"""An expression as understood. `str` of any part is its notation, in one standard spelling."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import ClassVar, TypeAlias
+
+
+@dataclass(frozen=True)
+class Group:
+    inner: Expression
+
+    def __str__(self) -> str:
+        return f"({self.inner})"
+
+
+@dataclass(frozen=True)
+class Negation:
+    operand: Expression
+
+    def __str__(self) -> str:
+        return f"-{self.operand}"
+
+
+@dataclass(frozen=True)
+class Chain:
+    """Operations of equal precedence. It is flat so that a long sum is not a deep tree."""
+
+    first: Expression
+    steps: tuple[tuple[str, Expression], ...]
+
+    def __str__(self) -> str:
+        return str(self.first) + "".join(f"{sign}{operand}" for sign, operand in self.steps)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A test of a total, or of one die."""
+
+    sign: str
+    target: Expression
+
+    def __str__(self) -> str:
+        return f"{self.sign}{self.target}"
+
+
+@dataclass(frozen=True)
+class Reroll:
+    once: bool
+    condition: Comparison | None  # None is the lowest face.
+
+    def __str__(self) -> str:
+        return ("ro" if self.once else "r") + _shorthand(self.condition)
+
+
+@dataclass(frozen=True)
+class Explode:
+    same_die: bool
+    condition: Comparison | None  # None is the highest face.
+    once: ClassVar[bool] = False  # Explosions always chain.
+
+    def __str__(self) -> str:
+        return ("!!" if self.same_die else "!") + _shorthand(self.condition)
+
+
+@dataclass(frozen=True)
+class Select:
+    keep: bool
+    highest: bool
+    count: Expression
+
+    def __str__(self) -> str:
+        return f"{'k' if self.keep else 'd'}{'h' if self.highest else 'l'}{self.count}"
+
+
+@dataclass(frozen=True)
+class Count:
+    condition: Comparison
+
+    def __str__(self) -> str:
+        return f"cs{self.condition}"
+
+
+@dataclass(frozen=True)
+class Term:
+    """Like dice, and what is done with them."""
+
+    count: Expression
+    sides: Expression | None  # None is a Fate die.
+    modifiers: tuple[Modifier, ...]
+
+    def __str__(self) -> str:
+        sides = "F" if self.sides is None else self.sides
+        return f"{self.count}d{sides}{''.join(map(str, self.modifiers))}"
+
+
+Expression: TypeAlias = int | Group | Negation | Chain | Term
+Modifier: TypeAlias = Reroll | Explode | Select | Count
+
+
+def notation(expression: Expression, comparison: Comparison | None) -> str:
+    left = str(expression)
+    if comparison is None:
+        return left
+    # Without the spaces, the comparison would read as the modifier's condition.
+    if left.endswith(("!", "r", "ro")):
+        return f"{left} {comparison.sign} {comparison.target}"
+    return f"{left}{comparison}"
+
+
+def _shorthand(condition: Comparison | None) -> str:
+    if condition is None:
+        return ""
+    if condition.sign == "=" and not isinstance(condition.target, Negation):
+        return str(condition.target)
+    return str(condition)

@@ -1,0 +1,104 @@
+"""Refuses whatever is sure to fail, before any die is drawn."""
+
+from typing import assert_never
+
+from rules.dice.arithmetic import (
+    FATE_FACES,
+    Condition,
+    bounded,
+    calculate,
+    default_condition,
+    faces_of,
+    quantity,
+    require_ending,
+)
+from rules.dice.errors import DiceError, Reason
+from rules.dice.limits import MAX_NESTING
+from rules.dice.tree import (
+    Chain,
+    Comparison,
+    Count,
+    Explode,
+    Expression,
+    Group,
+    Negation,
+    Reroll,
+    Select,
+    Term,
+)
+
+
+def vet(expression: Expression, comparison: Comparison | None) -> int:
+    """Returns how many dice one roll is certain to draw."""
+    rehearsal = _Rehearsal()
+    rehearsal.value(expression, depth=0)
+    if comparison:
+        rehearsal.value(comparison.target, depth=0)
+    return rehearsal.certain_dice
+
+
+class _Rehearsal:
+    """A roll with no dice: a value that depends on them is None."""
+
+    def __init__(self) -> None:
+        self.certain_dice = 0
+
+    def value(self, expression: Expression, depth: int) -> int | None:
+        if depth > MAX_NESTING:
+            raise DiceError(Reason.TOO_DEEP)
+        match expression:
+            case int():
+                return bounded(expression)
+            case Group(inner):
+                return self.value(inner, depth + 1)
+            case Negation(operand):
+                # One minus is only a sign; a run of them nests as parentheses do.
+                value = self.value(operand, depth + isinstance(operand, Negation))
+                return None if value is None else -value
+            case Chain():
+                return self._chain(expression, depth)
+            case Term():
+                self._term(expression, depth)
+                return None
+            case _:
+                assert_never(expression)
+
+    def _chain(self, chain: Chain, depth: int) -> int | None:
+        left = self.value(chain.first, depth)
+        for sign, operand in chain.steps:
+            right = self.value(operand, depth)
+            if sign == "/" and right == 0:
+                raise DiceError(Reason.DIVISION_BY_ZERO)
+            left = None if left is None or right is None else calculate(left, sign, right)
+        return left
+
+    def _term(self, term: Term, depth: int) -> None:
+        for kind in (Explode, Count):
+            if sum(isinstance(modifier, kind) for modifier in term.modifiers) > 1:
+                raise DiceError(Reason.DOUBLED_MODIFIER)
+        self.certain_dice += quantity(self.value(term.count, depth) or 0)
+        faces = self._faces(term.sides, depth)
+        roll_again = []
+        for modifier in term.modifiers:
+            if isinstance(modifier, Select):
+                quantity(self.value(modifier.count, depth) or 0)
+            elif isinstance(modifier, Count):
+                self.value(modifier.condition.target, depth)
+            elif (condition := self._condition(modifier, faces, depth)) and not modifier.once:
+                roll_again.append(condition)
+        if faces:
+            require_ending(faces, roll_again)
+
+    def _faces(self, sides: Expression | None, depth: int) -> range | None:
+        if sides is None:
+            return FATE_FACES
+        value = self.value(sides, depth)
+        return None if value is None else faces_of(value)
+
+    def _condition(
+        self, modifier: Reroll | Explode, faces: range | None, depth: int
+    ) -> Condition | None:
+        if modifier.condition is None:
+            return default_condition(modifier, faces) if faces else None
+        target = self.value(modifier.condition.target, depth)
+        return None if target is None else Condition(modifier.condition.sign, target)
