@@ -1,0 +1,1 @@
+"""IRC, on the `irc` library's asyncio client."""

@@ -1,0 +1,133 @@
+"""One socket to a server: lines in, lines out, and whether it is still alive."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import count
+from time import monotonic
+
+from irc.client_aio import AioConnection, AioReactor, IrcProtocol
+from irc.connection import AioFactory
+from jaraco.stream.buffer import LineBuffer
+
+from adapters.events import Cause
+from adapters.irc import timings
+from adapters.irc.settings import IrcSettings
+from adapters.irc.troubles import Failure, failure_to_connect
+from adapters.irc.wire import Line, parse
+
+log = logging.getLogger(__name__)
+
+# The nick would not do: some servers drop a client whose user name has a bracket.
+USER_NAME = "tableside"
+# Numerics that refuse something, which their second parameter names. 716 is "caller ID is on".
+REFUSALS = (*map(str, range(400, 600)), "716")
+
+Handler = Callable[[Line], None]
+
+
+class _Protocol(IrcProtocol):  # type: ignore[misc]
+    """The library misses data and hang-ups that come before its `connect` has returned."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:
+        self.connection.transport = transport
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self.connection.fail(Failure(Cause.OTHER, "the connection was lost"))
+
+
+class Connection(AioConnection):  # type: ignore[misc]
+    """Replaces the library's reading and writing of lines.
+
+    Those log every line, passwords included, rewrite text as CTCP quoting, raise on a QUIT that
+    gives no reason, and take several times as long. asyncio itself sets TCP_NODELAY.
+    """
+
+    protocol_class = _Protocol
+    buffer_class = LineBuffer
+    transport: asyncio.Transport | None = None
+
+    def __init__(self) -> None:
+        # The hook runs before NICK and USER, so the server holds registration until CAP END.
+        super().__init__(AioReactor(on_connect=lambda *_: self.send_raw("CAP LS 302")))
+        self.failure: Failure | None = None
+        self.closed = asyncio.Event()
+        self._listeners: defaultdict[str, list[Handler]] = defaultdict(list)
+        self._last_heard = monotonic()
+        self._ping_numbers = count()
+        self._pongs: dict[str, Callable[[], None]] = {}
+        self.on("PING", lambda line: self.send_raw(f"PONG :{line.last}"))
+        self.on("PONG", lambda line: self._pongs.pop(line.last, lambda: None)())
+
+    def on(self, commands: str | Iterable[str], handler: Handler) -> None:
+        """Handlers of one command run in the order in which they were added."""
+        for command in commands.split() if isinstance(commands, str) else commands:
+            self._listeners[command].append(handler)
+
+    async def open(self, settings: IrcSettings) -> None:
+        password = settings.server_secret
+        try:
+            async with asyncio.timeout(timings.CONNECT):
+                await self.connect(
+                    settings.host,
+                    settings.port,
+                    settings.nick,
+                    password=password and f":{password}",  # The colon lets it hold spaces.
+                    username=USER_NAME,
+                    ircname=settings.real_name,
+                    connect_factory=AioFactory(
+                        ssl=settings.tls_context() if settings.tls else None
+                    ),
+                )
+        except OSError as error:
+            raise failure_to_connect(error, settings) from error
+
+    def fail(self, failure: Failure) -> None:
+        """End the connection. The first reason given is the one that counts."""
+        self.failure = self.failure or failure
+        self.closed.set()
+        if self.transport:
+            self.transport.abort()
+
+    def send_raw(self, string: str) -> None:
+        if self.transport and not self.transport.is_closing():
+            self.transport.write(f"{string}\r\n".encode())
+
+    def process_data(self, new_data: bytes) -> None:
+        self._last_heard = monotonic()
+        self.buffer.feed(new_data)
+        for data in self.buffer:
+            if self.failure:
+                return
+            line = parse(data)
+            for handler in self._listeners.get(line.command, ()):
+                try:
+                    handler(line)
+                except Exception:
+                    log.exception("Skipped a %r line from the IRC server", line.command)
+
+    async def round_trip(self) -> bool:
+        """Wait until the server has dealt with all that was sent, or else end the connection."""
+        token = f"tableside-{next(self._ping_numbers)}"
+        answered = asyncio.Event()
+        self._pongs[token] = answered.set
+        self.send_raw(f"PING :{token}")
+        if not await happens(answered, timings.ANSWER):
+            self.fail(Failure(Cause.OTHER, "the server stopped answering"))
+        return answered.is_set()
+
+    async def watch(self) -> None:
+        """A link can die without a word, so silence has to be questioned."""
+        while not self.failure:
+            await asyncio.sleep(self._last_heard + timings.IDLE - monotonic())
+            if monotonic() >= self._last_heard + timings.IDLE:
+                await self.round_trip()
+
+
+async def happens(event: asyncio.Event, seconds: float | None) -> bool:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
+    return event.is_set()

@@ -1,0 +1,20 @@
+"""What the parts of one session share."""
+
+from dataclasses import dataclass
+
+from adapters.base import Link
+from adapters.irc.allowance import Allowance
+from adapters.irc.connection import Connection
+from adapters.irc.features import Features
+from adapters.irc.settings import IrcSettings
+from adapters.irc.troubles import Troubles
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    settings: IrcSettings
+    link: Link
+    troubles: Troubles
+    connection: Connection
+    features: Features
+    allowance: Allowance

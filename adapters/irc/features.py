@@ -1,0 +1,52 @@
+"""What one server says about itself, in CAP and ISUPPORT."""
+
+from collections.abc import Iterable, Iterator
+from string import ascii_lowercase, ascii_uppercase
+
+_ASCII = str.maketrans(ascii_uppercase, ascii_lowercase)
+_STRICT_RFC1459 = _ASCII | str.maketrans("[]\\", "{}|")
+_RFC1459 = _STRICT_RFC1459 | str.maketrans("~", "^")
+_CASEMAPPINGS = {
+    "rfc1459": _RFC1459,
+    "rfc1459-strict": _STRICT_RFC1459,
+    "strict-rfc1459": _STRICT_RFC1459,
+}
+
+
+def fold_ascii(name: str) -> str:
+    return name.translate(_ASCII)
+
+
+class Features:
+    def __init__(self) -> None:
+        self.capabilities: set[str] = set()  # Those that the server has granted.
+        self.tokens = {"CASEMAPPING": "rfc1459", "PREFIX": "(ov)@+", "CHANMODES": "beI,k,l,"}
+        self.learn([])
+
+    def learn(self, tokens: Iterable[str]) -> None:
+        self.tokens.update(token.partition("=")[::2] for token in tokens)
+        # Folding too little never takes two people for one, so an unknown mapping counts as ASCII.
+        self._case = _CASEMAPPINGS.get(self.tokens["CASEMAPPING"], _ASCII)
+        ranks, _, signs = self.tokens["PREFIX"].removeprefix("(").partition(")")
+        self.rank_of_sign = dict(zip(signs, ranks, strict=False))
+        self.operator_ranks = frozenset(ranks[: signs.find("@") + 1])
+
+    def fold(self, name: str) -> str:
+        return name.translate(self._case)
+
+    def monitor_limit(self, at_most: int) -> int:
+        limit = self.tokens.get("MONITOR", "0")
+        return min(int(limit), at_most) if limit.isdecimal() else at_most
+
+    def rank_changes(self, modes: str, arguments: list[str]) -> Iterator[tuple[str, str, bool]]:
+        """Each (nick, rank, granted) in a channel's MODE line."""
+        lists, always, when_set, *_ = [*self.tokens["CHANMODES"].split(","), "", ""]
+        remaining = iter(arguments)
+        granted = True
+        for mode in modes:
+            if mode in "+-":
+                granted = mode == "+"
+            elif mode in self.rank_of_sign.values():
+                yield next(remaining, ""), mode, granted
+            elif mode in lists + always or (granted and mode in when_set):
+                next(remaining, "")

@@ -1,0 +1,105 @@
+"""Which PRIVMSGs are a person speaking now, and who that person is."""
+
+import re
+
+from adapters.events import Incoming
+from adapters.irc.contacts import Contacts
+from adapters.irc.context import Context
+from adapters.irc.identity import Identities, User
+from adapters.irc.me import Me
+from adapters.irc.presence import Presence
+from adapters.irc.receipts import Receipts
+from adapters.irc.wire import Line
+
+ACTION = "\x01ACTION "
+BOT_TAGS = frozenset(("bot", "draft/bot", "inspircd.org/bot"))
+HISTORY_BATCHES = ("chathistory", "draft/chathistory", "znc.in/playback")
+REPLAY_NOTICE = "Replaying up to "  # InspIRCd's, for a client that cannot take a batch.
+
+
+class Hearing:
+    def __init__(
+        self,
+        context: Context,
+        me: Me,
+        identities: Identities,
+        presence: Presence,
+        contacts: Contacts,
+        receipts: Receipts,
+    ) -> None:
+        self._link = context.link
+        self._features = context.features
+        self._ignore = context.settings.ignore
+        self._me = me
+        self._identities = identities
+        self._presence = presence
+        self._contacts = contacts
+        self._receipts = receipts
+        self._ignored: list[re.Pattern[str]] = []
+        self._history_batches: set[str] = set()
+        self._replaying: set[str | None] = set()
+        on = context.connection.on
+        on("001 005", self._fold_ignored)
+        on("PRIVMSG", self._on_message)
+        on("BATCH", self._on_batch)
+        on("NOTICE", self._on_notice)
+        on("PONG 315", lambda _: self._replaying.clear())
+
+    def _on_message(self, line: Line) -> None:
+        target, text = line.params
+        room = self._presence.room_named(target)
+        if line.tags.get("batch") in self._history_batches or (room and room in self._replaying):
+            return
+        nick, _, userhost = line.source.partition("!")
+        if self._me.is_called(nick):
+            self._receipts.echoed(target, text)
+            return
+        # That leaves out servers, and targets such as @#channel, which only a few can read.
+        if not userhost or not (room or self._me.is_called(target)):
+            return
+        if action := text.startswith(ACTION):
+            text = text.removeprefix(ACTION).removesuffix("\x01")
+        if not text or text.startswith("\x01") or self._is_bot(line):
+            return
+        sender = User(nick, userhost, line.tags.get("account", ""))
+        operator = False
+        if member := self._presence.user(nick):
+            if member.bot:
+                return
+            tagged = "account-tag" in self._features.capabilities
+            self._presence.update(member, userhost, sender.account if tagged else None)
+            operator = room is not None and self._presence.is_operator(member, room)
+        else:
+            self._contacts.saw(sender)
+        self._presence.report_changes()
+        person = self._identities.person(sender, operator)
+        network, message_id = self._link.network, line.tags.get("msgid")
+        self._link.report(
+            Incoming(network, room, person, text, self._me.nick, action, id=message_id or None)
+        )
+
+    def _is_bot(self, line: Line) -> bool:
+        return not BOT_TAGS.isdisjoint(line.tags) or any(
+            pattern.fullmatch(self._features.fold(line.source)) for pattern in self._ignored
+        )
+
+    def _fold_ignored(self, _: Line) -> None:
+        self._ignored = [_mask_pattern(self._features.fold(entry)) for entry in self._ignore]
+
+    def _on_batch(self, line: Line) -> None:
+        sign, name = line.params[0][0], line.params[0][1:]
+        if sign == "-":
+            self._history_batches.discard(name)
+        elif line.params[1] in HISTORY_BATCHES or line.tags.get("batch") in self._history_batches:
+            self._history_batches.add(name)
+
+    def _on_notice(self, line: Line) -> None:
+        if not line.userhost and line.last.startswith(REPLAY_NOTICE):
+            self._replaying.add(self._presence.room_named(line.params[0]))
+
+
+def _mask_pattern(entry: str) -> re.Pattern[str]:
+    """Not fnmatch, for which the brackets in a nick are a set."""
+    if "!" not in entry:
+        entry = f"*!{entry}" if "@" in entry else f"{entry}!*"
+    return re.compile(re.escape(entry).replace(r"\*", ".*").replace(r"\?", "."))

@@ -1,0 +1,106 @@
+"""Getting into the channels, and back into them."""
+
+import asyncio
+from dataclasses import dataclass
+from math import inf
+from time import monotonic
+
+from adapters.events import Cause
+from adapters.irc import timings
+from adapters.irc.connection import REFUSALS, happens
+from adapters.irc.context import Context
+from adapters.irc.me import Me
+from adapters.irc.presence import Presence
+from adapters.irc.troubles import join_refusal
+from adapters.irc.wire import Line, one_line_of
+
+ROOMS_PER_JOIN = 10
+JOIN_COST = 2  # In lines, on InspIRCd, however many channels it names.
+
+
+@dataclass(slots=True)
+class _Attempts:
+    due: float = 0  # Infinite while the bot is in the room.
+    setbacks: int = 0
+    joined_at: float = inf
+
+
+class Joining:
+    def __init__(self, context: Context, me: Me, presence: Presence) -> None:
+        self._context = context
+        self._me = me
+        self._presence = presence
+        self._attempts = {room: _Attempts() for room in context.link.rooms}
+        self._keys = {room: context.settings.room_password(room) or "" for room in self._attempts}
+        self._rescheduled = asyncio.Event()
+        on = context.connection.on
+        on("366", self._on_joined)
+        on("KICK", lambda line: self._on_removal(line, line.params[1]))
+        on("PART", lambda line: self._on_removal(line, line.nick))
+        on(REFUSALS, self._on_refusal)
+
+    async def keep_joined(self) -> None:
+        while True:
+            if rooms := self._due():
+                self._context.allowance.spend(JOIN_COST)
+                self._join(rooms)
+            while self._due():
+                await self._context.allowance.take(JOIN_COST)
+                self._join(self._due())
+            due = min((attempts.due for attempts in self._attempts.values()), default=inf)
+            self._rescheduled.clear()
+            await happens(self._rescheduled, None if due == inf else due - monotonic())
+
+    def _due(self) -> list[str]:
+        """One line's worth. Keys go with channels by position, so channels with keys lead."""
+        now = monotonic()
+        rooms = [room for room, attempts in self._attempts.items() if attempts.due <= now]
+        rooms.sort(key=lambda room: not self._keys[room])
+        fitting = len(one_line_of(f"{room} {self._keys[room]}" for room in rooms))
+        return rooms[: max(1, min(fitting, ROOMS_PER_JOIN))]
+
+    def _join(self, rooms: list[str]) -> None:
+        if not rooms:
+            return
+        for room in rooms:
+            self._attempts[room].due = monotonic() + timings.ANSWER
+        keys = ",".join(filter(None, map(self._keys.get, rooms)))
+        lines = f"JOIN {','.join(rooms)} {keys}".rstrip()
+        if "batch" not in self._context.features.capabilities:
+            # Its PONG ends any replay of history. In one write, nothing live comes in between.
+            lines += "\r\nPING :joined"
+            self._context.allowance.spend(1)
+        self._context.connection.send_raw(lines)
+
+    def _on_joined(self, line: Line) -> None:
+        room = self._presence.room_named(line.params[1])
+        if room and self._presence.in_room(room):
+            attempts, context = self._attempts[room], self._context
+            attempts.due, attempts.joined_at = inf, monotonic()
+            context.troubles.clear(room)
+            has_accounts = "account-tag" in context.features.capabilities
+            if not has_accounts and not context.settings.trust_hostmasks:
+                context.troubles.report_anonymous(room)
+
+    def _on_removal(self, line: Line, nick: str) -> None:
+        room = self._presence.room_named(line.params[0])
+        if room and self._me.is_called(nick):
+            if monotonic() - self._attempts[room].joined_at > timings.SETTLED:
+                self._attempts[room].setbacks = 0
+            how = f"kicked by {line.nick}" if line.command == "KICK" else "removed"
+            self._retry(room, Cause.OTHER, f"the bot was {how}: {line.last}")
+
+    def _on_refusal(self, line: Line) -> None:
+        room = self._presence.room_named(line.params[1]) if len(line.params) > 2 else None
+        if room and self._presence.in_room(room):
+            detail = f"the bot may not speak; ask an operator to give it voice: {line.last}"
+            self._context.troubles.report(room, Cause.LOCKED, detail)
+        elif room and line.command != "404":  # That one answers a line that crossed with a kick.
+            self._retry(room, *join_refusal(line))
+
+    def _retry(self, room: str, cause: Cause, detail: str) -> None:
+        attempts = self._attempts[room]
+        attempts.due = monotonic() + timings.REJOIN[min(attempts.setbacks, len(timings.REJOIN) - 1)]
+        attempts.setbacks += 1
+        self._rescheduled.set()
+        self._context.troubles.report(room, cause, detail)

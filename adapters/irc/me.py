@@ -1,0 +1,86 @@
+"""The bot as others see it: its nick, and the prefix that takes up part of every line."""
+
+import asyncio
+
+from adapters.irc import timings
+from adapters.irc.connection import happens
+from adapters.irc.context import Context
+from adapters.irc.wire import MAX_LINE, Line
+
+LONGEST_USERHOST = 11 + len("@") + 64
+NICK_COST = 4  # In lines, on InspIRCd.
+
+
+class Me:
+    def __init__(self, context: Context) -> None:
+        self.nick = self._wanted = context.settings.nick
+        self._context = context
+        self._fold = context.features.fold
+        self._userhost = ""
+        self._nick_was_freed = asyncio.Event()
+        connection = context.connection
+        connection.on("001", self._on_welcome)
+        connection.on("JOIN MODE NICK", self._note_prefix)
+        connection.on("NICK", self._on_nick)
+        connection.on("NICK QUIT", self._note_freed_nick)
+        connection.on("CHGHOST", self._on_chghost)
+        connection.on("396", self._on_hidden_host)
+
+    def is_called(self, nick: str) -> bool:
+        return self._fold(nick) == self._fold(self.nick)
+
+    @property
+    def has_own_nick(self) -> bool:
+        return self.is_called(self._wanted)
+
+    def budget(self, to: str) -> int:
+        # The wanted nick may come back while a line is on its way.
+        return text_budget(max(self.nick, self._wanted, key=len), self._userhost, to)
+
+    def introduce(self, may_have_ghost: bool) -> None:
+        send = self._context.connection.send_raw
+        if mode := self._context.features.tokens.get("BOT"):
+            send(f"MODE {self.nick} +{mode}")
+        # Without an account there is only waiting, until the server notices the dead link.
+        if may_have_ghost and self._context.settings.account and not self.has_own_nick:
+            send(f"PRIVMSG NickServ :GHOST {self._wanted}")
+
+    async def keep_nick(self) -> None:
+        while True:
+            await happens(self._nick_was_freed, timings.RECLAIM_NICK)
+            self._nick_was_freed.clear()
+            if not self.has_own_nick:
+                await self._context.allowance.take(NICK_COST)
+                self._context.connection.send_raw(f"NICK {self._wanted}")
+
+    def _on_welcome(self, line: Line) -> None:
+        self.nick = line.params[0]
+
+    def _note_prefix(self, line: Line) -> None:
+        if line.userhost and self.is_called(line.nick):
+            self._userhost = line.userhost
+
+    def _on_nick(self, line: Line) -> None:
+        if self.is_called(line.nick):
+            self.nick = line.params[0]
+
+    def _note_freed_nick(self, line: Line) -> None:
+        if self._fold(line.nick) == self._fold(self._wanted):
+            self._nick_was_freed.set()
+
+    def _on_chghost(self, line: Line) -> None:
+        if self.is_called(line.nick):
+            self._userhost = "@".join(line.params[:2])
+
+    def _on_hidden_host(self, line: Line) -> None:
+        shown = line.params[1]
+        if "@" in shown:
+            self._userhost = shown
+        elif self._userhost:
+            self._userhost = f"{self._userhost.partition('@')[0]}@{shown}"
+
+
+def text_budget(nick: str, userhost: str, to: str) -> int:
+    """Assumes the worst if `userhost` is not known yet."""
+    prefix = f":{nick}!{userhost} PRIVMSG {to} :".encode(errors="replace")
+    return MAX_LINE - len(prefix) - (0 if userhost else LONGEST_USERHOST)

@@ -1,0 +1,221 @@
+"""Who is in the bot's channels."""
+
+import asyncio
+from collections.abc import Iterable
+
+from adapters.events import Roster
+from adapters.irc.context import Context
+from adapters.irc.identity import SHUTDOWN, Identities, User, account_named
+from adapters.irc.me import Me
+from adapters.irc.wire import Line
+
+Members = dict[User, set[str]]  # Each with their ranks, as mode letters.
+
+
+class Presence:
+    def __init__(self, context: Context, me: Me, identities: Identities) -> None:
+        self._context = context
+        self._features = context.features
+        self._fold = context.features.fold
+        self._me = me
+        self._identities = identities
+        self._rooms: dict[str, str] = {}  # As the server folds each -> as the link spells it.
+        self._users: dict[str, User] = {}  # By folded nick. The bot is not among them.
+        self._members: dict[str, Members] = {}  # From the bot's JOIN on.
+        self._listed: set[str] = set()  # Rooms whose NAMES are complete.
+        self._changed: dict[str, None] = {}
+        self._to_survey: dict[str, None] = {}
+        self._survey_due = asyncio.Event()
+        on = context.connection.on
+        on("001 005", self._fold_rooms)
+        on("JOIN", self._on_join)
+        on("353", self._on_names)
+        on("366", self._on_end_of_names)
+        on("352", self._on_who)
+        on("354", self._on_whox)
+        on("PART", lambda line: self._leave(line.params[0], line.nick, line.userhost))
+        on("KICK", lambda line: self._leave(line.params[0], line.params[1]))
+        on("QUIT", self._on_quit)
+        on("NICK", self._on_nick)
+        on("CHGHOST", self._on_chghost)
+        on("ACCOUNT", self._on_account)
+        on("MODE", self._on_mode)
+
+    def room_named(self, channel: str) -> str | None:
+        return self._rooms.get(self._fold(channel))
+
+    def in_room(self, room: str) -> bool:
+        return room in self._listed
+
+    def user(self, nick: str) -> User | None:
+        return self._users.get(self._fold(nick))
+
+    def users(self) -> Iterable[User]:
+        return self._users.values()
+
+    def is_operator(self, user: User, room: str) -> bool:
+        ranks = self._members.get(room, {}).get(user, ())
+        return not self._features.operator_ranks.isdisjoint(ranks)
+
+    def update(self, user: User, userhost: str, account: str | None = None) -> None:
+        """Take in what a line shows of a member."""
+        if userhost and userhost != user.userhost:
+            self._identities.rename(user, user.nick, userhost)
+            self._touch(self._rooms_of(user))
+        if account is not None and account != user.account:
+            if account or user.account:
+                self._touch(self._rooms_of(user))
+            user.account = account
+
+    def report_changes(self) -> None:
+        """Changes that arrive together, as in a netsplit, share one roster."""
+        link = self._context.link
+        while self._changed:
+            room, _ = self._changed.popitem()
+            people = tuple(
+                self._identities.person(user, self.is_operator(user, room))
+                for user in self._members.get(room, ())
+                if user.userhost
+            )
+            link.report(Roster(link.network, room, people if self.in_room(room) else None))
+
+    async def survey(self) -> None:
+        """Ask for what NAMES and JOIN leave out: masks, accounts and who is a bot."""
+        while await self._survey_due.wait():
+            await self._context.allowance.take()
+            room = next(iter(self._to_survey))
+            del self._to_survey[room]
+            if not self._to_survey:
+                self._survey_due.clear()
+            fields = " %uhnfa" if "WHOX" in self._features.tokens else ""
+            self._context.connection.send_raw(f"WHO {room}{fields}")
+
+    def close(self) -> None:
+        for room in list(self._members):
+            self._forget_room(room)
+        self.report_changes()
+
+    def _fold_rooms(self, _: Line) -> None:
+        self._rooms = {self._fold(room): room for room in self._context.link.rooms}
+
+    def _rooms_of(self, user: User) -> list[str]:
+        return [room for room, members in self._members.items() if user in members]
+
+    def _touch(self, rooms: Iterable[str]) -> None:
+        if not self._changed:
+            asyncio.get_running_loop().call_soon(self.report_changes)
+        self._changed.update(dict.fromkeys(filter(self.in_room, rooms)))
+
+    def _plan_survey(self, room: str) -> None:
+        self._to_survey[room] = None
+        self._survey_due.set()
+
+    def _add(self, room: str, nick: str, ranks: set[str]) -> User:
+        user = self._users.setdefault(self._fold(nick), User(nick))
+        self._members[room][user] = ranks
+        return user
+
+    def _on_join(self, line: Line) -> None:
+        room = self.room_named(line.params[0])
+        if room and self._me.is_called(line.nick):
+            self._members.setdefault(room, {})
+        elif room in self._members:
+            account = account_named(line.params[1]) if len(line.params) > 2 else None
+            self.update(self._add(room, line.nick, set()), line.userhost, account)
+            self._touch([room])
+            tokens, capabilities = self._features.tokens, self._features.capabilities
+            bots_are_untagged = "BOT" in tokens and "message-tags" not in capabilities
+            if bots_are_untagged or (account is None and "WHOX" in tokens):
+                self._plan_survey(room)
+
+    def _on_names(self, line: Line) -> None:
+        room = self.room_named(line.params[-2])
+        if room not in self._members:
+            return
+        rank_of_sign = self._features.rank_of_sign
+        for entry in filter(None, line.last.split(" ")):
+            mask = entry.lstrip("".join(rank_of_sign))
+            nick, _, userhost = mask.partition("!")
+            if not self._me.is_called(nick):
+                ranks = {rank_of_sign[sign] for sign in entry.removesuffix(mask)}
+                self.update(self._add(room, nick, ranks), userhost)
+
+    def _on_end_of_names(self, line: Line) -> None:
+        if (room := self.room_named(line.params[1])) in self._members:
+            self._listed.add(room)
+            self._touch([room])
+            if self._members[room]:
+                self._plan_survey(room)
+
+    def _on_who(self, line: Line) -> None:
+        _, _, name, host, _, nick, flags, *_ = line.params
+        self._surveyed(nick, f"{name}@{host}", flags, None)
+
+    def _on_whox(self, line: Line) -> None:
+        _, name, host, nick, flags, account = line.params
+        self._surveyed(nick, f"{name}@{host}", flags, account_named(account))
+
+    def _surveyed(self, nick: str, userhost: str, flags: str, account: str | None) -> None:
+        if user := self.user(nick):
+            user.bot = self._features.tokens.get("BOT") in set(flags)
+            self.update(user, userhost, account)
+
+    def _leave(self, channel: str, nick: str, userhost: str = "") -> None:
+        room = self.room_named(channel)
+        if room not in self._members:
+            return
+        if self._me.is_called(nick):
+            self._forget_room(room)
+        elif user := self.user(nick):
+            self.update(user, userhost)
+            self._members[room].pop(user, None)
+            self._touch([room])
+            if not self._rooms_of(user):
+                del self._users[self._fold(nick)]
+                self._identities.gone(user)
+
+    def _forget_room(self, room: str) -> None:
+        """Its members are out of sight, which is not the same as gone."""
+        self._touch([room])
+        self._listed.discard(room)
+        for user in self._members.pop(room):
+            if not self._rooms_of(user):
+                del self._users[self._fold(user.nick)]
+
+    def _on_quit(self, line: Line) -> None:
+        if user := self._users.pop(self._fold(line.nick), None):
+            self.update(user, line.userhost)
+            for room in self._rooms_of(user):
+                del self._members[room][user]
+                self._touch([room])
+            if SHUTDOWN.match(line.last):
+                self._identities.gone_unless_shutdown(user)
+            else:
+                self._identities.gone(user)
+
+    def _on_nick(self, line: Line) -> None:
+        if user := self._users.pop(self._fold(line.nick), None):
+            self.update(user, line.userhost)
+            self._identities.rename(user, line.params[0], user.userhost)
+            self._users[self._fold(user.nick)] = user
+            self._touch(self._rooms_of(user))
+
+    def _on_chghost(self, line: Line) -> None:
+        if user := self.user(line.nick):
+            user.userhost = user.userhost or line.userhost
+            self.update(user, "@".join(line.params[:2]))
+
+    def _on_account(self, line: Line) -> None:
+        if user := self.user(line.nick):
+            self.update(user, "", account_named(line.params[0]))
+
+    def _on_mode(self, line: Line) -> None:
+        channel, modes, *arguments = line.params
+        if (room := self.room_named(channel)) not in self._members:
+            return
+        for nick, rank, granted in self._features.rank_changes(modes, arguments):
+            if (user := self.user(nick)) in self._members[room]:
+                ranks = self._members[room][user]
+                (ranks.add if granted else ranks.discard)(rank)
+                if rank in self._features.operator_ranks:
+                    self._touch([room])

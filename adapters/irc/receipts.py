@@ -1,0 +1,99 @@
+"""Learning whether the server took each line."""
+
+import asyncio
+from collections import deque
+from dataclasses import dataclass
+from time import monotonic
+
+from adapters.irc import timings
+from adapters.irc.connection import REFUSALS
+from adapters.irc.context import Context
+from adapters.irc.me import Me
+from adapters.irc.wire import Line
+
+
+@dataclass(slots=True, eq=False)
+class _Sent:
+    to: str  # Folded.
+    text: str
+    at: float
+    receipt: asyncio.Future[bool]
+
+    def settle(self, taken: bool) -> None:
+        if not self.receipt.done():  # Its holder may have cancelled it.
+            self.receipt.set_result(taken)
+
+
+class Receipts:
+    """A server answers in order: a line with no refusal before a later PONG was taken."""
+
+    def __init__(self, context: Context, me: Me) -> None:
+        self._context = context
+        self._fold = context.features.fold
+        self._me = me
+        self._loop = asyncio.get_running_loop()
+        self._open: deque[_Sent] = deque()
+        self._any_open = asyncio.Event()
+        context.connection.on(REFUSALS, self._on_refusal)
+        context.connection.on("KICK", self._on_kick)
+
+    def expect(self, to: str, text: str) -> asyncio.Future[bool]:
+        receipt = self._loop.create_future()
+        self._open.append(_Sent(self._fold(to), text, monotonic(), receipt))
+        self._any_open.set()
+        return receipt
+
+    def echoed(self, to: str, text: str) -> None:
+        """An echo that the server has altered matches nothing, and is left to a barrier."""
+        to = self._fold(to)
+        for sent in self._open:
+            if sent.text == text and sent.to == to:
+                self._open.remove(sent)
+                sent.settle(True)
+                return
+
+    async def keep_confirming(self) -> None:
+        allowance = self._context.allowance
+        while await self._any_open.wait():
+            echoes = "echo-message" in self._context.features.capabilities
+            patience = timings.ECHO if echoes else timings.BARRIER
+            if not self._open:
+                self._any_open.clear()
+            elif (wait := self._open[0].at + patience - monotonic()) > 0:
+                await asyncio.sleep(wait)
+            else:
+                await allowance.take()
+                await self.barrier()
+                await asyncio.sleep(2 * allowance.seconds_per_line)
+
+    async def barrier(self) -> None:
+        covered = set(self._open)
+        if covered and await self._context.connection.round_trip():
+            while self._open and self._open[0] in covered:
+                self._open.popleft().settle(True)
+
+    def close(self) -> None:
+        while self._open:
+            self._open.popleft().settle(False)
+
+    def _on_refusal(self, line: Line) -> None:
+        if len(line.params) > 2:
+            self._doubt(line.params[1])
+
+    def _on_kick(self, line: Line) -> None:
+        if self._me.is_called(line.params[1]):
+            self._doubt(line.params[0])
+
+    def _doubt(self, to: str) -> None:
+        """The server does not say which line it means, so any open one may be lost."""
+        to = self._fold(to)
+        for sent in self._open:
+            if sent.to == to:
+                sent.settle(False)
+        self._open = deque(sent for sent in self._open if sent.to != to)
+
+
+def settled(taken: bool) -> asyncio.Future[bool]:
+    receipt = asyncio.get_running_loop().create_future()
+    receipt.set_result(taken)
+    return receipt

@@ -1,0 +1,144 @@
+"""One connection, from dialling to hanging up. Nothing learnt on it outlives it unverified."""
+
+import asyncio
+from contextlib import suppress
+from itertools import chain
+from math import inf
+from time import monotonic
+
+from adapters.base import Link, Outgoing
+from adapters.events import Cause, ProofKind
+from adapters.irc import timings
+from adapters.irc.allowance import Allowance
+from adapters.irc.connection import Connection, happens
+from adapters.irc.contacts import Contacts
+from adapters.irc.context import Context
+from adapters.irc.features import Features
+from adapters.irc.hearing import Hearing
+from adapters.irc.identity import Identities, User
+from adapters.irc.joining import Joining
+from adapters.irc.me import Me
+from adapters.irc.presence import Presence
+from adapters.irc.receipts import Receipts, settled
+from adapters.irc.registration import Registration
+from adapters.irc.settings import IrcSettings
+from adapters.irc.troubles import Failure, Troubles
+from adapters.irc.wire import NICK, harmless
+
+
+class Session:
+    def __init__(self, settings: IrcSettings, link: Link, troubles: Troubles) -> None:
+        self.registered_at = inf
+        self._connection = Connection()
+        allowance = Allowance(settings.burst, settings.seconds_per_line)
+        context = Context(settings, link, troubles, self._connection, Features(), allowance)
+        self._context = context
+        # Each part sees a line after the parts above it have taken it in.
+        self._registration = Registration(context)
+        self.me = Me(context)
+        self._identities = Identities(context)
+        self.presence = Presence(context, self.me, self._identities)
+        self._joining = Joining(context, self.me, self.presence)
+        self.contacts = Contacts(context, self._identities)
+        self._receipts = Receipts(context, self.me)
+        Hearing(context, self.me, self._identities, self.presence, self.contacts, self._receipts)
+
+    @property
+    def connected(self) -> bool:
+        return self._registration.done.is_set() and not self._connection.failure
+
+    async def run(self, awaited: set[tuple[str, str]], may_have_ghost: bool) -> Failure:
+        """Returns why it ended. Once registered, it takes over each awaited (address, proof)."""
+        try:
+            await self._connection.open(self._context.settings)
+            async with asyncio.TaskGroup() as group:
+                work = group.create_task(self._work(awaited, may_have_ghost))
+                await self._connection.closed.wait()
+                work.cancel()
+        except Failure as failure:
+            return failure
+        except asyncio.CancelledError:
+            await self._say_goodbye()
+            raise
+        finally:
+            self._close()
+        assert self._connection.failure
+        return self._connection.failure
+
+    def send(self, message: Outgoing) -> asyncio.Future[bool]:
+        to = message.to
+        if not (NICK.fullmatch(to) if message.private else self.presence.in_room(to)):
+            return settled(False)
+        text = harmless(message.text, self.me.budget(to))
+        if not text.strip(" "):
+            return settled(True)  # Servers refuse it, and no retry would do better.
+        self._connection.send_raw(f"PRIVMSG {to} :{text}")
+        return self._receipts.expect(to, text)
+
+    async def find(self, proof: str, last_address: str) -> str | None:
+        self._identities.end_doubt()
+        if nick := self._member_with(proof, last_address):
+            return nick
+        likely = self._identities.likely_nicks(proof, last_address)
+        nicks = [*self.contacts.last_seen_with(proof), *likely]
+        nicks += [u.nick for u in self.presence.users() if proof in self._identities.proofs(u)]
+        nicks.sort(key=lambda nick: nick != self._context.features.fold(last_address))
+        for nick in dict.fromkeys(map(self._context.features.fold, nicks)):
+            member = self.presence.user(nick)
+            if self.me.is_called(nick) or (member and self._is_followed(member, proof)):
+                continue
+            if found := await self.contacts.verify(nick, proof):
+                return found
+        return self._member_with(proof, last_address)  # They may have joined meanwhile.
+
+    def _member_with(self, proof: str, last_address: str) -> str | None:
+        for user in chain([self.presence.user(last_address)], self.presence.users()):
+            if user and self._is_followed(user, proof) and proof in self._identities.proofs(user):
+                return user.nick
+        return None
+
+    def _is_followed(self, member: User, proof: str) -> bool:
+        """Whether the channel alone shows if this member holds the proof."""
+        if not ProofKind.ACCOUNT.covers(proof):
+            return bool(member.userhost)
+        capabilities = self._context.features.capabilities
+        return member.account is not None and "account-notify" in capabilities
+
+    async def _work(self, awaited: set[tuple[str, str]], may_have_ghost: bool) -> None:
+        if not await happens(self._registration.done, timings.REGISTER):
+            self._connection.fail(Failure(Cause.OTHER, "the server never finished its greeting"))
+            return
+        self.registered_at = monotonic()
+        self.me.introduce(may_have_ghost)
+        while awaited:
+            last_address, proof = awaited.pop()
+            for nick in self._identities.likely_nicks(proof, last_address):
+                self.contacts.wait_for(nick, proof)
+        async with asyncio.TaskGroup() as group:
+            for chore in (
+                self._joining.keep_joined,
+                self._connection.watch,
+                self._receipts.keep_confirming,
+                self.me.keep_nick,
+                self.presence.survey,
+                self.contacts.recheck,
+                self.contacts.watchlist.monitor,
+                self.contacts.watchlist.poll,
+            ):
+                group.create_task(chore())
+
+    async def _say_goodbye(self) -> None:
+        if not self.connected:
+            return
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timings.GOODBYE):
+                await self._receipts.barrier()  # Or the last lines would be repeated next time.
+        self._connection.send_raw("QUIT :Goodbye")
+        await happens(self._connection.closed, timings.GOODBYE)
+
+    def _close(self) -> None:
+        self._connection.fail(Failure(Cause.OTHER, "the bot hung up"))
+        self._identities.drop_doubt()
+        self._receipts.close()
+        self.contacts.close()
+        self.presence.close()

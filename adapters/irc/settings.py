@@ -1,0 +1,131 @@
+"""An IRC network in the configuration."""
+
+import ipaddress
+import os
+import re
+from typing import Literal, Self, cast
+
+from pydantic import Field, SecretStr, ValidationInfo, field_validator, model_validator
+
+from adapters.base import Adapter, Link
+from adapters.irc.features import fold_ascii
+from adapters.settings import Port, Settings
+
+NICK = re.compile(r"[A-Za-z\[\]\\`_^{|}][A-Za-z0-9\[\]\\`_^{|}-]{0,29}")
+HOST = re.compile(r"([\w-]{1,63}\.)*[\w-]{1,63}\.?")
+CHANNEL = re.compile(r"[#&][^ ,]{1,63}")
+CHANNEL_KEY = re.compile(r"[^ ,:][^ ,]{0,63}")
+
+
+def _fits(pattern: re.Pattern[str], text: str) -> bool:
+    return text.isprintable() and pattern.fullmatch(text) is not None
+
+
+def _is_phrase(text: str) -> bool:
+    return text.isprintable() and 0 < len(text.encode()) <= 300
+
+
+class IrcSettings(Settings):
+    protocol: Literal["irc"]
+    host: str
+    tls: bool = True
+    port: Port = Field(default=cast(int, None), validate_default=True)
+    account: str | None = None  # For SASL PLAIN, with `password` or `password_env`.
+    server_password: SecretStr | None = None
+    server_password_env: str | None = None
+    real_name: str = "Tableside, a bot for tabletop games"
+    trust_hostmasks: bool = False
+
+    @property
+    def host_name(self) -> str:
+        return self.host.lower().removesuffix(".")
+
+    @property
+    def server_secret(self) -> str | None:
+        if self.server_password_env:
+            return os.environ[self.server_password_env]
+        return self.server_password.get_secret_value() if self.server_password else None
+
+    def room_name(self, typed: str) -> str:
+        if not _fits(CHANNEL, typed):
+            raise ValueError(
+                f"{typed!r} is not an IRC channel: write it like #saltmarket, "
+                "in at most 64 characters with no space or comma"
+            )
+        # Servers agree on the case of these letters, and of no others.
+        return fold_ascii(typed)
+
+    def room_url(self, network: str, room: str) -> str:
+        return f"irc://{network}/{room}"
+
+    def adapter(self, link: Link) -> Adapter:
+        from adapters.irc.adapter import IrcAdapter
+
+        return IrcAdapter(self, link)
+
+    @field_validator("nick")
+    @classmethod
+    def _is_nick(cls, nick: str) -> str:
+        if not _fits(NICK, nick):
+            raise ValueError(
+                "an IRC nick is up to 30 of A-Z, 0-9 and -_[]{}\\|^`, and starts with no digit or -"
+            )
+        return nick
+
+    @field_validator("host")
+    @classmethod
+    def _is_host(cls, host: str) -> str:
+        try:
+            host.encode("idna")
+            if not _fits(HOST, host):
+                ipaddress.IPv6Address(host)
+        except ValueError:
+            raise ValueError(
+                "give only a name or address, like irc.example.org; the port has its own key"
+            ) from None
+        return host
+
+    @field_validator("port", mode="before")
+    @classmethod
+    def _usual_port(cls, port: object, info: ValidationInfo) -> object:
+        # A default factory would add an error of its own to any other key's.
+        usual = 6697 if info.data.get("tls", True) else 6667
+        return usual if port is None else port
+
+    @field_validator("account", "real_name")
+    @classmethod
+    def _is_one_line(cls, text: str | None) -> str | None:
+        if text is not None and not _is_phrase(text):
+            raise ValueError("write it as one line of 1 to 300 bytes")
+        return text
+
+    @field_validator("server_password_env")
+    @classmethod
+    def _server_variable_is_set(cls, name: str | None) -> str | None:
+        return cls._variable_is_set(name)
+
+    @model_validator(mode="after")
+    def _login_is_whole(self) -> Self:
+        if self.account and not self.secret:
+            raise ValueError("account needs a password: add password or password_env")
+        if self.secret and not self.account:
+            raise ValueError(
+                "password is for a services account: add account, "
+                "or use server_password if the server itself asks for one"
+            )
+        if self.server_password and self.server_password_env:
+            raise ValueError("give server_password or server_password_env, not both")
+        return self
+
+    @model_validator(mode="after")
+    def _secrets_can_be_sent(self) -> Self:
+        for key, secret in (("password", self.secret), ("server_password", self.server_secret)):
+            if secret and not _is_phrase(secret):
+                raise ValueError(f"{key} must be one line of at most 300 bytes")
+        for room, channel_key in self.room_passwords.items():
+            if not _fits(CHANNEL_KEY, channel_key.get_secret_value()):
+                raise ValueError(
+                    f"the key of {room} must be one word of at most 64 characters, "
+                    "with no comma and no colon in front"
+                )
+        return self

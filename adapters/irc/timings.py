@@ -1,0 +1,21 @@
+"""How long the adapter waits for things, in seconds."""
+
+CONNECT = 15.0  # For DNS, TCP and TLS together.
+REGISTER = 45.0  # Some servers first wait for an ident look-up to time out.
+GOODBYE = 1.0
+STABLE = 5.0  # A connection that ends sooner than this does not reset the back-off.
+AFTER_REJECTION = 60.0  # Quick retries with a wrong password, or through a ban, earn worse bans.
+
+IDLE = 30.0  # Silence from the server before the bot sends a PING.
+ANSWER = 15.0  # A PING that goes unanswered for this long means that the link is dead.
+ECHO = 2.0  # How long a line waits for its echo before a PING asks instead.
+BARRIER = 0.02  # How long a line that will get no echo waits for others to share its PING.
+
+REJOIN = (1.0, 2.0, 2.0, 2.0, 2.0, 4.0, 8.0, 15.0, 30.0)  # The last one repeats.
+SETTLED = 60.0  # A kick sooner than this after joining does not reset the back-off.
+RECLAIM_NICK = 30.0
+
+RECENT = 2.5  # How long a message or a WHOIS shows who holds a nick outside the bot's rooms.
+POLL = 1.0  # The least time between two ISONs; pacing stretches it.
+RECHECK = 60.0  # Between WHOISes for a watched nick that is online without the wanted proof.
+DOUBT = 1.0  # How long the link must outlive a departure that looks like a server's shutdown.

@@ -1,0 +1,93 @@
+"""What went wrong, in words for the bot's operator."""
+
+import re
+import socket
+import ssl
+
+from adapters.base import Link
+from adapters.events import Cause, Trouble
+from adapters.irc.settings import IrcSettings
+from adapters.irc.wire import Line
+
+_JOIN_REFUSALS = {
+    "405": (Cause.OTHER, "the bot is in as many channels as the server allows"),
+    "471": (Cause.OTHER, "the channel is full"),
+    "473": (Cause.LOCKED, "the channel is by invitation only; ask an operator to let the bot in"),
+    "474": (Cause.BANNED, "the bot is banned from the channel; ask an operator to lift the ban"),
+    "475": (Cause.LOCKED, "the channel's key is missing or wrong; put it in room_passwords"),
+    "477": (Cause.LOCKED, "the channel admits only logged-in users; give the bot an account"),
+    "489": (Cause.LOCKED, "the channel admits only encrypted connections; turn tls on"),
+}
+_BAN = re.compile(r"\b[dgkz]-?lined?\b|\bbanned\b", re.IGNORECASE)
+_LOGIN = re.compile(r"password|\bsasl\b", re.IGNORECASE)
+
+
+class Failure(Exception):
+    """Why a connection ended, or never began."""
+
+    def __init__(self, cause: Cause, detail: str) -> None:
+        super().__init__(detail)
+        self.cause = cause
+        self.detail = detail
+
+
+class Troubles:
+    """Reports each trouble once, however many attempts meet it."""
+
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self._current: dict[str | None, Trouble] = {}
+        self._anonymous: set[str] = set()
+
+    def report(self, room: str | None, cause: Cause, detail: str) -> None:
+        # Part of a detail may be someone else's words, and it is bound for a terminal.
+        printable = "".join(filter(str.isprintable, detail))
+        trouble = Trouble(self._link.network, room, cause, printable)
+        if trouble != self._current.get(room):
+            self._current[room] = trouble
+            self._link.report(trouble)
+
+    def report_anonymous(self, room: str) -> None:
+        if room not in self._anonymous:
+            self._anonymous.add(room)
+            detail = (
+                "the server does not say who is logged in to an account, so everyone is a guest; "
+                "players can use keys, or set trust_hostmasks if hosts cannot be shared or faked"
+            )
+            self.report(room, Cause.ANONYMOUS, detail)
+
+    def clear(self, room: str | None) -> None:
+        self._current.pop(room, None)
+
+
+def failure_to_connect(error: OSError, settings: IrcSettings) -> Failure:
+    place = f"{settings.host} port {settings.port}"
+    match error:
+        case socket.gaierror():
+            return Failure(Cause.DNS, f"the name {settings.host} could not be looked up")
+        case ssl.SSLCertVerificationError():
+            detail = f"the certificate of {place} is not trusted: {error.verify_message}"
+            return Failure(Cause.CERTIFICATE, detail)
+        case TimeoutError():
+            return Failure(Cause.OTHER, f"{place} did not answer in time")
+        case ssl.SSLError() | ConnectionResetError() if settings.tls:
+            return Failure(Cause.OTHER, f"TLS failed with {place}; is that its port for TLS?")
+    # For a name with several addresses, asyncio merges the errors into one with only a text.
+    if isinstance(error, ConnectionRefusedError) or "Connect call failed" in str(error):
+        return Failure(Cause.REFUSED, f"{place} does not accept connections")
+    return Failure(Cause.OTHER, f"{place} could not be reached: {error}")
+
+
+def failure_to_register(line: Line) -> Failure:
+    """Servers often give the reason only as the text of an ERROR."""
+    if line.command == "465" or _BAN.search(line.last):
+        return Failure(Cause.BANNED, f"the bot is banned from the server: {line.last}")
+    if line.command == "464" or _LOGIN.search(line.last):
+        detail = f"the server wants a login; check server_password or account: {line.last}"
+        return Failure(Cause.PASSWORD, detail)
+    return Failure(Cause.OTHER, f"the server turned the bot away: {line.last}")
+
+
+def join_refusal(line: Line) -> tuple[Cause, str]:
+    unknown = (Cause.OTHER, f"the server refused the join: {line.last}")
+    return _JOIN_REFUSALS.get(line.command, unknown)

@@ -1,0 +1,86 @@
+"""Whether nicks are online: by MONITOR for as many as the server allows, by ISON for the rest."""
+
+import asyncio
+import sys
+from collections import deque
+from collections.abc import Callable
+
+from adapters.irc import timings
+from adapters.irc.context import Context
+from adapters.irc.wire import Line, one_line_of
+
+LINES_BETWEEN_POLLS = 5
+
+
+class Watchlist:
+    """All its nicks are folded."""
+
+    def __init__(self, context: Context, on_status: Callable[[str, bool], None]) -> None:
+        self._context = context
+        self._fold = context.features.fold
+        self._on_status = on_status
+        self._nicks: dict[str, None] = {}  # Least recently polled first.
+        self._monitored: set[str] = set()
+        self._full_at = sys.maxsize  # Set if the server takes fewer than it advertised.
+        self._changed = asyncio.Event()
+        self._polls: deque[list[str]] = deque()
+        on = context.connection.on
+        on("730 731", self._on_monitor)
+        on("734", self._on_monitor_full)
+        on("303", self._on_ison)
+
+    @property
+    def interval(self) -> float:
+        return max(timings.POLL, LINES_BETWEEN_POLLS * self._context.allowance.seconds_per_line)
+
+    def add(self, nick: str) -> None:
+        self._nicks[nick] = None
+        self._changed.set()
+
+    def remove(self, nick: str) -> None:
+        del self._nicks[nick]
+        self._changed.set()
+
+    async def monitor(self) -> None:
+        while await self._changed.wait():
+            self._changed.clear()
+            while self._monitor_change():
+                await self._context.allowance.take()
+                if change := self._monitor_change():  # More may have come during the wait.
+                    sign, nicks = change
+                    self._monitored.symmetric_difference_update(nicks)
+                    self._context.connection.send_raw(f"MONITOR {sign} {','.join(nicks)}")
+
+    async def poll(self) -> None:
+        while True:
+            await asyncio.sleep(self.interval)
+            if self._unmonitored():
+                await self._context.allowance.take()
+            if nicks := one_line_of(self._unmonitored()):
+                for nick in nicks:
+                    self._nicks[nick] = self._nicks.pop(nick)
+                self._polls.append(nicks)
+                self._context.connection.send_raw(f"ISON {' '.join(nicks)}")
+
+    def _unmonitored(self) -> list[str]:
+        return [nick for nick in self._nicks if nick not in self._monitored]
+
+    def _monitor_change(self) -> tuple[str, list[str]] | None:
+        if stale := self._monitored - self._nicks.keys():
+            return "-", one_line_of(stale)
+        room = self._context.features.monitor_limit(self._full_at) - len(self._monitored)
+        new = self._unmonitored()[: max(room, 0)]
+        return ("+", one_line_of(new)) if new else None
+
+    def _on_monitor(self, line: Line) -> None:
+        for mask in line.last.split(","):
+            self._on_status(self._fold(mask.partition("!")[0]), line.command == "730")
+
+    def _on_monitor_full(self, line: Line) -> None:
+        self._monitored.difference_update(map(self._fold, line.params[2].split(",")))
+        self._full_at = len(self._monitored)
+
+    def _on_ison(self, line: Line) -> None:
+        online = set(map(self._fold, line.last.split(" ")))
+        for nick in self._polls.popleft():
+            self._on_status(nick, nick in online)

@@ -1,0 +1,77 @@
+"""Bytes to lines, and text to bytes that can only be text."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from irc.message import Tag
+
+MAX_LINE = 510  # Bytes, without CR LF.
+MAX_LIST = 400  # Bytes of names in one line, which leaves room for the prefix of its answer.
+
+# Wider than what the bot may call itself, but never a channel, a list or a wildcard.
+NICK = re.compile(r"(?![#&$:~%+])[^\x00-\x20,*?!@.\ud800-\udfff]{1,64}")
+
+_STRAY_BYTES_AS_LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
+_LINE_BREAKS_AS_SPACES = bytes.maketrans(b"\r\n", b"  ")
+# Some clients turn \x10 and the letter after it into a line break or NUL.
+_NEVER_SENT = b"\x00\x01\x10"
+
+
+@dataclass(slots=True)
+class Line:
+    tags: dict[str, str]
+    source: str  # nick!user@host, a server's name, or nothing.
+    command: str
+    params: list[str]
+
+    @property
+    def nick(self) -> str:
+        return self.source.partition("!")[0]
+
+    @property
+    def userhost(self) -> str:
+        return self.source.partition("!")[2]
+
+    @property
+    def last(self) -> str:
+        return self.params[-1] if self.params else ""
+
+
+def parse(data: bytes) -> Line:
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        # Byte by byte, so that a character cut in half by the server spoils nothing else.
+        text = data.decode(errors="surrogateescape").translate(_STRAY_BYTES_AS_LATIN_1)
+    tags = {}
+    if text.startswith("@"):
+        tagged, _, text = text[1:].partition(" ")
+        for tag in tagged.split(";"):
+            key, _, value = tag.partition("=")
+            tags[key] = Tag.parse(tag)["value"] if "\\" in value else value
+    source = ""
+    if text.startswith(":"):
+        source, _, text = text[1:].partition(" ")
+    middle, colon, trailing = text.partition(" :")
+    command, *params = [word for word in middle.split(" ") if word] or [""]
+    if colon:
+        params.append(trailing)
+    return Line(tags, source, command, params)
+
+
+def harmless(text: str, budget: int) -> str:
+    """Text that can neither end its line, start a CTCP request, nor be cut by the server."""
+    data = text.encode(errors="replace").translate(_LINE_BREAKS_AS_SPACES, _NEVER_SENT)
+    return data[:budget].decode(errors="ignore")
+
+
+def one_line_of(names: Iterable[str]) -> list[str]:
+    """As many of the first names as one line can list."""
+    fitting, size = [], 0
+    for name in names:
+        size += len(name.encode()) + 1
+        if size > MAX_LIST:
+            break
+        fitting.append(name)
+    return fitting

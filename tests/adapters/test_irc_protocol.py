@@ -1,0 +1,69 @@
+"""The parts of the IRC adapter that need no server."""
+
+import socket
+from base64 import b64decode
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from adapters.events import Cause
+from adapters.irc.features import Features
+from adapters.irc.registration import sasl_plain
+from adapters.irc.settings import IrcSettings
+from adapters.irc.troubles import failure_to_connect
+from adapters.irc.wire import Line, harmless, parse
+
+
+def test_a_line_is_split_only_where_the_protocol_says():
+    data = "@account=a\\sb;bot :n!u@h PRIVMSG #a\xa0b :one :two  \x10n".encode()
+    tags = {"account": "a b", "bot": ""}
+    assert parse(data) == Line(tags, "n!u@h", "PRIVMSG", ["#a\xa0b", "one :two  \x10n"])
+    assert parse(b":n!u@h QUIT") == Line({}, "n!u@h", "QUIT", [])
+
+
+def test_a_stray_byte_spoils_nothing_around_it():
+    assert parse("PRIVMSG #però :жж caf".encode() + b"\xe9").params == ["#però", "жж café"]
+
+
+@given(st.binary() | st.text("@:;=\\ a").map(str.encode))
+def test_any_bytes_parse_to_text_that_can_be_encoded(data):
+    line = parse(data)
+    "".join([line.source, line.command, *line.params, *line.tags.values()]).encode()
+
+
+@given(st.text(st.sampled_from("\r\n\0\x01\ud800aж🎲")), st.integers(1, 12))
+def test_text_stays_one_line_within_its_budget(text, budget):
+    sent = harmless(text, budget)
+    assert len(sent.encode()) <= budget
+    assert not set(sent) & set("\r\n\0\x01")
+
+
+@pytest.mark.parametrize(
+    ("length", "sizes"), [(10, [20]), (295, [400, 1]), (298, [400, 4])], ids=str
+)
+def test_sasl_ends_on_a_short_chunk(length, sizes):
+    chunks = sasl_plain("bot", "p" * length)
+    assert [len(chunk) for chunk in chunks] == sizes
+    assert b64decode("".join(chunks).removesuffix("+")) == b"\0bot\0" + b"p" * length
+
+
+def test_mode_arguments_go_to_the_right_letters():
+    features = Features()
+    features.learn(["PREFIX=(qaohv)~&@%+", "CHANMODES=b,k,l,mn"])
+    changes = features.rank_changes("+lbmq-lko", ["9", "*!*@*", "ann", "key", "bob"])
+    assert list(changes) == [("ann", "q", True), ("bob", "o", False)]
+    assert features.operator_ranks == set("qao")
+
+
+@pytest.mark.parametrize(
+    ("error", "cause"),
+    [
+        (socket.gaierror(socket.EAI_NONAME, "Name or service not known"), Cause.DNS),
+        (OSError("Multiple exceptions: [Errno 111] Connect call failed ('::1', 1)"), Cause.REFUSED),
+        (TimeoutError(), Cause.OTHER),
+    ],
+)
+def test_errors_in_connecting_are_told_apart(error, cause):
+    settings = IrcSettings(protocol="irc", host="irc.example.org")
+    assert failure_to_connect(error, settings).cause is cause
