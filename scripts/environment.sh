@@ -1,0 +1,47 @@
+# Sourced by the other scripts, which set $root to the checkout.
+
+venv=$root/.venv
+
+fail() {
+    echo "$*" >&2
+    exit 1
+}
+
+find_python() {
+    for python in python3 python3.11 python3.12 python3.13 python3.14 python; do
+        if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+            return
+        fi
+    done
+    fail "Tableside needs Python 3.11 or later, and there is none on the PATH."
+}
+
+# The pins are constraints, so that playing does not install the development tools.
+pip_install() {
+    (cd "$root" && "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
+        --constraint requirements.txt "$@") </dev/null >&2 ||
+        fail "Could not install Tableside's Python packages; see pip's message above."
+}
+
+# Usage: make_environment run|dev
+make_environment() {
+    wanted=$({ echo "$root"; cat "$root/requirements.txt" "$root/pyproject.toml"; } | cksum)
+    if [ -x "$venv/bin/python" ] && grep -sqxF "$wanted" "$venv/installed-$1" "$venv/installed-dev"
+    then
+        return
+    fi
+
+    echo "Setting up $venv ..." >&2
+    if ! "$venv/bin/python" -m pip --version >/dev/null 2>&1; then
+        find_python
+        "$python" -m venv --clear "$venv" >&2 ||
+            fail "Could not make $venv. On Debian or Ubuntu, install python3-venv first."
+    fi
+    rm -f "$venv/installed-run" "$venv/installed-dev"
+    project=.
+    [ "$1" = run ] || project='.[dev]'
+    # An isolated build would fetch these two without their pins.
+    pip_install hatchling editables
+    pip_install --no-build-isolation --editable "$project"
+    echo "$wanted" >"$venv/installed-$1"
+}

@@ -1,0 +1,51 @@
+# Sourced after environment.sh. Gets the Debian packages whose programs the tests start.
+
+# While this file refuses, Debian's packages do not start their services as they are installed.
+policy=/usr/sbin/policy-rc.d
+
+# Each package has a program of the same name.
+missing_from() {
+    for package; do
+        (PATH=$PATH:/usr/sbin && command -v "$package" >/dev/null) || printf ' %s' "$package"
+    done
+}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then env PATH="$PATH:/usr/sbin:/sbin" "$@"; else sudo "$@"; fi
+}
+
+apt_install() (
+    if [ ! -e "$policy" ]; then
+        trap 'as_root rm -f "$policy"' EXIT
+        trap 'exit 1' HUP INT TERM
+        printf '#!/bin/sh\nexit 101\n' | as_root tee "$policy" >/dev/null || exit
+        as_root chmod 755 "$policy" || exit
+    fi
+    # One broken source fails the update, though the others may have all that is needed.
+    as_root apt-get update -qq || true
+    as_root env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 \
+        apt-get install -y -qq --no-install-recommends --no-upgrade --no-remove "$@"
+)
+
+switch_off() {
+    as_root service "$1" stop >/dev/null 2>&1 || true
+    as_root systemctl disable "$1" >/dev/null 2>&1 || as_root update-rc.d "$1" disable ||
+        echo "Could not disable the $1 service; please do that yourself." >&2
+}
+
+# Usage: get_packages "SERVERS" "TOOLS". A server that was there before is left as it is.
+get_packages() {
+    new_servers=$(missing_from $1)
+    missing=$new_servers$(missing_from $2)
+    [ -n "$missing" ] || return 0
+
+    if command -v apt-get >/dev/null && as_root true; then
+        echo "Installing$missing ..." >&2
+        apt_install $missing >&2 || true
+        for server in $new_servers; do
+            [ -n "$(missing_from "$server")" ] || switch_off "$server"
+        done
+    fi
+    missing=$(missing_from $missing)
+    [ -z "$missing" ] || fail "The tests need these programs, which could not be installed:$missing"
+}
