@@ -1,0 +1,1 @@
+"""XMPP rooms and direct chats, on slixmpp."""

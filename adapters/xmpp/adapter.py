@@ -1,0 +1,117 @@
+"""One XMPP account: its connection, its rooms and its contacts."""
+
+import asyncio
+from secrets import token_hex
+from time import monotonic
+from xml.etree.ElementTree import Element
+
+from adapters.base import Adapter, Link, Outgoing
+from adapters.xmpp.connection import Connection, log_in
+from adapters.xmpp.contacts import Contacts
+from adapters.xmpp.failures import Failure
+from adapters.xmpp.occupants import account
+from adapters.xmpp.receipts import not_sent
+from adapters.xmpp.reporter import Reporter
+from adapters.xmpp.retrying import keep_up
+from adapters.xmpp.room import Room
+from adapters.xmpp.settings import XmppSettings
+from adapters.xmpp.stanzas import Address, origin
+from adapters.xmpp.stay import Stay
+
+STEADY_SECONDS = 3.0
+
+_STANZA_BYTES = 50_000  # Under the 64 KiB of the strictest usual limit.
+_ENVELOPE_BYTES = 2_000
+_WORST_ESCAPE = len("&quot;")
+
+
+class XmppAdapter(Adapter):
+    multiline = True
+
+    def __init__(self, settings: XmppSettings, link: Link) -> None:
+        self._settings = settings
+        self._room_names = link.rooms
+        self._reporter = Reporter(link, settings.ignore)
+        # The same for each login, which thus evicts a dead one; but no other process's.
+        self._resource = f"tableside-{token_hex(4)}"
+        self._stanza_bytes = _STANZA_BYTES
+        self._rooms: dict[str, Room] = {}
+        self._contacts: Contacts | None = None  # Set while logged in.
+
+    async def run(self) -> None:
+        await keep_up(self._session, STEADY_SECONDS)
+
+    @property
+    def connected(self) -> bool:
+        return self._contacts is not None
+
+    def in_room(self, room: str) -> bool:
+        return self._stay_in(room) is not None
+
+    def budget(self, to: str) -> int:
+        return (self._stanza_bytes - _ENVELOPE_BYTES) // _WORST_ESCAPE
+
+    async def find(self, proof: str, last_address: str) -> str | None:
+        if not self._contacts:
+            return None
+        stays = filter(None, map(self._stay_in, self._rooms))
+        addresses = [address for stay in stays for address in stay.find(proof)]
+        jid = proof.removeprefix(account(""))
+        if jid != proof and self._contacts.reachable(jid):
+            addresses.append(jid)
+        return last_address if last_address in addresses else next(iter(addresses), None)
+
+    def send(self, message: Outgoing) -> asyncio.Future[bool]:
+        bare, nick = Address.of(message.to)
+        if stay := self._stay_in(bare):
+            if nick:
+                return stay.whisper(nick, message.text)
+            if not message.private:
+                return stay.say(message.text)
+        elif self._contacts and bare not in self._room_names:
+            return self._contacts.send(bare, message.text)
+        return not_sent()
+
+    def _stay_in(self, room: str) -> Stay | None:
+        return self._rooms[room].stay if room in self._rooms else None
+
+    async def _session(self) -> float | None:
+        try:
+            connection = await log_in(self._settings, self._resource)
+        except Failure as failure:
+            self._reporter.trouble(None, failure)
+            return None
+        since = monotonic()
+        self._reporter.recovered(None)
+        self._stanza_bytes = min(_STANZA_BYTES, connection.limits.max_bytes or _STANZA_BYTES)
+        await self._serve(connection)
+        return since
+
+    async def _serve(self, connection: Connection) -> None:
+        """Until the connection ends."""
+        settings, reporter = self._settings, self._reporter
+        rooms = {name: Room(name, connection, settings, reporter) for name in self._room_names}
+        contacts = Contacts(connection, reporter, settings.nick)
+
+        def dispatch(stanza: Element) -> None:
+            rooms.get(origin(stanza).bare, contacts).receive(stanza)
+
+        async def attend() -> None:
+            await contacts.go_online()
+            self._rooms, self._contacts = rooms, contacts
+            async with asyncio.TaskGroup() as group:
+                for room in rooms.values():
+                    group.create_task(room.attend())
+
+        # Still listening during the goodbye: a direct message dropped then would be lost.
+        with connection.listening(dispatch):
+            try:
+                async with asyncio.TaskGroup() as group:
+                    chores = group.create_task(attend()), group.create_task(connection.watch())
+                    reporter.trouble(None, await connection.ended())
+                    for chore in chores:
+                        chore.cancel()
+            finally:
+                self._rooms, self._contacts = {}, None
+                contacts.receipts.abandon()
+                await connection.close()

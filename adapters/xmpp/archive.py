@@ -1,0 +1,97 @@
+"""Reading what was said in a room while the bot was away."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import NamedTuple, Self
+from uuid import uuid4
+from xml.etree.ElementTree import Element
+
+from adapters.xmpp.connection import Connection
+from adapters.xmpp.failures import Declined
+from adapters.xmpp.stanzas import DELAY, MESSAGE, attribute, element, form, moment, origin
+
+PAGE_SIZE = 100
+BEGINNING = datetime.fromtimestamp(0, UTC)
+
+_MAM = "{urn:xmpp:mam:2}"
+_PAGING = "{http://jabber.org/protocol/rsm}"
+_FORWARDED = "{urn:xmpp:forward:0}forwarded"
+
+
+@dataclass(frozen=True, slots=True)
+class Cursor:
+    """The last message reported."""
+
+    id: str  # Empty if the archive was.
+    time: datetime  # Stands in for the id once the archive has forgotten that.
+    public_jids: bool  # Whether the room showed everyone's JID then.
+
+    def __str__(self) -> str:
+        return f"{self.time.isoformat()} {'public' if self.public_jids else 'hidden'} {self.id}"
+
+    @classmethod
+    def parse(cls, text: str) -> Self | None:
+        match text.split(" ", 2):
+            case [stamp, jids, id] if time := moment(stamp):
+                return cls(id, time, jids == "public")
+        return None
+
+
+class Archived(NamedTuple):
+    id: str
+    time: datetime
+    message: Element
+
+
+class Archive:
+    def __init__(self, connection: Connection, room: str) -> None:
+        self._connection = connection
+        self._room = room
+
+    async def newest(self) -> list[Archived]:
+        """The last entry alone, if there is one."""
+        page, _ = await self._page({}, max="1", before="")
+        return page[-1:]
+
+    async def since(self, cursor: Cursor) -> list[Archived]:
+        if cursor.id:
+            try:
+                return await self._pages({}, after=cursor.id)
+            except Declined as error:
+                if error.condition != "item-not-found":
+                    raise
+        return await self._pages({"start": f"{cursor.time:%Y-%m-%dT%H:%M:%SZ}"})
+
+    async def _pages(self, filters: dict[str, str], **position: str) -> list[Archived]:
+        found: dict[str, Archived] = {}
+        while True:
+            page, complete = await self._page(filters, max=str(PAGE_SIZE), **position)
+            stuck = not page or page[-1].id in found
+            found |= {entry.id: entry for entry in page}
+            if complete or stuck:
+                return list(found.values())
+            position = {"after": page[-1].id}
+
+    async def _page(self, filters: dict[str, str], **paging: str) -> tuple[list[Archived], bool]:
+        """The entries, and whether they reach the end."""
+        query_id = uuid4().hex
+        page = []
+
+        def collect(stanza: Element) -> None:
+            result = stanza.find(f"{_MAM}result[@queryid='{query_id}']")
+            if result is None or origin(stanza) != (self._room, ""):
+                return
+            if (message := result.find(f"{_FORWARDED}/{MESSAGE}")) is not None:
+                time = moment(attribute(result, f"{_FORWARDED}/{DELAY}delay", "stamp"))
+                page.append(Archived(result.get("id", ""), time or BEGINNING, message))
+
+        limits = (element(f"{_PAGING}{name}", text=value) for name, value in paging.items())
+        query = element(
+            f"{_MAM}query",
+            form("urn:xmpp:mam:2", filters),
+            element(f"{_PAGING}set", *limits),
+            queryid=query_id,
+        )
+        with self._connection.listening(collect):
+            answer = await self._connection.request("set", self._room, query)
+        return page, attribute(answer, f"{_MAM}fin", "complete") in ("true", "1")

@@ -1,0 +1,229 @@
+"""One logged-in stream. It is never reused, so nothing waits in slixmpp across a reconnect."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from ssl import SSLError
+from typing import Any, Literal, NoReturn
+from xml.etree.ElementTree import Element
+
+from slixmpp import JID, ClientXMPP, InvalidJID
+from slixmpp.exceptions import IqError, IqTimeout
+from slixmpp.stanza import StreamFeatures
+from slixmpp.xmlstream import StanzaBase, tostring
+
+from adapters.events import Cause
+from adapters.xmpp.failures import Declined, Failure, connecting_failed, login_failed
+from adapters.xmpp.routes import Route, Security, routes
+from adapters.xmpp.settings import XmppSettings
+from adapters.xmpp.stanzas import MESSAGE, PRESENCE, element, error_condition, has, legal
+
+LOGIN_SECONDS = 15.0
+REQUEST_SECONDS = 30.0
+PING_EVERY_SECONDS = 15.0
+SILENCE_SECONDS = 15.0  # A link is dead if nothing at all arrives for this long after a ping.
+GOODBYE_SECONDS = 1.0
+
+log = logging.getLogger(__name__)
+# slixmpp logs whole stanzas, passwords included, and not only at DEBUG.
+logging.getLogger("slixmpp").setLevel(logging.CRITICAL)
+
+Listener = Callable[[Element], None]
+
+
+async def log_in(settings: XmppSettings, resource: str) -> "Connection":
+    """Try each route once. If none works, raise the failure that says most."""
+    failures = []
+    for route in await routes(settings):
+        connection = Connection(settings, resource, route)
+        try:
+            await connection.open()
+        except Failure as failure:
+            if failure.cause in (Cause.PASSWORD, Cause.BANNED):
+                raise
+            failures.append(failure)
+        else:
+            return connection
+    raise next((f for f in failures if f.cause is Cause.CERTIFICATE), failures[-1])
+
+
+class Connection(ClientXMPP):
+    """slixmpp does TLS, login, requests and the contact list; listeners get all other stanzas."""
+
+    def __init__(self, settings: XmppSettings, resource: str, route: Route) -> None:
+        plaintext = route.security is Security.PLAINTEXT
+        mechanisms = {"unencrypted_scram": plaintext, "unencrypted_plain": plaintext}
+        super().__init__(
+            f"{settings.jid}/{resource}",
+            settings.secret or "",
+            plugin_config={"feature_mechanisms": mechanisms},
+            ssl_context=settings.tls_context(),
+        )
+        self.enable_direct_tls = route.security is Security.DIRECT_TLS
+        self.enable_starttls = route.security is Security.STARTTLS
+        self.enable_plaintext = plaintext
+        self.register_plugin("xep_0199")  # To answer pings.
+
+        self._route = route
+        self._listeners: list[Listener] = []
+        self._negotiations: list[asyncio.Task[Any]] = []
+        self._stanzas_heard = 0
+        self._closing = False
+        self._started: asyncio.Future[None] = self.loop.create_future()
+        self._ended: asyncio.Future[Failure] = self.loop.create_future()
+        self.add_filter("in", self._receive)
+        self._follow_events()
+
+    @property
+    def alive(self) -> bool:
+        return not self._ended.done() and not self._closing
+
+    async def open(self) -> None:
+        try:
+            self.connect(self._route.host, self._route.port)
+            await asyncio.wait(
+                (self._started, self._ended),
+                timeout=LOGIN_SECONDS,
+                return_when=asyncio.FIRST_COMPLETED,
+            )
+            if self._ended.done():
+                raise self._ended.result()
+            if not self._started.done():
+                raise Failure(f"{self._route.host} did not answer on port {self._route.port}")
+        except BaseException:
+            await self._release()
+            raise
+
+    async def close(self) -> None:
+        try:
+            if self.alive:
+                self.write(element(PRESENCE, type="unavailable"))
+                self.send_raw(self.stream_footer)
+                self._closing = True
+                await asyncio.wait([self._ended], timeout=GOODBYE_SECONDS)
+        finally:
+            await self._release()
+
+    async def ended(self) -> Failure:
+        return await asyncio.shield(self._ended)
+
+    async def watch(self) -> NoReturn:
+        """End the connection if it falls silent."""
+        while True:
+            await asyncio.sleep(PING_EVERY_SECONDS)
+            heard = self._stanzas_heard
+            with suppress(Failure, TimeoutError):
+                async with asyncio.timeout(SILENCE_SECONDS):
+                    await self.ping(self.boundjid.domain)
+            # A server that is throttling us answers late, but is not silent meanwhile.
+            if self._stanzas_heard == heard:
+                self._end(Failure("the server stopped answering"))
+
+    def write(self, stanza: Element) -> None:
+        if self.alive:
+            self.send_raw(legal(tostring(stanza, self.default_ns, self, top_level=True)))
+
+    async def request(self, kind: Literal["get", "set"], to: str, payload: Element) -> Element:
+        iq = self.make_iq(ito=to, itype=kind)
+        iq.append(payload)
+        try:
+            answer: StanzaBase = await iq.send(timeout=REQUEST_SECONDS)  # type: ignore[no-untyped-call]
+        except IqError as error:
+            raise Declined(to, error_condition(error.iq.xml), error.etype == "wait") from None
+        except IqTimeout:
+            raise Failure(f"{to} did not answer") from None
+        return answer.xml
+
+    async def ping(self, to: str) -> None:
+        await self.request("get", to, element("{urn:xmpp:ping}ping"))
+
+    @contextmanager
+    def listening(self, listener: Listener) -> Iterator[None]:
+        """Pass on every message and presence, as it arrives."""
+        self._listeners.append(listener)
+        try:
+            yield
+        finally:
+            self._listeners.remove(listener)
+
+    def _receive(self, stanza: StanzaBase) -> StanzaBase | None:
+        """Returns what slixmpp should still handle."""
+        self._stanzas_heard += 1
+        if stanza.xml.tag in (MESSAGE, PRESENCE):
+            for listener in self._listeners:
+                try:
+                    listener(stanza.xml)
+                except Exception:
+                    log.exception("A stanza could not be handled")
+            return None
+        if isinstance(stanza, StreamFeatures) and self._would_stay_unencrypted(stanza):
+            self._end(Failure("the server does not offer TLS", Cause.CERTIFICATE))
+            return None
+        try:
+            JID(stanza.xml.get("from", ""))
+        except InvalidJID:  # slixmpp would drop the stream over it.
+            return None
+        return stanza
+
+    def _would_stay_unencrypted(self, features: StreamFeatures) -> bool:
+        offered = has(features.xml, "{urn:ietf:params:xml:ns:xmpp-tls}starttls")
+        return self.enable_starttls and "starttls" not in self.features and not offered
+
+    def _follow_events(self) -> None:
+        host, port, _ = self._route
+        refusals: set[str] = set()
+        handlers: dict[str, Callable[[Any], None]] = {
+            "session_start": lambda _: self._started.set_result(None),
+            "connection_failed": lambda error: self._end(connecting_failed(error, host, port)),
+            "ssl_invalid_chain": lambda error: self._end(connecting_failed(error, host, port)),
+            "failed_auth": lambda refusal: refusals.add(refusal["condition"]),
+            "failed_all_auth": lambda _: self._end(login_failed(refusals)),
+            "stream_error": lambda error: self._end(
+                Failure(f"the server closed the connection ({error['condition']})")
+            ),
+            "disconnected": lambda reason: self._end(
+                connecting_failed(reason, host, port)  # A failed STARTTLS can show here first.
+                if isinstance(reason, SSLError) and not self._started.done()
+                else Failure("the connection was lost")
+            ),
+        }
+        for event, handler in handlers.items():
+            self.add_event_handler(event, handler)
+
+    def _end(self, failure: Failure) -> None:
+        if not self._ended.done():
+            self._ended.set_result(failure)
+
+    async def _release(self) -> None:
+        """Stop every task and timer that slixmpp would leave behind."""
+        self._closing = True
+        started = (self._run_out_filters, self._current_connection_attempt, *self._negotiations)
+        tasks = [task for task in started if task]
+        self.abort()
+        for name in list(self.scheduled_events):
+            self.cancel_schedule(name)
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    # slixmpp runs these two in tasks that it forgets, and that wait on after the link is gone.
+
+    async def start_tls(self) -> bool:
+        return self._may_negotiate() and await super().start_tls()
+
+    async def _handle_stream_features(self, features: StreamFeatures) -> bool | None:
+        return self._may_negotiate() and await super()._handle_stream_features(features)
+
+    def _may_negotiate(self) -> bool:
+        if task := asyncio.current_task():
+            self._negotiations.append(task)
+        return self.alive
+
+    # Trying again is the adapter's job, so slixmpp's own ways to do it are switched off.
+
+    def reschedule_connection_attempt(self) -> None:
+        pass
+
+    def reconnect(self, wait: float = 0, reason: str = "") -> None:
+        pass

@@ -1,0 +1,124 @@
+"""Direct chats, and who is online to have one."""
+
+from asyncio import Future
+from contextlib import suppress
+from dataclasses import dataclass, field
+from time import monotonic
+from xml.etree.ElementTree import Element
+
+from slixmpp import JID, InvalidJID
+from slixmpp.exceptions import IqError, IqTimeout
+
+from adapters.events import Person, Reachable
+from adapters.xmpp.connection import REQUEST_SECONDS, Connection
+from adapters.xmpp.messages import compose, fingerprint, speech_in, stored_at
+from adapters.xmpp.occupants import account
+from adapters.xmpp.receipts import Receipts
+from adapters.xmpp.reporter import Reporter
+from adapters.xmpp.stanzas import MESSAGE, MUC_USER, PRESENCE, Address, element, has, origin
+
+BOUNCE_SECONDS = 60.0  # How long to leave an address alone after a message to it came back.
+
+
+@dataclass(slots=True)
+class _Contact:
+    online: set[str] = field(default_factory=set)  # Resources.
+    wrote: bool = False  # Since they last went offline: some people chat while invisible.
+    asked: bool = False
+    shunned_until: float = 0
+
+
+class Contacts:
+    def __init__(self, connection: Connection, reporter: Reporter, bot_nick: str) -> None:
+        self._connection = connection
+        self._reporter = reporter
+        self._bot_nick = bot_nick
+        self._contacts: dict[str, _Contact] = {}
+        self.receipts = Receipts(connection)
+
+    async def go_online(self) -> None:
+        with suppress(IqError, IqTimeout):  # Chats work without a contact list.
+            await self._connection.get_roster(timeout=REQUEST_SECONDS)
+        self._connection.write(element(PRESENCE))
+        # No presence will ever announce those who do not share theirs.
+        for jid in map(str, self._connection.client_roster):
+            if self.reachable(jid):
+                self._reporter.report(Reachable(account(jid)))
+
+    def reachable(self, jid: str) -> bool:
+        contact = self._contacts.get(jid, _Contact())
+        if monotonic() < contact.shunned_until:
+            return False
+        return bool(contact.online) or contact.wrote or not self._listed_as(jid, "to")
+
+    def send(self, jid: str, text: str) -> Future[bool]:
+        return self.receipts.send_privately(compose(jid, "chat", text), via=Address.of(jid).domain)
+
+    def receive(self, stanza: Element) -> None:
+        sender = origin(stanza)
+        if stanza.tag == MESSAGE and stanza.get("type") == "error":
+            self.receipts.settle(stanza.get("id", ""), False)
+            if sender.local:
+                self._contact(sender.bare).shunned_until = monotonic() + BOUNCE_SECONDS
+        elif self._is_from_person(stanza, sender):
+            if stanza.tag == MESSAGE:
+                self._hear(stanza, sender)
+            else:
+                self._see(stanza, sender)
+
+    def _is_from_person(self, stanza: Element, sender: Address) -> bool:
+        # All who write through some other room share its bare JID.
+        through_room = stanza.get("type") == "groupchat" or has(stanza, f"{MUC_USER}x")
+        return (
+            bool(sender.local)
+            and sender.bare != self._connection.boundjid.bare
+            and not through_room
+            and not self._reporter.ignores(sender.local, sender.bare)
+        )
+
+    def _hear(self, message: Element, sender: Address) -> None:
+        if not (speech := speech_in(message)):
+            return
+        jid, proof = sender.bare, account(sender.bare)
+        late = stored_at(message, self._connection.boundjid.domain)
+        if not late:
+            was_reachable = self.reachable(jid)
+            contact = self._contact(jid)
+            contact.wrote, contact.shunned_until = True, 0
+            if not was_reachable:
+                self._reporter.report(Reachable(proof))
+        person, id = Person(sender.local, jid, (proof,)), fingerprint(message, "", proof)
+        self._reporter.heard(None, person, speech, self._bot_nick, id, late)
+        if not self._contact(jid).asked:
+            self._subscribe(jid)
+
+    def _see(self, presence: Element, sender: Address) -> None:
+        jid, resource = sender
+        match presence.get("type"):
+            case "subscribe":
+                self._connection.write(element(PRESENCE, to=jid, type="subscribed"))
+                self._subscribe(jid)
+            case "unavailable" if contact := self._contacts.get(jid):
+                contact.online -= {resource} if resource else set(contact.online)
+                contact.wrote = False
+            case None:
+                contact = self._contact(jid)
+                if resource not in contact.online:
+                    contact.online.add(resource)
+                    contact.shunned_until = 0
+                    self._reporter.report(Reachable(account(jid)))
+
+    def _subscribe(self, jid: str) -> None:
+        self._contact(jid).asked = True
+        if not self._listed_as(jid, "to") and not self._listed_as(jid, "pending_out"):
+            self._connection.write(element(PRESENCE, to=jid, type="subscribe"))
+
+    def _contact(self, jid: str) -> _Contact:
+        return self._contacts.setdefault(jid, _Contact())
+
+    def _listed_as(self, jid: str, state: str) -> bool:
+        roster = self._connection.client_roster
+        try:
+            return bool(roster.has_jid(JID(jid).bare) and roster[jid][state])
+        except InvalidJID:
+            return False

@@ -1,0 +1,101 @@
+"""Getting into a room, and learning what it can do."""
+
+import asyncio
+from dataclasses import dataclass
+from xml.etree.ElementTree import Element
+
+from adapters.xmpp.connection import Connection
+from adapters.xmpp.failures import Declined, Failure, joining_failed
+from adapters.xmpp.stanzas import (
+    FORM,
+    MUC,
+    PRESENCE,
+    bot_mark,
+    element,
+    error_condition,
+    form,
+    origin,
+    statuses,
+)
+
+JOIN_SECONDS = 30.0
+NICKS_TO_TRY = 10
+
+OWN_PRESENCE = "110"
+_CREATED = "201"
+_DISCOVERY = "{http://jabber.org/protocol/disco#info}"
+
+
+@dataclass(slots=True)
+class Features:
+    """A room removes forged ids only if it advertises ids of that kind."""
+
+    archive: bool
+    stanza_ids: bool
+    occupant_ids: bool
+    public_jids: bool
+
+
+def presence_as(room: str, nick: str, *children: Element, **attributes: str) -> Element:
+    return element(PRESENCE, bot_mark(), *children, to=f"{room}/{nick}", **attributes)
+
+
+async def join(
+    connection: Connection, room: str, nick: str, password: str | None
+) -> tuple[Element, bool]:
+    """The bot's own presence in the room, and whether its nick was taken."""
+    for candidate in (nick, *(f"{nick}{number}" for number in range(2, NICKS_TO_TRY + 1))):
+        answer = await _knock(connection, room, candidate, password)
+        if answer.get("type") != "error":
+            if _CREATED in statuses(answer):
+                await _unlock(connection, room)
+            return answer, candidate != nick
+        if error_condition(answer) != "conflict":
+            break
+    raise joining_failed(error_condition(answer))
+
+
+async def discover(connection: Connection, room: str) -> Features:
+    answer = await connection.request("get", room, element(f"{_DISCOVERY}query"))
+    names = {feature.get("var") for feature in answer.iter(f"{_DISCOVERY}feature")}
+    return Features(
+        archive="urn:xmpp:mam:2" in names,
+        stanza_ids=bool(names & {"urn:xmpp:sid:0", "urn:xmpp:mam:2"}),
+        occupant_ids="urn:xmpp:occupant-id:0" in names,
+        public_jids="muc_nonanonymous" in names,
+    )
+
+
+async def _knock(connection: Connection, room: str, nick: str, password: str | None) -> Element:
+    answers: asyncio.Queue[Element] = asyncio.Queue()
+
+    def listen(stanza: Element) -> None:
+        if stanza.tag == PRESENCE and origin(stanza).bare == room:
+            kind = stanza.get("type")
+            if kind == "error" or (kind is None and OWN_PRESENCE in statuses(stanza)):
+                answers.put_nowait(stanza)
+
+    request = element(f"{MUC}x", element(f"{MUC}history", maxstanzas="0"))
+    if password:
+        request.append(element(f"{MUC}password", text=password))
+    with connection.listening(listen):
+        connection.write(presence_as(room, nick, request))
+        try:
+            async with asyncio.timeout(JOIN_SECONDS):
+                return await answers.get()
+        except TimeoutError:
+            raise Failure("the room did not answer") from None
+
+
+async def _unlock(connection: Connection, room: str) -> None:
+    """Make it persistent if allowed: a temporary room forgets who is who whenever it empties."""
+
+    async def submit(choices: Element) -> None:
+        query = element("{http://jabber.org/protocol/muc#owner}query", choices)
+        await connection.request("set", room, query)
+
+    persistent = {"muc#roomconfig_persistentroom": "1"}
+    try:
+        await submit(form("http://jabber.org/protocol/muc#roomconfig", persistent))
+    except Declined:
+        await submit(element(f"{FORM}x", type="submit"))

@@ -1,0 +1,123 @@
+"""Who is in a room, and what proves it."""
+
+from dataclasses import dataclass, field, replace
+from secrets import token_hex
+from xml.etree.ElementTree import Element
+
+from adapters.events import Person, ProofKind
+from adapters.xmpp.joining import OWN_PRESENCE, Features
+from adapters.xmpp.stanzas import MUC_USER, Address, attribute, is_from_bot, origin, statuses
+
+NICK_CHANGED = "303"
+_ITEM = f"{MUC_USER}x/{MUC_USER}item"
+
+
+def account(jid: str) -> str:
+    return ProofKind.ACCOUNT.of(f"xmpp:{jid}")
+
+
+@dataclass(eq=False, slots=True)
+class Occupant:
+    """One person's stay: the same object through nick changes, and never anyone else's."""
+
+    room: str
+    nick: str
+    jid: str = ""
+    occupant_id: str = ""
+    moderator: bool = False
+    bot: bool = False
+    guest: str = field(init=False)  # Kept if a JID shows later, so that the two get linked.
+
+    def __post_init__(self) -> None:
+        self.guest = "" if self.jid or self.occupant_id else ProofKind.GUEST.of(token_hex(16))
+
+    @property
+    def address(self) -> str:
+        return f"{self.room}/{self.nick}"
+
+    @property
+    def proofs(self) -> tuple[str, ...]:
+        alias = self.occupant_id and ProofKind.ALIAS.of(f"{self.room}/{self.occupant_id}")
+        return tuple(filter(None, (self.jid and account(self.jid), alias, self.guest)))
+
+    @property
+    def person(self) -> Person:
+        return Person(self.nick, self.address, self.proofs, self.moderator)
+
+
+class Occupants:
+    def __init__(self, room: str, features: Features) -> None:
+        self._room = room
+        self._features = features
+        self.me = Occupant(room, "")
+        self.others: dict[str, Occupant] = {}
+
+    @property
+    def people(self) -> tuple[Person, ...]:
+        return tuple(occupant.person for occupant in self.others.values())
+
+    def holding(self, proof: str) -> list[Occupant]:
+        return [occupant for occupant in self.others.values() if proof in occupant.proofs]
+
+    def update(self, presence: Element) -> Occupant | None:
+        """Follow one presence. Returns whoever left."""
+        nick, codes = origin(presence).resource, statuses(presence)
+        own = OWN_PRESENCE in codes or nick == self.me.nick
+        if presence.get("type") is None and nick:
+            self._see(presence, nick, own)
+        elif presence.get("type") == "unavailable":
+            occupant = self.me if own else self.others.pop(nick, None)
+            new_nick = attribute(presence, _ITEM, "nick")
+            if not (occupant and new_nick and NICK_CHANGED in codes):
+                return occupant
+            occupant.nick = new_nick
+            if not own:
+                self.others[new_nick] = occupant
+        return None
+
+    def speaker(self, message: Element) -> Occupant:
+        """Who sent a live message. Some rooms let people speak without showing their presence."""
+        nick = origin(message).resource
+        occupant = self.me if nick == self.me.nick else self.others.get(nick)
+        if occupant and self._occupant_id(message) in ("", occupant.occupant_id):
+            return occupant
+        return self.past_speaker(message)
+
+    def past_speaker(self, message: Element, jids_vouched: bool = False) -> Occupant:
+        """Who sent a stored message, whoever holds its nick now."""
+        # The room adds one item to what it archives, so of two, one is forged.
+        items = message.findall(_ITEM) if jids_vouched else []
+        jid = Address.of(items[0].get("jid", "")).bare if len(items) == 1 else ""
+        speaker = Occupant(self._room, origin(message).resource, jid, self._occupant_id(message))
+        proof = speaker.proofs[-1]
+        if proof in self.me.proofs:
+            return self.me
+        for present in self.holding(proof):
+            return replace(present, nick=speaker.nick, jid=present.jid or jid)
+        return speaker
+
+    def _see(self, presence: Element, nick: str, own: bool) -> None:
+        jid = Address.of(attribute(presence, _ITEM, "jid")).bare
+        occupant = Occupant(self._room, nick, jid, self._occupant_id(presence))
+        if own:
+            self.me = occupant
+        else:
+            known = self.others.get(nick)
+            if known and _could_be_one_person(known, occupant):
+                known.jid = known.jid or jid
+                known.occupant_id = known.occupant_id or occupant.occupant_id
+                occupant = known
+            self.others[nick] = occupant
+        occupant.moderator = attribute(presence, _ITEM, "role") == "moderator"
+        occupant.bot = is_from_bot(presence)
+
+    def _occupant_id(self, stanza: Element) -> str:
+        if not self._features.occupant_ids:
+            return ""
+        return attribute(stanza, "{urn:xmpp:occupant-id:0}occupant-id", "id")
+
+
+def _could_be_one_person(a: Occupant, b: Occupant) -> bool:
+    """False if a nick changed hands and the room's word of it was lost."""
+    pairs = ((a.jid, b.jid), (a.occupant_id, b.occupant_id))
+    return all(old == new for old, new in pairs if old and new)

@@ -1,0 +1,117 @@
+"""Keeping the bot in one room, with no gap in what it hears."""
+
+from itertools import takewhile
+from time import monotonic
+from typing import NoReturn
+from xml.etree.ElementTree import Element
+
+from adapters.xmpp.archive import BEGINNING, Archive, Archived, Cursor
+from adapters.xmpp.connection import Connection
+from adapters.xmpp.failures import Declined, Failure
+from adapters.xmpp.joining import discover, join, presence_as
+from adapters.xmpp.messages import stored_at
+from adapters.xmpp.reporter import Reporter
+from adapters.xmpp.retrying import keep_up
+from adapters.xmpp.settings import XmppSettings
+from adapters.xmpp.stanzas import CLIENT, DELAY, PRESENCE, has
+from adapters.xmpp.stay import Stay
+
+STEADY_SECONDS = 30.0
+
+
+class Room:
+    def __init__(
+        self, name: str, connection: Connection, settings: XmppSettings, reporter: Reporter
+    ) -> None:
+        self._name = name
+        self._connection = connection
+        self._settings = settings
+        self._reporter = reporter
+        self._stay: Stay | None = None
+        self._held: list[Element] | None = []  # What arrives while joining and catching up.
+
+    @property
+    def stay(self) -> Stay | None:
+        """None unless the bot is in the room."""
+        return self._stay if self._stay and not self._stay.removal else None
+
+    async def attend(self) -> NoReturn:
+        await keep_up(self._visit, STEADY_SECONDS)
+
+    def receive(self, stanza: Element) -> None:
+        if self._held is not None:
+            self._held.append(stanza)
+        elif self._stay:
+            self._stay.receive(stanza)
+
+    async def _visit(self) -> float | None:
+        since = None
+        try:
+            stay = await self._enter()
+            since = monotonic()
+            raise await stay.watch()
+        except Failure as failure:
+            self._reporter.trouble(self._name, failure)
+            # If the room still counts the bot in, the next join might not be told who is there.
+            self._connection.write(presence_as(self._name, self._settings.nick, type="unavailable"))
+        finally:
+            stay_ended, self._stay, self._held = self._stay, None, None
+            if stay_ended:
+                stay_ended.end()
+        return since
+
+    async def _enter(self) -> Stay:
+        name, connection, nick = self._name, self._connection, self._settings.nick
+        held = self._held = self._held or []
+        own_presence, taken = await join(connection, name, nick, self._settings.room_password(name))
+        features = await discover(connection, name)
+        cursor = self._reporter.cursor(name)
+        archived = await self._read_archive(cursor) if features.archive else None
+
+        # Nothing is awaited from here on, so no live message can slip in between.
+        self._reporter.recovered(name)
+        arrivals, live = self._sort_out(held, own_presence)
+        stay = Stay(name, connection, self._reporter, features, nick if taken else None)
+        self._stay, self._held = stay, None
+        stay.begin(arrivals)
+        if archived is not None:
+            heard_live = {stay.archive_id(s) for s in live if s.get("type") == "groupchat"}
+            earlier = list(takewhile(lambda entry: entry.id not in heard_live, archived))
+            if cursor:
+                stay.catch_up(earlier, cursor.public_jids)
+            elif earlier == archived:  # Otherwise the live messages set the first bookmark.
+                id, time = (earlier[-1].id, earlier[-1].time) if earlier else ("", BEGINNING)
+                self._reporter.bookmark(name, Cursor(id, time, features.public_jids))
+        for stanza in live:
+            stay.receive(stanza)
+        return stay
+
+    async def _read_archive(self, cursor: Cursor | None) -> list[Archived] | None:
+        """All after the cursor or, with no cursor, the newest entry. None if that is denied."""
+        archive = Archive(self._connection, self._name)
+        try:
+            return await (archive.since(cursor) if cursor else archive.newest())
+        except Declined as error:
+            if error.temporary:
+                raise  # Join again later, rather than leave a gap.
+            detail = f"the room's archive cannot be read ({error.condition}), so there may be gaps"
+            self._reporter.trouble(self._name, Failure(detail))
+            return None
+
+    def _sort_out(
+        self, held: list[Element], own_presence: Element
+    ) -> tuple[list[Element], list[Element]]:
+        """Who was there at the join, and what has happened since, without the room's history."""
+        joined = held.index(own_presence) + 1
+        before, after = held[:joined], held[joined:]
+        arrivals = [s for s in before if s.tag == PRESENCE]
+        server = self._connection.boundjid.domain
+        stored = [s for s in before if s.get("type") == "chat" and stored_at(s, server)]
+        # Some rooms send history unasked. The subject marks its end.
+        opening = list(takewhile(lambda s: not _is_subject(s), after))
+        fresh = [s for s in opening if s.get("type") != "groupchat" or not has(s, f"{DELAY}delay")]
+        return arrivals, stored + fresh + after[len(opening) :]
+
+
+def _is_subject(stanza: Element) -> bool:
+    return has(stanza, f"{CLIENT}subject") and not has(stanza, f"{CLIENT}body")

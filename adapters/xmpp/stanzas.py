@@ -1,0 +1,103 @@
+"""The XML that every part of the adapter reads and writes.
+
+Stanzas stay plain elements: slixmpp's classes raise on nicks that servers allow, and hide the
+repeated children by which a forgery shows.
+"""
+
+import re
+from datetime import UTC, datetime
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+CLIENT = "{jabber:client}"
+BOT = "{urn:tableside:bot}"
+DELAY = "{urn:xmpp:delay}"
+FORM = "{jabber:x:data}"
+MUC = "{http://jabber.org/protocol/muc}"
+MUC_USER = "{http://jabber.org/protocol/muc#user}"
+STANZA_IDS = "{urn:xmpp:sid:0}"
+
+MESSAGE = f"{CLIENT}message"
+PRESENCE = f"{CLIENT}presence"
+
+_ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class Address(NamedTuple):
+    bare: str
+    resource: str  # In a room, the nick.
+
+    @classmethod
+    def of(cls, jid: str) -> "Address":
+        bare, _, resource = jid.partition("/")
+        return cls(bare.lower(), resource)
+
+    @property
+    def domain(self) -> str:
+        return self.bare.rpartition("@")[2]
+
+    @property
+    def local(self) -> str:
+        return self.bare.rpartition("@")[0]
+
+
+def legal(text: str) -> str:
+    """Without the characters that XML forbids: just one would end the stream."""
+    return _ILLEGAL.sub("", text)
+
+
+def element(tag: str, *children: Element, text: str | None = None, **attributes: str) -> Element:
+    made = Element(tag, attributes)
+    made.text = text
+    made.extend(children)
+    return made
+
+
+def form(kind: str, fields: dict[str, str]) -> Element:
+    filled = (
+        element(f"{FORM}field", element(f"{FORM}value", text=value), var=name)
+        for name, value in {"FORM_TYPE": kind, **fields}.items()
+    )
+    return element(f"{FORM}x", *filled, type="submit")
+
+
+def bot_mark() -> Element:
+    """Tells any other Tableside not to answer or relay us."""
+    return element(f"{BOT}bot")
+
+
+def is_from_bot(stanza: Element) -> bool:
+    return has(stanza, f"{BOT}bot")
+
+
+def has(stanza: Element, path: str) -> bool:
+    return stanza.find(path) is not None
+
+
+def attribute(stanza: Element, path: str, name: str) -> str:
+    child = stanza.find(path)
+    return "" if child is None else child.get(name, "")
+
+
+def origin(stanza: Element) -> Address:
+    return Address.of(stanza.get("from", ""))
+
+
+def statuses(stanza: Element) -> set[str]:
+    """A room's status codes."""
+    return {status.get("code", "") for status in stanza.iterfind(f"{MUC_USER}x/{MUC_USER}status")}
+
+
+def error_condition(stanza: Element) -> str:
+    reasons = stanza.iterfind(f"{CLIENT}error/{{urn:ietf:params:xml:ns:xmpp-stanzas}}*")
+    names = (reason.tag.partition("}")[2] for reason in reasons)
+    return next((name for name in names if name != "text"), "undefined-condition")
+
+
+def moment(stamp: str) -> datetime | None:
+    """The time in a stamp, which is never taken to lie in the future."""
+    try:
+        time = datetime.fromisoformat(stamp)
+        return min(time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC), datetime.now(UTC))
+    except (ValueError, OverflowError):
+        return None

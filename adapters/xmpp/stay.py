@@ -1,0 +1,213 @@
+"""What happens in a room between the bot's arriving and its leaving."""
+
+import asyncio
+from datetime import UTC, datetime
+from xml.etree.ElementTree import Element
+
+from adapters.events import Cause, Gone
+from adapters.xmpp.archive import Archived, Cursor
+from adapters.xmpp.connection import Connection
+from adapters.xmpp.failures import Declined, Failure, removed
+from adapters.xmpp.joining import Features, presence_as
+from adapters.xmpp.messages import compose, fingerprint, senders_id, speech_in, stored_at
+from adapters.xmpp.occupants import Occupant, Occupants
+from adapters.xmpp.receipts import Receipts, not_sent
+from adapters.xmpp.reporter import Reporter
+from adapters.xmpp.stanzas import (
+    MUC_USER,
+    PRESENCE,
+    STANZA_IDS,
+    Address,
+    element,
+    error_condition,
+    origin,
+    statuses,
+)
+
+SELF_PING_SECONDS = 60.0
+
+_JIDS_SHOWN, _JIDS_HIDDEN = {"172"}, {"173", "174"}
+# A room that passes a self-ping on to a client gets these from one that knows no pings.
+_STILL_INSIDE = ("service-unavailable", "feature-not-implemented")
+
+
+class Stay:
+    def __init__(
+        self,
+        room: str,
+        connection: Connection,
+        reporter: Reporter,
+        features: Features,
+        lost_nick: str | None,
+    ) -> None:
+        self._room = room
+        self._connection = connection
+        self._reporter = reporter
+        self._features = features
+        self._lost_nick = lost_nick  # The bot's own, while somebody else has it.
+        self._occupants = Occupants(room, features)
+        self._receipts = Receipts(connection)
+        self._found: dict[str, Occupant] = {}  # Whom `find` last meant by each nick.
+        self._doubt = asyncio.Event()  # Set when the bot may no longer be in the room.
+        self.removal: Failure | None = None
+
+    def begin(self, arrivals: list[Element]) -> None:
+        """Start from the presences of those who were there, and the bot's own."""
+        for presence in arrivals:
+            self._occupants.update(presence)
+        features = self._features
+        if not (features.occupant_ids or features.public_jids or self._occupants.me.moderator):
+            detail = "the room shows neither JIDs nor occupant-ids, so everyone in it is a guest"
+            self._reporter.trouble(self._room, Failure(detail, Cause.ANONYMOUS))
+        self._reporter.roster(self._room, self._occupants.people)
+
+    def end(self) -> None:
+        self._receipts.abandon()
+        for occupant in self._occupants.others.values():
+            self._report_gone(occupant)
+        self._reporter.roster(self._room, None)
+
+    async def watch(self) -> Failure:
+        """Returns once the bot is out, whether or not the room said so."""
+        while not self.removal:
+            try:
+                async with asyncio.timeout(SELF_PING_SECONDS):
+                    await self._doubt.wait()
+            except TimeoutError:
+                self._reclaim_nick()
+            self._doubt.clear()
+            if not self.removal and not await self._is_inside():
+                self.removal = self.removal or Failure("the room dropped the bot without a word")
+        return self.removal
+
+    def find(self, proof: str) -> list[str]:
+        holders = self._occupants.holding(proof)
+        self._found |= {holder.nick: holder for holder in holders}
+        return [holder.address for holder in holders]
+
+    def say(self, text: str) -> asyncio.Future[bool]:
+        return self._receipts.send(compose(self._room, "groupchat", text))
+
+    def whisper(self, nick: str, text: str) -> asyncio.Future[bool]:
+        """A room delivers by nick alone, so check as late as possible who has it."""
+        others = self._occupants.others
+        holder = others.get(nick)
+        if holder is None or self._found.get(nick, holder) is not holder:
+            return not_sent()
+        message = compose(holder.address, "chat", text)
+        message.append(element(f"{MUC_USER}x"))
+        return self._receipts.send_privately(
+            message, via=self._room, went_astray=lambda: others.get(nick, holder) is not holder
+        )
+
+    def receive(self, stanza: Element) -> None:
+        if self.removal:
+            return
+        if stanza.tag == PRESENCE:
+            self._see(stanza)
+        elif stanza.get("type") == "error":
+            self._bounce(stanza)
+        elif stanza.get("type") == "groupchat":
+            self._hear_in_room(stanza)
+        else:
+            self._hear_in_private(stanza)
+
+    def catch_up(self, missed: list[Archived], jids_were_public: bool) -> None:
+        # While it hides JIDs, Prosody archives whatever JID a sender claims.
+        jids_vouched = jids_were_public and self._features.public_jids
+        for id, time, message in missed:
+            if message.get("type") == "groupchat" and origin(message).bare == self._room:
+                speaker = self._occupants.past_speaker(message, jids_vouched)
+                self._report(message, speaker, self._room, id, late=time)
+            self._reporter.bookmark(self._room, Cursor(id, time, jids_vouched))
+        self._note_whether_jids_are_public()
+
+    def archive_id(self, message: Element) -> str:
+        if self._features.stanza_ids:
+            for named in message.iterfind(f"{STANZA_IDS}stanza-id"):
+                if Address.of(named.get("by", "")) == (self._room, ""):
+                    return named.get("id", "")
+        return ""
+
+    def _note_whether_jids_are_public(self) -> None:
+        cursor, public = self._reporter.cursor(self._room), self._features.public_jids
+        if cursor and cursor.public_jids != public:
+            self._reporter.bookmark(self._room, Cursor(cursor.id, cursor.time, public))
+
+    def _see(self, presence: Element) -> None:
+        before = self._occupants.people
+        left = self._occupants.update(presence)
+        if left is self._occupants.me:
+            self.removal = removed(statuses(presence))
+            self._doubt.set()
+            return
+        if left:
+            self._report_gone(left)
+        if (people := self._occupants.people) != before:
+            self._reporter.roster(self._room, people)
+        if presence.get("type") == "unavailable" and origin(presence).resource == self._lost_nick:
+            self._reclaim_nick()
+
+    def _bounce(self, error: Element) -> None:
+        if not self._receipts.settle(error.get("id", ""), False):
+            return
+        if error_condition(error) == "forbidden" and not origin(error).resource:
+            self._reporter.trouble(self._room, Failure("the bot has no voice in the room"))
+        else:
+            self._doubt.set()
+
+    def _hear_in_room(self, message: Element) -> None:
+        if not origin(message).resource and (codes := statuses(message)):
+            if codes & (_JIDS_SHOWN | _JIDS_HIDDEN):
+                self._features.public_jids = bool(codes & _JIDS_SHOWN)
+                self._note_whether_jids_are_public()
+            return
+        speaker, id = self._occupants.speaker(message), self.archive_id(message)
+        if speaker is self._occupants.me and self._receipts.settle(senders_id(message), True):
+            self._reporter.recovered(self._room)
+        self._report(message, speaker, self._room, id, late=None)
+        if id:
+            cursor = Cursor(id, datetime.now(UTC), self._features.public_jids)
+            self._reporter.bookmark(self._room, cursor)
+
+    def _hear_in_private(self, message: Element) -> None:
+        late = stored_at(message, self._connection.boundjid.domain)
+        identify = self._occupants.past_speaker if late else self._occupants.speaker
+        self._report(message, identify(message), None, "", late)
+
+    def _report(
+        self,
+        message: Element,
+        speaker: Occupant,
+        room: str | None,
+        archive_id: str,
+        late: datetime | None,
+    ) -> None:
+        me, speech = self._occupants.me, speech_in(message)
+        if not speech or not speaker.nick or speaker is me or speaker.bot:
+            return
+        if self._reporter.ignores(speaker.nick, speaker.jid):
+            return
+        id = f"{room}/{archive_id}" if archive_id else None
+        id = id or fingerprint(message, room or "", speaker.proofs[-1])
+        self._reporter.heard(room, speaker.person, speech, me.nick, id, late)
+        if not self._occupants.holding(speaker.guest):
+            self._report_gone(speaker)
+
+    def _report_gone(self, occupant: Occupant) -> None:
+        if occupant.guest:
+            self._reporter.report(Gone(occupant.guest))
+
+    def _reclaim_nick(self) -> None:
+        nick = self._lost_nick
+        if nick and nick != self._occupants.me.nick and nick not in self._occupants.others:
+            self._connection.write(presence_as(self._room, nick))
+
+    async def _is_inside(self) -> bool:
+        address = self._occupants.me.address
+        try:
+            await self._connection.ping(address)
+        except Failure as failure:
+            renamed = address != self._occupants.me.address
+            return renamed or (isinstance(failure, Declined) and failure.condition in _STILL_INSIDE)
+        return True
