@@ -17,7 +17,7 @@ from adapters.events import Cause
 from adapters.xmpp.failures import Declined, Failure, connecting_failed, login_failed
 from adapters.xmpp.routes import Route, Security, routes
 from adapters.xmpp.settings import XmppSettings
-from adapters.xmpp.stanzas import MESSAGE, PRESENCE, element, error_condition, has, legal
+from adapters.xmpp.stanzas import CLIENT, MESSAGE, PRESENCE, element, error_condition, has, legal
 
 LOGIN_SECONDS = 15.0
 REQUEST_SECONDS = 30.0
@@ -98,7 +98,8 @@ class Connection(ClientXMPP):
     async def close(self) -> None:
         try:
             if self.alive:
-                self.write(element(PRESENCE, type="unavailable"))
+                farewell = element(f"{CLIENT}status", text="Goodbye")
+                self.write(element(PRESENCE, farewell, type="unavailable"))
                 self.send_raw(self.stream_footer)
                 self._closing = True
                 await asyncio.wait([self._ended], timeout=GOODBYE_SECONDS)

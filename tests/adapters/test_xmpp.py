@@ -273,7 +273,7 @@ async def test_it_says_goodbye(world, ann):
     bot = await world.bot()
     await bot.stop()
     farewell = await ann.stanzas.next(lambda stanza: stanza["type"] == "unavailable")
-    assert not farewell["status"]  # For a link that just ends, Prosody gives a reason.
+    assert farewell["status"] == "Goodbye"
     assert bot.all(Roster)[-1].people is None
     assert not bot.adapter.connected
 
