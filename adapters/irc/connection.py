@@ -42,7 +42,7 @@ class Connection(AioConnection):  # type: ignore[misc]
     """Replaces the library's reading and writing of lines.
 
     Those log every line, passwords included, rewrite text as CTCP quoting, raise on a QUIT that
-    gives no reason, and take several times as long. asyncio itself sets TCP_NODELAY.
+    gives no reason, and make two events of each line. asyncio itself sets TCP_NODELAY.
     """
 
     protocol_class = _Protocol

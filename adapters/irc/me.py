@@ -50,7 +50,7 @@ class Me:
             await happens(self._nick_was_freed, timings.RECLAIM_NICK)
             self._nick_was_freed.clear()
             if not self.has_own_nick:
-                await self._context.allowance.take(NICK_COST)
+                await self._context.allowance.take_spare(NICK_COST)
                 self._context.connection.send_raw(f"NICK {self._wanted}")
 
     def _on_welcome(self, line: Line) -> None:

@@ -82,7 +82,7 @@ class Presence:
     async def survey(self) -> None:
         """Ask for what NAMES and JOIN leave out: masks, accounts and who is a bot."""
         while await self._survey_due.wait():
-            await self._context.allowance.take()
+            await self._context.allowance.take_spare()
             room = next(iter(self._to_survey))
             del self._to_survey[room]
             if not self._to_survey:

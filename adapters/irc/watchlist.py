@@ -45,7 +45,7 @@ class Watchlist:
         while await self._changed.wait():
             self._changed.clear()
             while self._monitor_change():
-                await self._context.allowance.take()
+                await self._context.allowance.take_spare()
                 if change := self._monitor_change():  # More may have come during the wait.
                     sign, nicks = change
                     self._monitored.symmetric_difference_update(nicks)
@@ -55,7 +55,7 @@ class Watchlist:
         while True:
             await asyncio.sleep(self.interval)
             if self._unmonitored():
-                await self._context.allowance.take()
+                await self._context.allowance.take_spare()
             if nicks := one_line_of(self._unmonitored()):
                 for nick in nicks:
                     self._nicks[nick] = self._nicks.pop(nick)

@@ -163,7 +163,7 @@ async def test_it_hears_people_and_nothing_else(stage, kind):
 
 
 @pytest.mark.parametrize("options", [{}, {"modules": ()}], ids=["modern", "no capabilities"])
-async def test_history_and_marked_bots_are_not_heard(stage, options):
+async def test_history_and_marked_bots_are_not_heard(stage, sent, options):
     await stage.serve(Inspircd, **options)
     ann, robot = await stage.people("ann", "robot", room=ROOM)
     await robot.ask("MODE robot +B", "MODE robot")
@@ -171,7 +171,7 @@ async def test_history_and_marked_bots_are_not_heard(stage, options):
     ann.say(ROOM, "!roll old")
     await ann.sync()
     bot = stage.bot()
-    await ann.sees_join("tableside", ROOM)
+    await sent.next(lambda line: line.startswith("WHO"))
     assert await bot.say(ROOM, "by now, WHO has been answered")
     robot.say(ROOM, "beep")
     await robot.sync()
@@ -301,7 +301,8 @@ async def test_a_server_restart_costs_nobody_their_identity(stage, kind):
         await member.join(ROOM)
         seat.say("tableside", "hello")
         await bot.next(Incoming)
-    assert await bot.say(ROOM, "by now, the seats are watched")
+    for _ in range(2):
+        assert await bot.say(ROOM, "by now, the seats are watched")
 
     await server.stop()
     await bot.reports(Roster("net", ROOM, None))

@@ -1,5 +1,6 @@
 """The parts of the IRC adapter that need no server."""
 
+import asyncio
 import socket
 from base64 import b64decode
 
@@ -8,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adapters.events import Cause
+from adapters.irc.allowance import Allowance
 from adapters.irc.features import Features
 from adapters.irc.registration import sasl_plain
 from adapters.irc.settings import IrcSettings
@@ -67,3 +69,15 @@ def test_mode_arguments_go_to_the_right_letters():
 def test_errors_in_connecting_are_told_apart(error, cause):
     settings = IrcSettings(protocol="irc", host="irc.example.org")
     assert failure_to_connect(error, settings).cause is cause
+
+
+async def test_a_question_that_someone_awaits_goes_ahead_of_chores():
+    allowance, order = Allowance(burst=1, seconds_per_line=0.05), []
+
+    async def ask(name, turn):
+        await turn
+        order.append(name)
+
+    chores = [ask("chore", allowance.take_spare()) for _ in range(4)]
+    await asyncio.gather(*chores, ask("search", allowance.take()))
+    assert order.index("search") < 3
