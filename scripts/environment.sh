@@ -18,7 +18,7 @@ find_python() {
 
 # The pins are constraints, so that playing does not install the development tools.
 pip_install() {
-    (cd "$root" && "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
+    (cd "$root" && "$venv/bin/python" -m pip install -qq --disable-pip-version-check \
         --constraint requirements.txt "$@") </dev/null >&2 ||
         fail "Could not install Tableside's Python packages; see pip's message above."
 }
