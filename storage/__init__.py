@@ -1,0 +1,1 @@
+"""SQLite through SQLAlchemy. Nothing here knows a protocol or a game's rules."""

@@ -1,0 +1,171 @@
+"""One connection, its transactions, and statements that are compiled only once.
+
+SQLAlchemy builds each statement; the compiled SQL then goes straight to the driver, because
+SQLAlchemy's own execution costs many times what SQLite does for queries as small as ours.
+"""
+
+import sqlite3
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self, TypeVar, cast
+
+from sqlalchemy import URL, ClauseElement, ColumnElement, NullPool, Table, bindparam, create_engine
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.sql.compiler import SQLCompiler
+
+Row = TypeVar("Row")
+Statement = Callable[[], ClauseElement]  # Called once, so it takes its values through `arg`.
+arg = bindparam
+
+_DIALECT = sqlite.dialect(paramstyle="named")
+_compiled: dict[Hashable, tuple[str, dict[str, Any]]] = {}
+
+
+class Database:
+    """For one thread at a time."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.engine = create_engine(
+            URL.create("sqlite", database=str(path)),
+            poolclass=NullPool,
+            # The driver's own transactions let DDL and savepoints survive a rollback.
+            connect_args={
+                "isolation_level": None,
+                "check_same_thread": False,
+                "timeout": 10,
+                "cached_statements": 512,
+            },
+        )
+        self._pooled = self.engine.raw_connection()
+        self.driver = cast(sqlite3.Connection, self._pooled.driver_connection)
+        self.driver.execute("PRAGMA foreign_keys = ON")
+        self.driver.execute("PRAGMA synchronous = FULL")
+
+    def wait_for_writers(self, seconds: float) -> None:
+        """How long a locked database is waited for, from now on."""
+        self.driver.execute(f"PRAGMA busy_timeout = {seconds * 1000:.0f}")
+
+    def close(self) -> None:
+        self._pooled.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def transaction(self, *, writing: bool = True) -> Iterator[None]:
+        """All or nothing. One that only reads sees one moment, and holds up no writer."""
+        self.driver.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+        try:
+            yield
+            self.driver.execute("COMMIT")
+        except BaseException:
+            self.driver.rollback()
+            raise
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        self.driver.execute("SAVEPOINT step")
+        try:
+            yield
+        except BaseException:
+            # A full disk makes SQLite end the whole transaction by itself.
+            if self.driver.in_transaction:
+                self.driver.execute("ROLLBACK TO step")
+                self.driver.execute("RELEASE step")
+            raise
+        self.driver.execute("RELEASE step")
+
+    @property
+    def outside_writes(self) -> int:
+        """A number that changes whenever another connection commits."""
+        return int(self.driver.execute("PRAGMA data_version").fetchone()[0])
+
+    def run(self, statement: Statement, /, **values: object) -> sqlite3.Cursor:
+        assert statement.__closure__ is None, "a cached statement cannot capture variables"
+        return self._execute(statement.__code__, statement, values)
+
+    def value(self, statement: Statement, /, **values: object) -> Any:
+        """The first column of the first row, or None."""
+        row = self.run(statement, **values).fetchone()
+        return row[0] if row else None
+
+    def rows(self, row: Callable[..., Row], statement: Statement, /, **values: object) -> list[Row]:
+        return [row(*columns) for columns in self.run(statement, **values)]
+
+    def select(self, row: Callable[..., Row], table: Table, /, **equal: object) -> list[Row]:
+        cursor = self._execute(
+            ("select", table.name, *equal),
+            lambda: table.select().where(*_matching(table, equal)),
+            equal,
+        )
+        return [row(*columns) for columns in cursor]
+
+    def find(self, row: Callable[..., Row], table: Table, /, **equal: object) -> Row | None:
+        rows = self.select(row, table, **equal)
+        return rows[0] if rows else None
+
+    def insert(self, table: Table, /, **values: object) -> int:
+        """Returns the new row's id, in a table that has ids."""
+        cursor = self._execute(
+            ("insert", table.name, *values),
+            lambda: table.insert().values({name: arg(name) for name in values}),
+            values,
+        )
+        return cursor.lastrowid or 0
+
+    def upsert(self, table: Table, /, **values: object) -> None:
+        def statement() -> ClauseElement:
+            insert = sqlite.insert(table).values({name: arg(name) for name in values})
+            fresh = {name: insert.excluded[name] for name in values}
+            return insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=fresh)
+
+        self._execute(("upsert", table.name, *values), statement, values)
+
+    def update(self, table: Table, equal: Mapping[str, object], /, **values: object) -> None:
+        self._execute(
+            ("update", table.name, tuple(equal), *values),
+            lambda: (
+                table.update()
+                .where(*_matching(table, equal, "old_"))
+                .values({name: arg(name) for name in values})
+            ),
+            {f"old_{name}": value for name, value in equal.items()} | values,
+        )
+
+    def delete(self, table: Table, /, **equal: object) -> None:
+        self._execute(
+            ("delete", table.name, *equal),
+            lambda: table.delete().where(*_matching(table, equal)),
+            equal,
+        )
+
+    def _execute(
+        self, key: Hashable, statement: Statement, values: dict[str, object]
+    ) -> sqlite3.Cursor:
+        if (compiled := _compiled.get(key)) is None:
+            compiled = _compiled[key] = _compile(statement())
+        sql, constants = compiled
+        return self.driver.execute(sql, constants | values if constants else values)
+
+
+def is_outage(error: BaseException) -> bool:
+    """Whether the database is locked, full or unwritable, which is no fault of a statement."""
+    code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)
+    return isinstance(error, sqlite3.OperationalError) and code != sqlite3.SQLITE_ERROR
+
+
+def _matching(
+    table: Table, equal: Mapping[str, object], prefix: str = ""
+) -> list[ColumnElement[bool]]:
+    return [table.c[name] == arg(prefix + name) for name in equal]
+
+
+def _compile(statement: ClauseElement) -> tuple[str, dict[str, Any]]:
+    compiled = cast(SQLCompiler, statement.compile(dialect=_DIALECT))
+    binds = compiled.bind_names.items()
+    return str(compiled), {name: bind.value for bind, name in binds if not bind.required}

@@ -1,0 +1,112 @@
+"""Games and the people in them."""
+
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+
+from storage.database import Database, arg
+from storage.schema import games, members, nicks
+
+
+class GameRow(NamedTuple):
+    id: int
+    table_id: int | None
+    name: str
+    system: str | None
+    open: bool
+    founder_id: int | None
+    invitation_hash: str | None
+    web_token: str | None
+    imported_up_to: int | None
+
+
+class Member(NamedTuple):
+    game_id: int
+    number: int
+    player_id: int | None
+    nick: str
+    network: str
+    took_part: bool
+    seat: str | None
+    recap_from: int | None
+
+
+def find(db: Database, **equal: object) -> GameRow | None:
+    return db.find(GameRow, games, **equal)
+
+
+def matching(db: Database, **equal: object) -> list[GameRow]:
+    return db.select(GameRow, games, **equal)
+
+
+def playing_at(db: Database, table_id: int) -> GameRow:
+    """The table's open game, or else its own record."""
+    return max(matching(db, table_id=table_id, open=True), key=lambda row: row.system is not None)
+
+
+def of_player(db: Database, player_id: int) -> list[GameRow]:
+    return db.rows(
+        GameRow,
+        lambda: select(games).join(members).where(members.c.player_id == arg("player")),
+        player=player_id,
+    )
+
+
+def count_roomless(db: Database) -> int:
+    return int(db.value(lambda: select(func.count()).where(games.c.table_id.is_(None))))
+
+
+def add(db: Database, **values: object) -> GameRow:
+    return matching(db, id=db.insert(games, **values))[0]
+
+
+def update(db: Database, game_id: int, **values: object) -> None:
+    db.update(games, {"id": game_id}, **values)
+
+
+def erase(db: Database, game_id: int) -> None:
+    db.delete(games, id=game_id)
+
+
+def member(db: Database, game_id: int, **equal: object) -> Member | None:
+    return db.find(Member, members, game_id=game_id, **equal)
+
+
+def members_of(db: Database, game_id: int) -> list[Member]:
+    return db.select(Member, members, game_id=game_id)
+
+
+def seated(db: Database, game_id: int) -> list[Member]:
+    return db.rows(
+        Member,
+        lambda: select(members).where(
+            members.c.game_id == arg("game"), members.c.seat.is_not(None)
+        ),
+        game=game_id,
+    )
+
+
+def add_member(
+    db: Database, game_id: int, player_id: int | None, nick: str, network: str = ""
+) -> Member:
+    last = db.value(
+        lambda: select(func.max(members.c.number)).where(members.c.game_id == arg("game")),
+        game=game_id,
+    )
+    new = Member(game_id, (last or 0) + 1, player_id, nick, network, False, None, None)
+    db.insert(members, **new._asdict())
+    return new
+
+
+def update_member(db: Database, old: Member, **values: object) -> Member:
+    db.update(members, {"game_id": old.game_id, "number": old.number}, **values)
+    return old._replace(**values)  # type: ignore[arg-type]
+
+
+def hold_nick(db: Database, holder: Member, nick: str, network: str) -> None:
+    db.upsert(nicks, game_id=holder.game_id, nick=nick, network=network, member=holder.number)
+
+
+def last_holders(db: Database, game_id: int, nick: str) -> dict[str, int]:
+    """By network, the member who last used this nick there."""
+    return dict(db.select(lambda *row: row[2:], nicks, game_id=game_id, nick=nick))

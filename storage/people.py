@@ -1,0 +1,95 @@
+"""Players, the proofs that identify them, and their macros."""
+
+from typing import NamedTuple
+
+from sqlalchemy import exists, select
+
+from storage.database import Database, arg
+from storage.schema import macros, players, proofs
+
+_logged_in_as_another = exists().where(
+    proofs.c.owner_id == players.c.id, proofs.c.player_id != players.c.id
+)
+
+
+class Player(NamedTuple):
+    id: int
+    nick: str
+    stranger: bool
+    quiet: bool
+    key_hash: str | None
+    chosen_game: int | None
+
+
+class Proof(NamedTuple):
+    proof: str
+    player_id: int
+    owner_id: int
+    network: str
+    address: str
+    used_at: float
+
+
+def player(db: Database, **equal: object) -> Player | None:
+    return db.find(Player, players, **equal)
+
+
+def everyone(db: Database) -> list[Player]:
+    return db.select(Player, players, stranger=False)
+
+
+def add_player(db: Database, nick: str, stranger: bool) -> int:
+    return db.insert(players, nick=nick, stranger=stranger, quiet=False)
+
+
+def update_player(db: Database, player_id: int, **values: object) -> None:
+    db.update(players, {"id": player_id}, **values)
+
+
+def forget_strangers(db: Database, keep: int) -> None:
+    """Delete all but the newest strangers, with their proofs, macros and mail."""
+    old = db.run(
+        lambda: (
+            select(players.c.id)
+            .where(players.c.stranger, ~_logged_in_as_another)
+            .order_by(players.c.id.desc())
+            .offset(arg("keep"))
+        ),
+        keep=keep,
+    )
+    for (player_id,) in old.fetchall():
+        for login in proofs_of(db, player_id):
+            update_proof(db, login.proof, player_id=login.owner_id)
+        db.delete(players, id=player_id)
+
+
+def proof(db: Database, text: str) -> Proof | None:
+    return db.find(Proof, proofs, proof=text)
+
+
+def proofs_of(db: Database, player_id: int) -> list[Proof]:
+    """The most recently used first."""
+    return sorted(db.select(Proof, proofs, player_id=player_id), key=lambda p: -p.used_at)
+
+
+def add_proof(db: Database, new: Proof) -> None:
+    db.insert(proofs, **new._asdict())
+
+
+def update_proof(db: Database, text: str, /, **values: object) -> None:
+    db.update(proofs, {"proof": text}, **values)
+
+
+def drop_proof(db: Database, text: str) -> None:
+    db.delete(proofs, proof=text)
+
+
+def macros_of(db: Database, player_id: int) -> dict[str, str]:
+    return dict(db.select(lambda _, name, text: (name, text), macros, player_id=player_id))
+
+
+def set_macro(db: Database, player_id: int, name: str, text: str | None) -> None:
+    if text is None:
+        db.delete(macros, player_id=player_id, name=name)
+    else:
+        db.upsert(macros, player_id=player_id, name=name, text=text)

@@ -1,0 +1,119 @@
+"""A game's lines: the numbered record, and the prose around it."""
+
+from collections.abc import Iterator
+from itertools import starmap
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+
+from storage.database import Database, arg
+from storage.schema import citations, lines
+
+END = 2**62  # Past every seq.
+_in_game = lines.c.game_id == arg("game")
+
+
+class Line(NamedTuple):
+    game_id: int
+    seq: int
+    kind: str
+    hidden: bool
+    number: int | None
+    member: int | None
+    speaker: str
+    text: str
+    at: float
+    facts: str | None = None
+    dice: str | None = None
+    struck_by: int | None = None
+
+
+class Citation(NamedTuple):
+    game_id: int
+    seq: int
+    token: str
+
+
+def last_seq(db: Database, game_id: int) -> int:
+    return db.value(lambda: select(func.max(lines.c.seq)).where(_in_game), game=game_id) or 0
+
+
+def last_number(db: Database, game_id: int, hidden: bool) -> int:
+    last = db.value(
+        lambda: select(func.max(lines.c.number)).where(_in_game, lines.c.hidden == arg("hidden")),
+        game=game_id,
+        hidden=hidden,
+    )
+    return last or 0
+
+
+def append(db: Database, line: Line) -> None:
+    db.insert(lines, **line._asdict())
+
+
+def strike(db: Database, line: Line, by: Line) -> None:
+    db.update(lines, {"game_id": line.game_id, "seq": line.seq}, struck_by=by.seq)
+
+
+def find(db: Database, game_id: int, **equal: object) -> Line | None:
+    return db.find(Line, lines, game_id=game_id, **equal)
+
+
+# These read only as far as the caller takes them.
+
+
+def forwards(db: Database, game_id: int, start: int = 1) -> Iterator[Line]:
+    rows = db.run(
+        lambda: select(lines).where(_in_game, lines.c.seq >= arg("start")).order_by(lines.c.seq),
+        game=game_id,
+        start=start,
+    )
+    return starmap(Line, rows)
+
+
+def backwards(db: Database, game_id: int, before: int = END) -> Iterator[Line]:
+    rows = db.run(
+        lambda: (
+            select(lines).where(_in_game, lines.c.seq < arg("before")).order_by(lines.c.seq.desc())
+        ),
+        game=game_id,
+        before=before,
+    )
+    return starmap(Line, rows)
+
+
+def backwards_by(db: Database, game_id: int, member: int, before: int = END) -> Iterator[Line]:
+    # Only the seq is selected: asked for whole rows, SQLite scans the game and ignores the index.
+    seqs = db.run(
+        lambda: (
+            select(lines.c.seq)
+            .where(_in_game, lines.c.member == arg("member"), lines.c.seq < arg("before"))
+            .order_by(lines.c.seq.desc())
+        ),
+        game=game_id,
+        member=member,
+        before=before,
+    )
+    return (line for (seq,) in seqs if (line := find(db, game_id, seq=seq)))
+
+
+def backwards_of(db: Database, game_id: int, kind: str, before: int = END) -> Iterator[Line]:
+    seqs = db.run(
+        lambda: (
+            select(lines.c.seq)
+            .where(_in_game, lines.c.kind == arg("kind"), lines.c.seq < arg("before"))
+            .order_by(lines.c.seq.desc())
+        ),
+        game=game_id,
+        kind=kind,
+        before=before,
+    )
+    return (line for (seq,) in seqs if (line := find(db, game_id, seq=seq)))
+
+
+def citation(db: Database, **equal: object) -> Citation | None:
+    return db.find(Citation, citations, **equal)
+
+
+def add_citation(db: Database, new: Citation) -> None:
+    db.insert(citations, **new._asdict())

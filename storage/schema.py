@@ -1,0 +1,215 @@
+"""The tables. Times are seconds since the epoch. A change here needs a migration."""
+
+from typing import Any
+
+from sqlalchemy import Boolean, Column, Float, ForeignKey, Index, Integer, MetaData, Table, Text
+from sqlalchemy import text as sql
+
+metadata = MetaData()
+
+
+def _game(primary_key: bool = True) -> Column[int]:
+    owner = ForeignKey("games.id", ondelete="CASCADE")
+    return Column("game_id", Integer, owner, primary_key=primary_key, nullable=False)
+
+
+def _player(name: str = "player_id", **options: Any) -> Column[int]:
+    return Column(name, Integer, ForeignKey("players.id", ondelete="CASCADE"), **options)
+
+
+players = Table(
+    "players",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("nick", Text, nullable=False),
+    Column("stranger", Boolean, nullable=False, index=True),  # Known from private chat alone.
+    Column("quiet", Boolean, nullable=False),
+    Column("key_hash", Text, unique=True),
+    Column("chosen_game", Integer),  # Only a preference, so it may name a game that is gone.
+    sqlite_autoincrement=True,
+)
+
+proofs = Table(
+    "proofs",
+    metadata,
+    Column("proof", Text, primary_key=True),
+    Column("player_id", Integer, ForeignKey("players.id"), nullable=False, index=True),
+    _player("owner_id", nullable=False, index=True),  # Differs from player_id during a login.
+    Column("network", Text, nullable=False),
+    Column("address", Text, nullable=False),
+    Column("used_at", Float, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+macros = Table(
+    "macros",
+    metadata,
+    _player(primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("text", Text, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+tables = Table("tables", metadata, Column("id", Integer, primary_key=True))
+
+rooms = Table(
+    "rooms",
+    metadata,
+    Column("url", Text, primary_key=True),
+    Column("table_id", Integer, ForeignKey("tables.id"), nullable=False),
+    Column("network", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("run", Integer, nullable=False),  # The last start whose configuration had this room.
+)
+
+games = Table(
+    "games",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("table_id", Integer, ForeignKey("tables.id")),  # None for a game with no room.
+    Column("name", Text, nullable=False),
+    Column("system", Text),  # None for the record that a table keeps while it has no game.
+    Column("open", Boolean, nullable=False),
+    Column("founder_id", Integer, index=True),
+    Column("invitation_hash", Text, unique=True),
+    Column("web_token", Text, unique=True),
+    Column("imported_up_to", Integer),  # The seq of the last line that came from a file.
+    Index("ix_games_at_table", "table_id", "open"),
+    sqlite_autoincrement=True,
+)
+
+# A game knows its people by number, so that it can be exported without them.
+members = Table(
+    "members",
+    metadata,
+    _game(),
+    Column("number", Integer, primary_key=True),
+    Column("player_id", Integer, ForeignKey("players.id")),  # None once imported.
+    Column("nick", Text, nullable=False),
+    Column("network", Text, nullable=False),
+    Column("took_part", Boolean, nullable=False),
+    Column("seat", Text),  # The proof whose direct chat is their place at the table.
+    Column("recap_from", Integer),  # Where the next page of their recap starts.
+    Index("ix_members_player", "player_id", "game_id", unique=True),
+    Index("ix_members_seated", "game_id", "seat", sqlite_where=sql("seat IS NOT NULL")),
+    sqlite_with_rowid=False,
+)
+
+# Who last used each nick in a game.
+nicks = Table(
+    "nicks",
+    metadata,
+    _game(),
+    Column("nick", Text, primary_key=True),
+    Column("network", Text, primary_key=True),
+    Column("member", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# A game's whole state, as JSON values: characters, contests, house rules and so on.
+things = Table(
+    "things",
+    metadata,
+    _game(),
+    Column("kind", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# Apart from things, so that an undo never frees a number for reuse.
+counters = Table(
+    "counters",
+    metadata,
+    _game(),
+    Column("name", Text, primary_key=True),
+    Column("value", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# The record and the prose in one order. Entries of the record are the lines with a number.
+lines = Table(
+    "lines",
+    metadata,
+    _game(),
+    Column("seq", Integer, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("hidden", Boolean, nullable=False),
+    Column("number", Integer),
+    Column("member", Integer),
+    Column("speaker", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("at", Float, nullable=False),
+    Column("facts", Text),
+    Column("dice", Text),
+    Column("struck_by", Integer),  # The seq of the entry that undid this one.
+    Index("ix_lines_number", "game_id", "hidden", "number", unique=True),
+    Index("ix_lines_member", "game_id", "member", "seq"),
+    Index("ix_lines_kind", "game_id", "kind", "seq"),
+    sqlite_with_rowid=False,
+)
+
+changes = Table(
+    "changes",
+    metadata,
+    _game(),
+    Column("seq", Integer, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("before", Text),
+    Column("after", Text),
+    Index("ix_changes_thing", "game_id", "kind", "key", "seq"),
+    sqlite_with_rowid=False,
+)
+
+citations = Table(
+    "citations",
+    metadata,
+    _game(),
+    Column("seq", Integer, primary_key=True),
+    Column("token", Text, nullable=False, unique=True),
+    sqlite_with_rowid=False,
+)
+
+waits = Table(
+    "waits",
+    metadata,
+    _game(),
+    Column("key", Text, primary_key=True),
+    _player(primary_key=True, index=True),
+    Column("since", Float, nullable=False),  # Its start, or its last reminder.
+    Column("reminders", Integer, nullable=False),
+    Column("due", Float, index=True),
+    sqlite_with_rowid=False,
+)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("label", Text, nullable=False),
+    Column("at", Float, nullable=False),
+    Column("network", Text),
+    Column("room", Text),
+    _player(),
+    Column("via", Text),
+    Column("pinned", Boolean, nullable=False),
+    Index("ix_outbox_player", "player_id", sqlite_where=sql("player_id IS NOT NULL")),
+)
+
+seen = Table(
+    "seen",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),
+)
+
+# Small facts about the installation: archive cursors, and the practice table's clock.
+marks = Table(
+    "marks",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
