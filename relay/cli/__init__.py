@@ -1,0 +1,15 @@
+"""The `tableside` command. Each subcommand imports what it needs, so that `--help` is quick."""
+
+import typer
+
+from relay.cli import archives, hosting, running
+
+app = typer.Typer(
+    help="Runs tabletop roleplaying games across IRC, XMPP and direct chats.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # They would print local variables, passwords included.
+)
+for module in (running, hosting, archives):
+    app.add_typer(module.app)

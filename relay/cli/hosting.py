@@ -1,0 +1,5 @@
+"""Setting up and looking after an installation."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,61 @@
+"""`play` and `serve`."""
+
+import logging
+from typing import Annotated
+
+import typer
+
+from relay.cli.options import ConfigFile, DatabaseFile, fail, plain_errors
+
+app = typer.Typer()
+
+
+@app.command()
+def play(
+    db: DatabaseFile = None,
+    json: Annotated[
+        bool, typer.Option("--json", help="Answer each line with one of JSON.")
+    ] = False,
+) -> None:
+    """Try a table in the terminal, with no network."""
+    from platformdirs import user_data_path
+
+    from relay.cli import terminal
+    from relay.practice import Practice
+    from storage.files import claim, open_database
+
+    path = db or user_data_path("tableside") / "practice.db"
+    with plain_errors(), claim(path), open_database(path) as opened:
+        (terminal.answer_in_json if json else terminal.converse)(Practice(opened))
+
+
+@app.command()
+def serve(
+    rooms: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[ROOM_URL]...",
+            help="In place of a file: rooms that form one table, such as "
+            "'ircs://irc.example.org/#tavern' xmpp:tavern@rooms.example.org. The XMPP account "
+            "comes from TABLESIDE_XMPP_JID and TABLESIDE_XMPP_PASSWORD.",
+        ),
+    ] = None,
+    config: ConfigFile = None,
+    db: DatabaseFile = None,
+    nick: Annotated[str | None, typer.Option(help="The bot's nick, with room URLs.")] = None,
+) -> None:
+    """Run the bot."""
+    from relay import service
+    from relay.config import default_file, from_urls, load
+
+    if rooms and config:
+        fail("Give room URLs or --config, not both.")
+    if nick and not rooms:
+        fail("--nick goes with room URLs. In a file, each network has its own nick.")
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("relay").setLevel(logging.INFO)
+    with plain_errors():
+        settings = (
+            from_urls(rooms, nick or "tableside") if rooms else load(config or default_file())
+        )
+        service.serve(settings.model_copy(update={"database": db}) if db else settings)

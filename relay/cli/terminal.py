@@ -1,0 +1,53 @@
+"""The practice table's two faces: one for people and one for programs."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict
+
+from relay.practice import DIRECTIVES, Practice
+
+GREETING = f"""\
+A practice table. Three things to type first:
+
+  !roll 2d6+1
+  !game new My Game percentile
+  !new Brick: Kung Fu, Fast Talk, Grit
+
+!help always says what to do next, and Tab completes.
+{DIRECTIVES}
+"""
+
+
+def answer_in_json(practice: Practice) -> None:
+    for line in _piped_lines():
+        print(json.dumps(asdict(practice.enter(line))), flush=True)
+
+
+def converse(practice: Practice) -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    screen = Console(soft_wrap=not sys.stdout.isatty())
+    screen.print(Text(GREETING))
+    if sys.stdin.isatty():
+        from relay.cli.editing import typed_lines
+
+        lines = typed_lines(practice)
+    else:
+        lines = _piped_lines()
+    with suppress(EOFError, KeyboardInterrupt):
+        for line in lines:
+            if line.strip().lower() in ("/quit", "/exit"):
+                return
+            answer = practice.enter(line)
+            for reply in answer.replies:
+                text = Text(reply.text, style="" if answer.ok else "yellow")
+                text.highlight_regex(r"^[#s]\d+|SUCCESS|FAILURE|WINS|DRAW", "bold")
+                text.highlight_regex(r"(?<![^\s(])![a-z]+", "cyan")
+                screen.print(Text.assemble((f"(to {reply.to}) " * bool(reply.to), "magenta"), text))
+
+
+def _piped_lines() -> Iterator[str]:
+    return (line.decode("utf-8-sig", errors="replace") for line in sys.stdin.buffer)

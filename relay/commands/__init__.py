@@ -1,0 +1,1 @@
+"""The commands that every game shares, grouped by what they are for."""

@@ -1,0 +1,153 @@
+"""Help that knows this table's game, who is asking, and what they most likely need next."""
+
+from collections.abc import Iterable, Mapping
+
+from relay.parser import Refusal, fold
+from relay.table import actors
+from relay.table.command import Command, Heard, Needs, Who, command
+from relay.table.names import matches, slips
+from relay.table.pending import pending
+from relay.table.turn import Turn
+from relay.table.values import SESSION
+from relay.table.wording import echo, listing
+
+
+@command(
+    "help",
+    "[COMMAND or TOPIC]",
+    "!help",
+    "!help roll",
+    "!help all",
+    aliases=("commands",),
+    needs=Needs.NOTHING,
+    heard=Heard.ASKER,
+)
+def show_help(turn: Turn) -> None:
+    """Says what you can do next, or explains a command."""
+    asked = fold(turn.typed.args).removeprefix(turn.world.prefix)
+    groups = _groups(turn)
+    if not asked:
+        topics = listing(groups, "or", most=20)
+        turn.reply(f"{next_step(turn)}\nFor more, type !help and a command, or a topic: {topics}.")
+    elif asked == "all":
+        turn.reply("\n".join(_listed(name, commands) for name, commands in groups.items()))
+    else:
+        turn.reply("\n".join(_explain(turn, asked, groups)))
+
+
+def next_step(turn: Turn) -> str:
+    if not (turn.here and turn.game.played):
+        return _without_game(turn)
+    game, commands = turn.game, turn.commands
+    lead = f"This is {game.name}, a game of {game.system.title} (!rules)."
+    member = game.member_for(turn.player.id)
+    waits = [wait for wait in pending(game) if member and member.number in wait.on and wait.remind]
+    if waits:
+        return f"{lead} Waiting on you: {waits[0]}"
+    if turn.is_gm:
+        return f"{lead} You are the GM. {_for_gm(turn, commands)}"
+    if not (own := game.cast.played_by(member.number) if member else []):
+        start = f"Make your character like this: {commands['new'].examples[0]}"
+        return f"{lead} {actors.lost_key(turn) or start}"
+    character = actors.default(turn) or own[0]
+    advance = " You have an advance to spend: !help advance." if character.advances else ""
+    step = game.system.sheets.next_step(game, character)
+    return (
+        f"{lead} You play {character.name} (!sheet): {step}"
+        f" To oppose someone, {commands['vs'].synopsis}. After time away, !recap.{advance}"
+    )
+
+
+def _without_game(turn: Turn) -> str:
+    mine = [] if turn.place else turn.world.open_games_of(turn.player.id)
+    if mine:
+        return f"You are in {listing(row.name for row in mine)}. Choose one with !game use NAME."
+    systems = turn.world.catalogue.systems
+    first, *others = systems
+    join = "" if turn.place else " With an invitation, !join CODE; with a key, !login KEY."
+    return (
+        "I roll dice and referee games. Try !roll 2d6+1. To run a game as its GM, type "
+        f"!game new My Game {first} (or {listing(others, 'or')}; see !rules).{join}"
+    )
+
+
+def _for_gm(turn: Turn, commands: Mapping[str, Command]) -> str:
+    game = turn.game
+    cast, session = game.cast.in_play(), game.things.get(SESSION)
+    if all(character.npc for character in cast):
+        invite = (
+            "" if turn.world.rooms(game) or game.seated()[1:] else "Bring in players with !invite. "
+        )
+        return f"{invite}Each player makes a character: {commands['new'].examples[0]}"
+    if not any(character.npc for character in cast):
+        return f"Make someone to oppose them, best in private: {commands['npc'].examples[0]}"
+    if not (session and session.running):
+        return "Begin with !session start, then !scene TITLE. !help gm lists your commands."
+    return (
+        f"Ask for a check with {commands['call'].synopsis}; attack with !as NPC: vs NAME: SKILL. "
+        "!status shows what is pending, !undo mends a mistake, and !session end gives advances."
+    )
+
+
+def _groups(turn: Turn) -> dict[str, list[Command]]:
+    """The commands that work here. A GM's are listed together, whatever they are for."""
+    playing = turn.here is not None and turn.game.played
+    groups = {name: list(commands) for name, commands in turn.world.catalogue.groups.items()}
+    if playing:
+        shared = {each.name for commands in groups.values() for each in commands}
+        own = [each for each in turn.game.system.commands if each.name not in shared]
+        groups[turn.game.system.name] = own
+        groups["gm"] = [c for group in groups.values() for c in group if c.who is not Who.ANYONE]
+    usable = {
+        name: [
+            each
+            for each in commands
+            if (playing or each.needs is not Needs.GAME)
+            and (name == "gm" or each.who in (Who.ANYONE, Who.GM_TO_CHANGE))
+        ]
+        for name, commands in groups.items()
+    }
+    return {name: commands for name, commands in usable.items() if commands}
+
+
+def _listed(group: str, commands: Iterable[Command]) -> str:
+    names = dict.fromkeys(f"!{each.name.split()[0]}" for each in commands)
+    return f"{'GM' if group == 'gm' else group.capitalize()}: {', '.join(names)}."
+
+
+def _explain(turn: Turn, asked: str, groups: Mapping[str, list[Command]]) -> list[str]:
+    commands, catalogue = turn.commands, turn.world.catalogue
+    if asked not in commands and asked not in groups:
+        if asked in catalogue.commands[None]:
+            raise Refusal(
+                f"!{asked} belongs to another game's rules. !help all lists what works here."
+            )
+        known = [*groups, *(name for name in commands if " " not in name)]
+        near = matches(asked, known) or [name for name in known if slips(asked, name) == 1]
+        if len(set(near)) != 1:
+            hint = (
+                f"Did you mean {listing(dict.fromkeys(near), 'or')}?"
+                if near
+                else "Try !help all, or !rules."
+            )
+            raise Refusal(f"I have no command or topic {echo(asked)}. {hint}")
+        asked = near[0]
+    lines = (
+        [f"{_listed(asked, groups[asked])} Type !help and one of them."] if asked in groups else []
+    )
+    if found := commands.get(asked):
+        lines.append(_described(found))
+        family = {c.name: c for c in commands.values() if c.name.startswith(f"{found.name} ")}
+        if family:
+            lines.append(f"Also: {'; '.join(each.synopsis for each in family.values())}.")
+    return lines
+
+
+def _described(found: Command) -> str:
+    text = f"{found.synopsis} — {found.summary}"
+    if found.who is not Who.ANYONE:
+        text += f" For {found.who.value}."
+    if found.aliases:
+        text += f" Also typed as {listing((f'!{alias}' for alias in found.aliases), 'or')}."
+    examples = [example for example in found.examples if example != found.synopsis]
+    return f"{text} For example: {'; '.join(examples)}" if examples else text

@@ -1,0 +1,109 @@
+"""`tableside serve`: adapters, engine and delivery, wired together."""
+
+import asyncio
+import logging
+import signal
+from contextlib import AsyncExitStack
+
+from adapters.base import Link
+from adapters.events import Event, Incoming, Roster
+from relay.catalogue import CATALOGUE
+from relay.config import Config
+from relay.delivery import Delivery, Network, Pacer
+from relay.engine import Engine
+from relay.journal import Journal
+from relay.table.world import World
+from relay.worker import Worker
+from storage import mail, places
+from storage.files import claim, open_database
+
+LOCK_PATIENCE_SECONDS = 2
+FAREWELL_SECONDS = 2
+
+log = logging.getLogger(__name__)
+
+
+def serve(config: Config) -> None:
+    """Until SIGTERM or SIGINT."""
+    with claim(config.database), open_database(config.database) as db:
+        with db.transaction():
+            places.arrange(db, config.room_names())
+        db.wait_for_writers(LOCK_PATIENCE_SECONDS)
+        world = World(
+            db,
+            CATALOGUE,
+            prefix=config.prefix,
+            commands_per_minute=config.commands_per_minute,
+            private_games=config.private_games,
+            web_url=config.web.address if config.web else None,
+            network_names={config.key_of(name): name for name in config.networks},
+        )
+        log.info("Using the database %s", config.database)
+        with asyncio.Runner() as runner:
+            runner.run(Service(config, world, runner.get_loop()).run())
+    log.info("Stopped")
+
+
+class Service:
+    def __init__(self, config: Config, world: World, loop: asyncio.AbstractEventLoop) -> None:
+        self._config = config
+        self._world = world
+        self._loop = loop
+        self._journal = Journal(world.network_name)
+        self._worker = Worker(Engine(world), loop)
+        self._networks = dict(map(self._network, config.networks))
+        self._delivery = Delivery(
+            self._networks, config.prefix, self._worker.proofs_of, self._worker.settle
+        )
+
+    def healthy(self) -> bool:
+        """Whether every network is connected, every room joined, and the database writable."""
+        networks = self._networks
+        return (
+            not self._worker.stalled
+            and all(network.adapter.connected for network in networks.values())
+            and all(networks[name].adapter.in_room(room) for name, room in self._world.table_at)
+        )
+
+    async def run(self) -> None:
+        stop = asyncio.Event()
+        for each in (signal.SIGTERM, signal.SIGINT):
+            self._loop.add_signal_handler(each, stop.set)
+        async with AsyncExitStack() as stack:
+            if self._config.web:
+                from relay.web import serving
+
+                await stack.enter_async_context(serving(self._config, CATALOGUE, self.healthy))
+            saving = asyncio.create_task(asyncio.to_thread(self._worker.run, self._delivery))
+            saving.add_done_callback(lambda _: stop.set())
+            try:
+                await self._carry_messages(stop)
+            finally:
+                self._worker.stop()
+                await saving
+
+    async def _carry_messages(self, stop: asyncio.Event) -> None:
+        async with asyncio.TaskGroup() as group:
+            connections = [group.create_task(n.adapter.run()) for n in self._networks.values()]
+            sending = group.create_task(self._delivery.run())
+            await stop.wait()
+            log.info("Stopping")
+            await self._delivery.drain(FAREWELL_SECONDS)
+            for task in (sending, *connections):
+                task.cancel()
+
+    def _network(self, name: str) -> tuple[str, Network]:
+        settings, key = self._config.networks[name], self._config.key_of(name)
+        rooms = tuple(room for network, room in self._world.table_at if network == key)
+        cursors = {room: mail.mark(self._world.db, f"{key} {room}") for room in rooms}
+        link = Link(key, rooms, {room: at for room, at in cursors.items() if at}, self._report)
+        return key, Network(
+            settings.adapter(link), Pacer(settings.burst, settings.seconds_per_line)
+        )
+
+    def _report(self, event: Event) -> None:
+        if not isinstance(event, Incoming):
+            self._journal.note(event)
+        if isinstance(event, Roster):
+            self._delivery.retry((event.network, event.room))
+        self._worker.submit(event)

@@ -1,0 +1,80 @@
+"""The percentile engine in chat."""
+
+from relay.commands.casting import npc, set_ratings, unset
+from relay.commands.characters import advance, new, rename
+from relay.commands.checks import call, check, odds
+from relay.commands.contests import answer, challenge
+from relay.systems.percentile import injury, talents
+from relay.systems.percentile.checks import PercentileChecks
+from relay.systems.percentile.contests import PercentileContests
+from relay.systems.percentile.refusals import explain
+from relay.systems.percentile.sheets import PercentileSheets, reroll
+from relay.systems.percentile.topics import HOUSE, TOPICS
+from relay.table.command import declared_in
+from relay.table.system import System
+
+PERCENTILE = System(
+    name="percentile",
+    title="Percentile",
+    credit="Percentile is Filbolg's generic engine for instant-messenger and play-by-post games.",
+    house=HOUSE,
+    sheets=PercentileSheets(),
+    checks=PercentileChecks(),
+    contests=PercentileContests(),
+    topics=TOPICS,
+    explain=explain,
+    commands=(
+        new.taught(
+            "NAME: SKILL, SKILL, SKILL",
+            "!new Brick: Kung Fu, Fast Talk, Grit",
+            summary="Makes your character, with any three skills; a die rates each. Until it has "
+            "acted you may make it again, on the same dice.",
+        ),
+        advance.taught(
+            "SKILL, or new SKILL, or talent NAME = SKILL",
+            "!advance Parkour",
+            "!advance new Flying",
+            "!advance talent Grapnel = Parkour",
+            summary="Spends an advance: +10 to a skill, a new skill, or a new talent.",
+        ),
+        rename.taught(
+            "OLD: NEW, or NAME: OLD = NEW",
+            "!rename Vex: Vesper",
+            "!rename Vex: Parkour = Climbing",
+            summary="Renames a character, or one of its skills or talents.",
+        ),
+        check.taught(
+            "SKILL[, SKILL] [bonus N or penalty N]",
+            "!check Parkour",
+            "!check lock, fast penalty 10 # the guard is watching",
+            "!check 45",
+            summary="Rolls under a skill or a bare rating. With several, one success is enough.",
+        ),
+        odds.taught(
+            "SKILLS, or SKILLS vs SKILLS, or recover SKILLS",
+            "!odds Parkour, Fast Talk",
+            "!odds 45, 35 vs 25",
+            "!odds recover 45",
+        ),
+        call.taught("NAME[, NAME]: SKILL [penalty N]", "!call Vex: Parkour penalty 10"),
+        challenge.taught(
+            "OPPONENT: SKILL[, SKILL]",
+            "!vs Guard: Fast Talk",
+            "!vs Guard: Fast Talk, Parkour, yield",
+            summary="Opens a contest. Further skills are standing orders, spent whenever you are "
+            "behind.",
+        ),
+        answer.taught(
+            "[C2:] SKILL[, SKILL]",
+            "!answer Parkour",
+            "!answer C1: Parkour, Fast Talk, yield",
+            summary="Names your skill for the contest that waits on you; further skills are "
+            "standing orders. If none fits the first roll-off, answer none.",
+        ),
+        npc.taught("NAME: SKILL N, SKILL N", "!npc Palace Guard: Wrestling 25, Spear 40"),
+        set_ratings.taught("NAME: SKILL N, SKILL N", "!set Vex: Parkour 45"),
+        unset.taught("NAME: SKILL", "!unset Vex: Parkour"),
+        *declared_in(talents, injury),
+        reroll,
+    ),
+)

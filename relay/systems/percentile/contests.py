@@ -1,0 +1,117 @@
+"""Percentile contests, in words."""
+
+from collections.abc import Sequence
+
+from relay.parser import Refusal, attempt_of
+from relay.systems.percentile import lookup
+from relay.systems.percentile.lookup import Hero
+from relay.table.game import Game
+from relay.table.record import Facts
+from relay.table.system import Contests, Pair, Played
+from relay.table.things import Kind
+from relay.table.values import Contest
+from relay.table.wording import difficulty, listing
+from rules import percentile
+from rules.contest import Side
+from rules.core import Dice
+from rules.percentile import YIELD, Ending, Entry, Order, RollOff, Sheet, Throw
+
+State = percentile.Contest
+
+
+class PercentileContests(Contests[Sheet, State]):
+    kind = Kind("contest", Contest[State])
+
+    def challenge(self, game: Game, character: Hero, text: str) -> Played[State]:
+        state = percentile.challenge(character.sheet, _orders(character, text), game.house)
+        entry = state.sides[Side.CHALLENGER].entry
+        return Played(state, _entry(entry) + difficulty(entry.shift))
+
+    def answer(self, state: State, pair: Pair[Sheet], text: str, dice: Dice) -> Played[State]:
+        orders = _orders(pair[state.behind], text)
+        return _played(pair, *percentile.answer(state, orders, _sheets(pair), dice))
+
+    def auto(self, state: State, pair: Pair[Sheet], dice: Dice) -> Played[State]:
+        return _played(pair, *percentile.auto(state, _sheets(pair), dice))
+
+    def concede(self, state: State, pair: Pair[Sheet]) -> Played[State]:
+        return Played(percentile.concede(state), "")
+
+    def standing(self, state: State, pair: Pair[Sheet]) -> str:
+        behind, ahead = pair[state.behind].name, pair[state.behind.other].name
+        least, most = sorted(state.wins)
+        if state.ending is None:
+            return "" if state.opening else f"{behind} trails {least}-{most}."
+        why = {
+            Ending.THREE_WINS: "",
+            Ending.YIELDED: f"{behind} yields. ",
+            Ending.OUT_OF_SKILLS: f"{behind} has too few skills left. ",
+        }[state.ending]
+        return f"{why}{ahead} WINS{f' {most}-{least}' if most else ''}."
+
+    def choices(self, state: State, side: Side, character: Hero) -> tuple[str, str]:
+        unused = ["SKILL"] if character.npc else percentile.unused(state, side, character.sheet)
+        if state.opening:
+            return "answer", listing([*unused, "none"], "or")
+        return "push", listing(unused, "or") or "SKILL"
+
+    def facts(self, state: State) -> Facts:
+        return {"wins": list(state.wins)}
+
+
+def _sheets(pair: Pair[Sheet]) -> tuple[Sheet, Sheet]:
+    return pair[0].sheet, pair[1].sheet
+
+
+def _orders(hero: Hero, text: str) -> list[Order]:
+    """An ending on the last skill serves them all, unless another has its own."""
+    items = [attempt_of(item) for item in text.split(",")]
+    shifts = list(map(lookup.shift_of, items))
+    given = [shift for shift in shifts if shift]
+    last_skill = max(
+        (i for i, item in enumerate(items) if item.names not in ((), (YIELD,))), default=0
+    )
+    if len(given) == 1 and any(shifts[last_skill:]):
+        shifts = given * len(items)
+    orders: list[Order] = []
+    for item, shift in zip(items, shifts, strict=True):
+        for name in item.names:
+            if name.lower() == YIELD:
+                orders.append(YIELD)
+            else:
+                named = None if name.lower() == "none" else _skill(hero, name)
+                orders.append(percentile.entry(hero.sheet, named, shift))
+    return orders
+
+
+def _skill(hero: Hero, typed: str) -> str:
+    if typed.isdecimal():
+        raise Refusal("A contest needs a skill from the sheet, not a bare rating.")
+    return lookup.skill_or_talent(hero, typed)
+
+
+def _played(pair: Pair[Sheet], state: State, roll_offs: Sequence[RollOff]) -> Played[State]:
+    parts = []
+    for index, roll_off in enumerate(roll_offs):
+        lead = ""
+        if index and roll_offs[index - 1].winner is None:
+            lead = "A tie, so again: "
+        elif index:
+            lead = "Level, so a decider: " if roll_off.decider else "Then "
+        throws = (_throw(pair[side], roll_off.throws[side]) for side in Side)
+        parts.append(f"{lead}{'; '.join(throws)}.")
+    first, second = (
+        tuple(skill for roll_off in roll_offs if (skill := roll_off.throws[side].entry.skill))
+        for side in Side
+    )
+    return Played(state, " ".join(parts), (first, second))
+
+
+def _throw(hero: Hero, throw: Throw) -> str:
+    shift = throw.entry.shift
+    moved = f"{shift:+} {'easier' if shift > 0 else 'harder'}" if shift else ""
+    return f"{hero.name}, {_entry(throw.entry)} {throw.die}+{throw.rating}{moved} = {throw.total}"
+
+
+def _entry(entry: Entry) -> str:
+    return f"{entry.talent} ({entry.skill})" if entry.talent else entry.skill or "no skill"

@@ -1,0 +1,58 @@
+"""The skills and talents of a percentile sheet, by name."""
+
+from collections.abc import Iterable
+
+from relay.parser import Attempt, Refusal, fold, number_of
+from relay.table.cast import MOST_SKILLS
+from relay.table.names import matches, new_skill_name, pick
+from relay.table.values import Character
+from rules.percentile import Sheet
+
+STAY_CONSCIOUS = "Stay Conscious"
+Hero = Character[Sheet]
+
+
+def skill_or_talent(hero: Hero, typed: str) -> str:
+    return _find(hero, typed, [*hero.sheet.skills, *hero.sheet.talents], "skill or talent")
+
+
+def skill(hero: Hero, typed: str) -> str:
+    if not matches(typed, hero.sheet.skills) and (found := matches(typed, hero.sheet.talents)):
+        raise Refusal(
+            f"{found[0]} is a talent. Name a skill, such as {hero.sheet.talents[found[0]]}."
+        )
+    return _find(hero, typed, list(hero.sheet.skills), "skill")
+
+
+def skills_or_ratings(names: Iterable[str]) -> list[str | int]:
+    return [name if (rating := number_of(name)) is None else rating for name in names]
+
+
+def shift_of(typed: Attempt) -> int:
+    """Here +10 is only another way to write `bonus 10`."""
+    if typed.need or typed.talent:
+        raise Refusal("In this game a check can end only in bonus N or penalty N.")
+    return typed.shift + typed.modifier
+
+
+def fresh(typed: str, sheet: Sheet) -> str:
+    """The name for a new skill or talent."""
+    if max(len(sheet.skills), len(sheet.talents)) >= MOST_SKILLS:
+        raise Refusal(
+            f"A sheet holds at most {MOST_SKILLS} skills or talents. The GM can !unset one."
+        )
+    return unused(typed, [*sheet.skills, *sheet.talents])
+
+
+def unused(typed: str, taken: Iterable[str]) -> str:
+    if fold(typed) == fold(STAY_CONSCIOUS):
+        raise Refusal(f"Everyone has {STAY_CONSCIOUS} already, and it never changes.")
+    return new_skill_name(typed, taken)
+
+
+def _find(hero: Hero, typed: str, names: list[str], what: str) -> str:
+    if not matches(typed, names) and matches(typed, [STAY_CONSCIOUS]):
+        raise Refusal(
+            f"{STAY_CONSCIOUS} serves only to answer a hit, with !stay, and never improves."
+        )
+    return pick(typed, names, f"{hero.name} has no {what}")

@@ -1,0 +1,166 @@
+"""Making, changing and showing a Skein sheet."""
+
+import re
+from dataclasses import replace
+
+from relay.commands.characters import prompt_for
+from relay.parser import Refusal, items_of, subject_of
+from relay.table import actors
+from relay.table.command import Who, command
+from relay.table.game import Game
+from relay.table.names import pick
+from relay.table.record import Facts
+from relay.table.system import Owed, Rating, Revised, Sheets, SheetView
+from relay.table.things import Kind
+from relay.table.turn import Turn
+from relay.table.values import Character
+from relay.table.wording import listing
+from rules import skein
+from rules.skein import ABILITIES, Attribute, Sheet, Tier
+
+Hero = Character[Sheet]
+_ATTRIBUTE = re.compile(r"(?:([^\W\d]+) ?[=:]? ?)?(-?[0-9]{1,4})(?![0-9])[ ,;/]*")
+
+
+def ability(typed: str) -> str:
+    return pick(typed, ABILITIES, "Skein has no ability")
+
+
+class SkeinSheets(Sheets[Sheet]):
+    kind = Kind("character", Character[Sheet])
+    blank = Sheet()
+
+    def create(self, turn: Turn, text: str, draft: Hero | None) -> Revised[Sheet]:
+        if text.lower() == "random":
+            sheet = skein.random_character(turn.game.house, turn.world.chance)
+        else:
+            sheet = skein.create(_attributes(turn, text), turn.game.house)
+            # Mending the attributes should not cost the picks.
+            sheet = replace(sheet, picks=draft.sheet.picks) if draft else sheet
+        return Revised(sheet, ". ".join(filter(None, [_listed_attributes(sheet), _picks(sheet)])))
+
+    def rate(self, sheet: Sheet, typed: str, rating: int, before: Sheet) -> Revised[Sheet]:
+        name = ability(typed)
+        return Revised(skein.set_rating(sheet, name, rating), name)
+
+    def unset(self, character: Hero, typed: str) -> Revised[Sheet]:
+        name = ability(typed)
+        if name not in character.sheet.ratings:
+            raise Refusal(f"No GM has set {character.name}'s {name}. To make it 0, use !set.")
+        return Revised(skein.unset_rating(character.sheet, name), name)
+
+    def advance(self, turn: Turn, character: Hero, text: str) -> Revised[Sheet]:
+        name = ability(text)
+        sheet = skein.improve(character.sheet, name)
+        return Revised(
+            sheet, f"{name} goes from {character.sheet.score(name)} to {sheet.score(name)}"
+        )
+
+    def view(self, game: Game, character: Hero) -> SheetView:
+        sheet, maxima = character.sheet, character.sheet.maxima
+        ratings = tuple(
+            Rating(name, score, maxima.get(name), f"{ABILITIES[name].kind.capitalize()}s")
+            for name, score in sheet.scores.items()
+            if sheet.attributes or name in sheet.ratings
+        )
+        details = {"Attributes": _listed_attributes(sheet)} if sheet.attributes else {}
+        if not sheet.ready:
+            details["Still to pick"] = still_to_pick(sheet.missing)
+        return SheetView(
+            ratings, scale=20, details=details, condition="" if sheet.ready else "a draft"
+        )
+
+    def facts(self, game: Game, character: Hero) -> Facts:
+        return {"scores": character.sheet.scores, "maxima": character.sheet.maxima}
+
+    def owed(self, game: Game, character: Hero) -> Owed | None:
+        sheet = character.sheet
+        if sheet.ready:
+            return None
+        what = f"{character.name} has abilities to pick: {still_to_pick(sheet.missing)}."
+        if sheet.picks:
+            tiers = (f"!pick {tier} {', '.join('ABCD'[:n])}" for tier, n in sheet.missing.items())
+            return Owed("draft", what, f"{listing(tiers)}; !rules abilities lists them.")
+        todo = (
+            f"!pick and nine abilities, with commas, best first. They are: {', '.join(ABILITIES)}."
+        )
+        return Owed("draft", what, todo)
+
+    def next_step(self, game: Game, character: Hero) -> str:
+        scores = character.sheet.scores
+        return f"try !check {max(scores, key=scores.__getitem__)}."
+
+
+@command(
+    "pick",
+    "NINE ABILITIES, or full A, B, or half A, B, C, or third A, B, C, D",
+    "!pick singing, perception, stealth, charm, brawling, agility, etiquette, medicine, streetwise",
+    "!pick full singing, magic",
+)
+def pick_abilities(turn: Turn) -> None:
+    """Picks two abilities at their full starting value, three at half and four at a third, at once
+    or bit by bit. Picking a whole share again replaces it."""
+    tiered = re.fullmatch(r"(?i)(full|half|third)(?:[:, ]+(.*))?", turn.typed.args)
+    hero = actors.actor(turn, awaited=lambda character: not character.sheet.ready)
+    if hero.acted and hero.sheet.ready:
+        raise Refusal(f"{hero.name} has acted, so the picks stand. !advance improves an ability.")
+    if not (items := items_of((tiered[2] or "") if tiered else turn.typed.args)):
+        raise turn.usage()
+    names = list(map(ability, items))
+    if tiered:
+        sheet = skein.pick(hero.sheet, Tier(tiered[1].lower()), names)
+    else:
+        sheet = skein.pick_all(hero.sheet, names)
+    hero = turn.game.cast.save(hero, sheet=sheet)
+    ready = f"{hero.name} is ready: {turn.game.system.sheets.next_step(turn.game, hero)}"
+    turn.record(
+        f"{actors.credited(turn, hero)} has picked. {_picks(sheet)}.",
+        prompt=prompt_for(turn, hero) or ready,
+    )
+
+
+@command("train", "NAME: SKILL", "!train Vex: Singing", who=Who.GM, discreet=True)
+def train(turn: Turn) -> None:
+    """Adds 1 to a skill. Talents cannot be trained."""
+    name, text = subject_of(turn.typed.args)
+    if not name or not text:
+        raise turn.usage()
+    hero, skill = actors.actor(turn, name), ability(text)
+    sheet = skein.train(hero.sheet, skill)
+    turn.game.cast.save(hero, sheet=sheet)
+    change = f"{skill} goes from {hero.sheet.score(skill)} to {sheet.score(skill)}"
+    turn.record(f"{hero.name} trains: {change}.", hidden=hero.npc)
+
+
+def still_to_pick(missing: dict[Tier, int]) -> str:
+    return listing(f"{number} {tier}" for tier, number in missing.items())
+
+
+def _attributes(turn: Turn, text: str) -> dict[Attribute, int]:
+    given = _ATTRIBUTE.findall(text)
+    named = [name for name, _ in given if name]
+    if (
+        len(given) != len(Attribute)
+        or _ATTRIBUTE.sub("", text)
+        or len(named) not in (0, len(given))
+    ):
+        raise turn.usage(f"Give a number for each of {listing(Attribute)}.")
+    spellings = {attribute.value: attribute for attribute in Attribute}
+    typed = ("Honor" if name.lower() == "honour" else name for name in named)
+    order = [spellings[pick(name, spellings, "Skein has no attribute")] for name in typed]
+    if missing := [attribute for attribute in Attribute if named and attribute not in order]:
+        raise Refusal(f"Give each attribute once: {listing(missing)} has no number.")
+    return dict(zip(order or Attribute, (int(number) for _, number in given), strict=True))
+
+
+def _listed_attributes(sheet: Sheet) -> str:
+    return ", ".join(f"{attribute} {value}" for attribute, value in sheet.attributes.items())
+
+
+def _picks(sheet: Sheet) -> str:
+    tiers = {tier: sheet.picked(tier) for tier in Tier}
+    return ". ".join(
+        f"{tier.capitalize()}: {', '.join(f'{name} {sheet.score(name)}' for name in names)}"
+        for tier, names in tiers.items()
+        if names
+    )

@@ -1,0 +1,1 @@
+"""What a command may touch: players, characters, the record and replies."""

@@ -1,0 +1,71 @@
+"""The characters of one game."""
+
+from dataclasses import replace
+from typing import Any
+
+from relay.parser import Refusal, fold
+from relay.table.names import new_name, pick
+from relay.table.things import Kind, Things
+from relay.table.values import NAME, Character, Fate
+
+MOST_CHARACTERS = 1000
+MOST_SKILLS = 50  # On one sheet, and as many talents.
+HIGHEST_RATING = 999
+
+
+class Cast:
+    def __init__(self, things: Things, kind: Kind[Character[Any]]) -> None:
+        self._things = things
+        self._kind = kind
+
+    def __getitem__(self, character_id: int) -> Character[Any]:
+        character = self._things.get(self._kind, character_id)
+        assert character is not None
+        return character
+
+    def all(self) -> list[Character[Any]]:
+        return sorted(self._things.all(self._kind), key=lambda character: character.id)
+
+    def in_play(self) -> list[Character[Any]]:
+        return [character for character in self.all() if character.fate is Fate.PLAYING]
+
+    def played_by(self, member: int) -> list[Character[Any]]:
+        return [character for character in self.in_play() if character.player == member]
+
+    def named(self, name: str) -> Character[Any] | None:
+        character_id = self._things.get(NAME, fold(name))
+        return None if character_id is None else self[character_id]
+
+    def find(self, typed: str) -> Character[Any]:
+        if exact := self.named(typed):
+            return exact
+        everyone = {character.name: character for character in self.all()}
+        known = [name for name, character in everyone.items() if character.known]
+        return everyone[pick(typed, everyone, "This game has no character", known)]
+
+    def add(self, name: str, player: int | None, sheet: object) -> Character[Any]:
+        if len(self.all()) >= MOST_CHARACTERS:
+            raise Refusal(f"A game holds at most {MOST_CHARACTERS:,} characters. Reuse an NPC.")
+        character_id = self._things.next_number(self._kind)
+        return self.save(Character(character_id, self._claim(name, character_id), player, sheet))
+
+    def save(self, character: Character[Any], **changes: Any) -> Character[Any]:
+        character = replace(character, **changes)
+        self._things.put(self._kind, character, character.id)
+        return character
+
+    def rename(self, character: Character[Any], name: str) -> Character[Any]:
+        self._things.put(NAME, None, fold(character.name))
+        return self.save(character, name=self._claim(name, character.id))
+
+    def note_action(self, character: Character[Any], rolled_openly: tuple[str, ...] = ()) -> None:
+        shown = tuple(dict.fromkeys(character.shown + rolled_openly)) if character.npc else ()
+        if not character.acted or shown != character.shown:
+            self.save(character, acted=True, shown=shown)
+
+    def _claim(self, typed: str, character_id: int) -> str:
+        name = new_name(typed)
+        if self.named(name):
+            raise Refusal(f"This game already has a character called {name}. Choose another name.")
+        self._things.put(NAME, character_id, fold(name))
+        return name

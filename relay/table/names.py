@@ -1,0 +1,86 @@
+"""Finding a name from what was typed, and vetting a new one."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from rapidfuzz.distance import OSA
+
+from relay.parser import Refusal, attempt_of, fold, tidy
+from relay.table.wording import echo, listing, quote
+from rules.dice import starts_with_dice
+
+LONGEST_NAME = 40
+_KEYWORDS = {"all", "none", "yield", "bonus", "penalty", "need", "talent", "random", "new", "vs"}
+_PUNCTUATION = re.compile(r"[,;:#=<>\[\]@+!*]")
+
+
+def matches(typed: str, names: Iterable[str]) -> list[str]:
+    """The exact name; or else those that start so; or else those with a word that does."""
+    wanted = fold(typed)
+    folded = {name: fold(name) for name in names if wanted}
+    return (
+        [name for name, text in folded.items() if text == wanted]
+        or [name for name, text in folded.items() if text.startswith(wanted)]
+        or [name for name, text in folded.items() if f" {wanted}" in text]
+    )
+
+
+def slips(typed: str, name: str) -> int:
+    return OSA.distance(typed, name, score_cutoff=3)
+
+
+def pick(
+    typed: str, names: Collection[str], missing: str, public: Collection[str] | None = None
+) -> str:
+    """The one name meant. `missing` starts the refusal, which offers only `public` names."""
+    found = matches(typed, names)
+    if len(found) == 1:
+        return found[0]
+    offered = names if public is None else public
+    if found:
+        choices = [name for name in found if name in offered]
+        more = f"could be {listing(choices, 'or')}" if choices[1:] else "fits several names"
+        raise Refusal(f"{echo(typed)} {more}. Type more of the name.")
+    raise Refusal(f"{missing} {echo(typed)}.{suggestion(typed, offered)}")
+
+
+def suggestion(typed: str, names: Collection[str]) -> str:
+    """A sentence to end a refusal with, if there is anything to offer."""
+    near = [name for name in names if slips(fold(typed), fold(name)) <= 1 + (len(name) > 4)]
+    if near:
+        return f" Did you mean {listing(near, 'or')}?"
+    return f" Choose {listing(names, 'or', most=22)}." if names else ""
+
+
+def new_name(typed: str) -> str:
+    """A name that every command can read, and that cannot pass for part of a result."""
+    name = tidy(typed)
+    if len(name) > LONGEST_NAME:
+        raise Refusal(f"{echo(name)} is too long: a name has at most {LONGEST_NAME} characters.")
+    if not name[:1].isalnum() or not any(character.isalpha() for character in name):
+        raise Refusal(f"{echo(name)} cannot be a name: start it with a letter.")
+    if _PUNCTUATION.search(name) or quote(name) != f'"{name}"':
+        raise Refusal(
+            f"{echo(name)} cannot be a name: commands and results need its punctuation. "
+            "Use letters, digits, spaces, hyphens and apostrophes."
+        )
+    if fold(name) in _KEYWORDS or re.fullmatch("c[0-9]+", fold(name)):
+        raise Refusal(f"{echo(name)} already means something in commands. Choose another name.")
+    return name
+
+
+def new_skill_name(typed: str, taken: Iterable[str] = ()) -> str:
+    name = new_name(typed)
+    words = fold(name).split()
+    if starts_with_dice(name):
+        raise Refusal(f"{echo(name)} would be read as dice. Choose another name.")
+    if name[-1].isdigit() or attempt_of(name).names != (name,):
+        raise Refusal(f"The end of {echo(name)} would be read as a rating. End it with a word.")
+    if words[0] in {"new", "talent", "recover"} or "vs" in words:
+        word = "vs" if "vs" in words else words[0]
+        raise Refusal(
+            f'The "{word}" in {echo(name)} would be read as part of a command. Reword it.'
+        )
+    if fold(name) in map(fold, taken):
+        raise Refusal(f"The sheet cannot have {name} twice. Choose another name.")
+    return name

@@ -1,0 +1,66 @@
+"""All that outlives one message."""
+
+import secrets
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from relay.table.command import Command
+from relay.table.game import Game
+from relay.table.presence import Place, Presence
+from relay.table.system import System
+from rules.core import Dice
+from storage import games, places
+from storage.database import Database
+from storage.games import GameRow
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    systems: Mapping[str, System]
+    groups: Mapping[str, Sequence[Command]]  # The shared commands, under the headings of `!help`.
+    # By every name and alias: the commands of each system and, under None, of them all.
+    commands: Mapping[str | None, Mapping[str, Command]]
+
+
+@dataclass
+class World:
+    db: Database
+    catalogue: Catalogue
+    prefix: str = "!"
+    commands_per_minute: int = 120
+    private_games: int = 200
+    web_url: str | None = None
+    network_names: Mapping[str, str] = field(default_factory=dict)
+    clock: Callable[[], float] = time.time
+    dice: Dice = secrets.choice
+    chance: Dice = secrets.choice  # For what is no roll, such as a random character.
+
+    def __post_init__(self) -> None:
+        self.presence = Presence()
+        self.table_at: dict[Place, int] = {}
+        self.rooms_of: dict[int | None, list[Place]] = {}
+        for room in places.current_rooms(self.db):
+            self.table_at[room.network, room.name] = room.table_id
+            self.rooms_of.setdefault(room.table_id, []).append((room.network, room.name))
+
+    def game(self, row: GameRow) -> Game:
+        return Game(self.db, row, self.catalogue.systems[row.system] if row.system else None)
+
+    def game_at(self, place: Place) -> Game:
+        return self.game(games.playing_at(self.db, self.table_at[place]))
+
+    def rooms(self, game: Game) -> Sequence[Place]:
+        return self.rooms_of.get(game.row.table_id, ())
+
+    def open_games_of(self, player_id: int) -> list[GameRow]:
+        return [row for row in games.of_player(self.db, player_id) if row.system and row.open]
+
+    def network_name(self, network: str) -> str:
+        return self.network_names.get(network, network)
+
+    def link(self, game: Game, path: str = "") -> str | None:
+        """The address of one of a published game's pages."""
+        if self.web_url and game.row.web_token:
+            return f"{self.web_url}/g/{game.row.web_token}/{path}"
+        return None
