@@ -1,4 +1,15 @@
+import pytest
 from hypothesis import settings
+
+from tests.support.table import Table
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def table(tmp_path, caplog):
+    table = Table(tmp_path / "table.db")
+    yield table
+    table.db.close()
+    assert not [r.getMessage() for r in caplog.get_records("call") if r.name == "relay.outcome"]

@@ -8,7 +8,7 @@ from itertools import count
 
 from tests.support.chat import ChatClient, Heard
 from tests.support.inbox import Inbox
-from tests.support.processes import HOST, until
+from tests.support.processes import HOST, PATIENCE, until
 
 
 class IrcClient(ChatClient):
@@ -85,6 +85,12 @@ class IrcClient(ChatClient):
     async def sees_join(self, nick, room):
         """Returns at once if they are there already."""
         await until(lambda: nick.lower() in self.members[room.lower()])
+
+    async def sees_online(self, nick):
+        """For someone who shares no channel, of whom the server tells nothing unasked."""
+        async with asyncio.timeout(PATIENCE):
+            while not (await self.ask(f"ISON {nick}", r" 303 \S+ :?(\S*)"))[1]:
+                await asyncio.sleep(0.05)
 
     async def sees_leave(self, nick, room):
         await until(lambda: nick.lower() not in self.members[room.lower()])

@@ -1,0 +1,85 @@
+"""`tableside serve` as a child process."""
+
+import signal
+import sqlite3
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import yaml
+
+from tests.support.processes import HOST, Process, until
+from tests.support.prosody import PASSWORD
+
+TABLESIDE = Path(sys.executable).with_name("tableside")
+NICK = "tableside"
+JID = "tableside@localhost"
+CHANNEL = "#salt"
+ROOM = "salt@rooms.localhost"
+
+
+def irc_network(server, **settings):
+    """Over TLS and unpaced, unless the settings say otherwise."""
+    tls = {"port": server.tls_port, "ca_file": str(server.ca_file)}
+    return {"protocol": "irc", "host": HOST, **tls, "seconds_per_line": 0} | settings
+
+
+def xmpp_network(prosody, **settings):
+    account = {"jid": JID, "password": PASSWORD} | settings
+    prosody.register(account["jid"].partition("@")[0])
+    tls = {"port": prosody.tls_port, "ca_file": str(prosody.ca_file)}
+    return {"protocol": "xmpp", "host": HOST, **tls} | account
+
+
+class Bot(Process):
+    """`start` returns once it is in all its rooms."""
+
+    def __init__(self, folder, networks, tables, program=TABLESIDE, **settings):
+        folder.mkdir(parents=True, exist_ok=True)
+        self.config = folder / "config.yaml"
+        self.database = folder / "bot.db"
+        super().__init__([program, "serve", "--config", self.config], folder)
+        self.configure(networks, tables, **settings)
+        self._read_from = 0
+
+    def configure(self, networks, tables, **settings):
+        """For the next start."""
+        self._rooms = [room for rooms in tables.values() for room in rooms]
+        values = {"database": self.database.name, "networks": networks, "tables": tables}
+        self.config.write_text(yaml.safe_dump(values | settings, sort_keys=False))
+
+    def ready(self):
+        return "Using the database" in self.output[self._read_from :]
+
+    def in_rooms(self):
+        log = self.output[self._read_from :]
+        return all(
+            log.rfind(f"{room}: joined") > log.rfind(f"{room}: out of") for room in self._rooms
+        )
+
+    async def launch(self):
+        """Start it, without waiting for it to join."""
+        self._read_from = len(self.output) if self.log.exists() else 0
+        await super().start()
+
+    async def start(self):
+        await self.launch()
+        await until(self.in_rooms)
+
+    async def crash(self):
+        await self.stop(signal.SIGKILL)
+
+    async def delivered(self):
+        """Wait until every line has its receipt, so that a crash repeats none."""
+        await until(lambda: not self.query("SELECT 1 FROM outbox"))
+
+    def query(self, sql, *values):
+        with closing(sqlite3.connect(f"file:{self.database}?mode=ro", uri=True)) as db:
+            return db.execute(sql, values).fetchall()
+
+    async def __aexit__(self, kind, *rest):
+        await super().__aexit__(kind, *rest)
+        if kind:
+            print(self.output)
+        else:
+            assert "Traceback" not in self.output and "A bug" not in self.output, self.output
