@@ -1,0 +1,29 @@
+"""The game that a subcommand names."""
+
+from relay.cli.options import fail
+from relay.parser import number_of
+from relay.table.names import matches
+from relay.table.wording import echo, listing
+from storage import games
+from storage.database import Database
+from storage.games import GameRow
+
+
+def find_game(db: Database, typed: str) -> GameRow:
+    """By its id, its name or the start of it. Otherwise the command ends, with the candidates."""
+    played = [row for row in games.matching(db) if row.system]
+    if not played:
+        fail(f"{db.path} holds no games. If that is the wrong file, give --config or --db.")
+    names = matches(typed, {row.name for row in played})
+    found = [row for row in played if row.id == number_of(typed)] or [
+        row for row in played if row.name in names
+    ]
+    if len(found) > 1:
+        fail(f"{echo(typed)} could be {_choices(found)}. Give the id.")
+    if not found:
+        fail(f"No game is called {echo(typed)}. Choose {_choices(played)}.")
+    return found[0]
+
+
+def _choices(rows: list[GameRow]) -> str:
+    return listing((f"{row.name} (id {row.id})" for row in rows), "or", most=30)
