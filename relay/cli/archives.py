@@ -1,5 +1,150 @@
 """`export` and `import`."""
 
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+from collections.abc import Callable, Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from relay.cli.options import ConfigFile, DatabaseFile, database, fail
+
+if TYPE_CHECKING:
+    from relay.table.game import Game
+
 app = typer.Typer()
+
+
+class Format(StrEnum):
+    JSON = "json"
+    MARKDOWN = "markdown"
+    BBCODE = "bbcode"
+    HTML = "html"
+
+
+_BY_SUFFIX = {f".{each}": each for each in Format} | {".md": Format.MARKDOWN, ".htm": Format.HTML}
+
+
+@app.command()
+def export(
+    game: Annotated[str, typer.Argument(metavar="GAME", help="Its name, or its id.")],
+    form: Annotated[
+        Format | None,
+        typer.Option(
+            "--format",
+            case_sensitive=False,
+            help="json is the whole game, secrets included; the rest are its public chronicle. "
+            "Default: by the ending of --output, or else json.",
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Default: standard output."),
+    ] = None,
+    config: ConfigFile = None,
+    db: DatabaseFile = None,
+) -> None:
+    """Write out a game, or its chronicle."""
+    from relay.catalogue import CATALOGUE
+    from relay.cli.lookup import find_game
+    from relay.table.game import Game
+
+    form = form or _BY_SUFFIX.get(output.suffix.lower() if output else "", Format.JSON)
+    with database(config, db) as opened, opened.transaction(writing=False):
+        in_use = [Path(f"{opened.path.resolve()}{ending}") for ending in ("", "-wal", "-shm")]
+        if output and output.resolve() in in_use:
+            fail(f"{output} is the database itself. Give --output another name.")
+        row = find_game(opened, game)
+        pieces = _writer(form)(Game(opened, row, CATALOGUE.systems[row.system or ""]))
+        try:
+            _save((piece.encode() for piece in pieces), output, private=form is Format.JSON)
+        except BrokenPipeError:
+            raise  # The reader has had enough, and Typer ends quietly.
+        except OSError as error:
+            fail(f"{output or 'The export'} cannot be written: {error.strerror}.")
+    if output:
+        holds = "all of" if form is Format.JSON else "the public chronicle of"
+        secrets = ", with the GM's secrets" * (form is Format.JSON)
+        typer.echo(f"{output} now holds {holds} {row.name}{secrets}.", err=True)
+
+
+@app.command("import")
+def import_game(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="From export --format json; - is standard input.")
+    ],
+    name: Annotated[str | None, typer.Option(help="Another name for the game.")] = None,
+    config: ConfigFile = None,
+    db: DatabaseFile = None,
+) -> None:
+    """Add an exported game to this installation."""
+    from relay.archive import importing
+    from relay.archive.gamefile import BadFile
+    from relay.catalogue import CATALOGUE
+    from relay.parser import Refusal, lines_of
+    from relay.table.names import new_name
+    from relay.table.wording import count
+
+    try:
+        chosen = None if name is None else new_name(" ".join(lines_of(name)))
+        content = sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()
+        arrival = importing.read(content, CATALOGUE.systems)
+        with database(config, db, create=True) as opened:
+            row = importing.add(opened, arrival, chosen or arrival.name)
+    except Refusal as refusal:
+        fail(f"--name: {refusal}")
+    except OSError as error:
+        fail(f"{file} cannot be read: {error.strerror}.")
+    except BadFile as cause:
+        fail(f"Nothing was imported from {file}, because {cause}.")
+    where = ["--config", str(config)] if config else ["--db", str(db)] if db else []
+    typer.echo(
+        f"Imported {row.name}, a game of {arrival.system.title} with "
+        f"{count(len(arrival.lines), 'line')}. It is shelved until it has a GM here:\n"
+        "  1. Once the GM has sent this bot a command, such as !help, run\n"
+        f"     {shlex.join(['tableside', 'gm', row.name, 'PLAYER', *where])}\n"
+        f"  2. That GM types !game open {row.name} in a room, or in private.\n"
+        "  3. The GM hands each character back with !give NAME: NICK"
+    )
+
+
+def _writer(form: Format) -> Callable[[Game], Iterable[str]]:
+    from relay.archive.exporting import write_json
+    from relay.archive.markup import BBCODE, MARKDOWN
+    from relay.web.pages import book
+
+    return {
+        Format.JSON: write_json,
+        Format.MARKDOWN: MARKDOWN.write,
+        Format.BBCODE: BBCODE.write,
+        Format.HTML: book,
+    }[form]
+
+
+def _save(pieces: Iterable[bytes], output: Path | None, private: bool) -> None:
+    if output is None:
+        sys.stdout.buffer.writelines(pieces)
+        sys.stdout.buffer.flush()
+    elif output.exists() and not output.is_file():  # A pipe or a device is not to be replaced.
+        with output.open("wb") as stream:
+            stream.writelines(pieces)
+    else:
+        _replace(output.resolve(), pieces, 0o600 if private else 0o666)
+
+
+def _replace(file: Path, pieces: Iterable[bytes], mode: int) -> None:
+    """The file appears whole or not at all."""
+    partial = file.with_name(f"{file.name}.{os.getpid()}.partial")
+    try:
+        with open(partial, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as stream:
+            stream.writelines(pieces)
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,147 @@
+"""Reading a game's file, and adding the game to this installation."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from relay.archive.gamefile import FORMAT, VERSION, BadFile, Damaged, GameFile, checksum_of
+from relay.archive.vetting import Vetting, first_problem, kinds_of
+from relay.parser import fold
+from relay.table.game import Game
+from relay.table.pending import pending
+from relay.table.system import System
+from storage import games, record, state
+from storage.database import Database
+from storage.games import GameRow
+from storage.record import Line
+from storage.state import Change, Thing
+
+# Beside a namesake who is really here, an imported member is ann@imported.
+NETWORK = "imported"
+_NO_GAME_YET = 0
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A vetted game, as rows. All the slow work comes before the database is locked."""
+
+    name: str
+    system: System
+    nicks: list[str]
+    counters: dict[str, int]
+    things: list[Thing]
+    lines: list[Line]
+    changes: list[Change]
+
+
+def read(content: bytes, systems: Mapping[str, System]) -> Arrival:
+    try:
+        file = _parse(content)
+        if file.system not in systems:
+            raise BadFile(f"its game system, {file.system!a}, is not in this release. Upgrade")
+        Vetting(file, systems[file.system]).run()
+    except RecursionError:
+        raise Damaged("its values are nested too deeply") from None
+    return _as_rows(file, systems[file.system])
+
+
+def add(db: Database, arrival: Arrival, name: str) -> GameRow:
+    """As a new game, shelved and at no table. It arrives whole or not at all."""
+    with db.transaction():
+        if any(fold(row.name) == fold(name) for row in games.matching(db)):
+            raise BadFile(f"a game called {name} is here already. Give the new one a --name")
+        row = games.add(
+            db, name=name, system=arrival.system.name, open=False, imported_up_to=len(arrival.lines)
+        )
+        for nick in arrival.nicks:
+            games.add_member(db, row.id, None, nick, NETWORK)
+        for counter, value in arrival.counters.items():
+            state.set_counter(db, row.id, counter, value)
+        for thing in arrival.things:
+            state.write(db, row.id, thing.kind, thing.key, thing.value)
+        _rehearse(Game(db, row, arrival.system))
+        for line in arrival.lines:
+            record.append(db, line._replace(game_id=row.id))
+        for change in arrival.changes:
+            state.add_change(db, change._replace(game_id=row.id))
+    return row
+
+
+def _parse(content: bytes) -> GameFile:
+    if not content.strip():
+        raise BadFile("it is empty. Export the game again")
+    try:
+        document = json.loads(content)
+    except ValueError as error:
+        if FORMAT.encode() in content[:200]:
+            raise Damaged(f"it is cut short, or no longer JSON ({error})") from None
+        document = None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise BadFile("it is not a game in JSON. Make one with tableside export --format json")
+    version = document.get("version")
+    if isinstance(version, int) and version > VERSION:
+        raise BadFile(
+            f"it is from a newer release (format {version}; this one reads {VERSION}). "
+            "Upgrade Tableside"
+        )
+    if version != VERSION:
+        raise Damaged("its version is missing or wrong")
+    try:
+        file = GameFile.model_validate(document)
+    except ValidationError as error:
+        raise first_problem(error) from None
+    if file.checksum != checksum_of(document):
+        raise Damaged("its checksum does not match, so it has changed since it was exported")
+    return file
+
+
+def _as_rows(file: GameFile, system: System) -> Arrival:
+    kinds = kinds_of(system)
+
+    def stored(kind: str, value: object) -> str:
+        return kinds[kind].dump(kinds[kind].load(json.dumps(value)))
+
+    things = [Thing(_NO_GAME_YET, t.kind, t.key, stored(t.kind, t.value)) for t in file.things]
+    lines = [
+        Line(
+            _NO_GAME_YET,
+            line.seq,
+            line.kind,
+            line.hidden,
+            line.number,
+            line.member,
+            line.speaker,
+            line.text,
+            line.at.timestamp(),
+            json.dumps(line.facts) if line.facts else None,
+            json.dumps(line.dice) if line.dice else None,
+            line.struck_by,
+        )
+        for line in file.lines
+    ]
+    changes = [
+        Change(
+            _NO_GAME_YET,
+            change.seq,
+            change.kind,
+            change.key,
+            None if change.before is None else stored(change.kind, change.before),
+            None if change.after is None else stored(change.kind, change.after),
+        )
+        for change in file.changes
+    ]
+    nicks = [member.nick for member in file.members]
+    return Arrival(file.name, system, nicks, file.counters, things, lines, changes)
+
+
+def _rehearse(game: Game) -> None:
+    """Only a game's own rules know what a sheet may hold, so they read each one."""
+    try:
+        pending(game)
+        for character in game.cast.all():
+            game.system.sheets.view(game, character)
+            game.system.sheets.facts(game, character)
+    except (LookupError, ValueError, ArithmeticError) as error:
+        raise Damaged(f"{game.system.title} cannot read its sheets ({error!a})") from None

@@ -1,0 +1,92 @@
+"""Where each mark of a chart goes. The templates draw them."""
+
+from collections import Counter
+from dataclasses import dataclass
+from math import ceil
+
+from relay.table.fairness import Tally
+from relay.table.system import Chart
+
+MOST_BARS = 20
+BARS_OF_A_LARGE_DIE = 10
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A plot of equal columns, in the units of its SVG."""
+
+    columns: int
+    ceiling: int
+
+    width, height = 340, 196
+    left, right, top, bottom = 38, 336, 10, 172
+
+    @property
+    def column_width(self) -> float:
+        return (self.right - self.left) / self.columns
+
+    @property
+    def ticks(self) -> range:
+        parts = next(parts for parts in (4, 3, 5, 2, 1) if self.ceiling % parts == 0)
+        return range(0, self.ceiling + 1, self.ceiling // parts)
+
+    def x(self, column: float) -> float:
+        """The middle of a column."""
+        return round(self.left + (column + 0.5) * self.column_width, 1)
+
+    def y(self, value: float) -> float:
+        return round(self.bottom - (self.bottom - self.top) * value / self.ceiling, 1)
+
+
+@dataclass(frozen=True)
+class Curves:
+    chart: Chart
+    frame: Frame
+    points: dict[str, list[tuple[float, float]]]  # By the name of the series.
+
+
+@dataclass(frozen=True)
+class Bar:
+    faces: range
+    rolled: int
+    fair: float
+
+    @property
+    def label(self) -> str:
+        return f"{self.faces[0]}–{self.faces[-1]}" if self.faces[1:] else str(self.faces[0])
+
+
+@dataclass(frozen=True)
+class Histogram:
+    tally: Tally
+    frame: Frame
+    bars: list[Bar]
+
+
+def curves(chart: Chart) -> Curves:
+    highest = max((value or 0 for values in chart.series.values() for value in values), default=0)
+    frame = Frame(len(chart.steps), chart.top if highest <= chart.top else _ceiling(highest))
+    points = {
+        name: [(frame.x(i), frame.y(value)) for i, value in enumerate(values) if value is not None]
+        for name, values in chart.series.items()
+    }
+    return Curves(chart, frame, points)
+
+
+def histogram(tally: Tally) -> Histogram:
+    faces = tally.faces
+    span = 1 if len(faces) <= MOST_BARS else ceil(len(faces) / BARS_OF_A_LARGE_DIE)
+    rolled = Counter(faces.index(face) // span for face in tally.shown.elements())
+    groups = [faces[start : start + span] for start in range(0, len(faces), span)]
+    bars = [
+        Bar(group, rolled[index], tally.shown.total() * len(group) / len(faces))
+        for index, group in enumerate(groups)
+    ]
+    highest = max(max(bar.rolled, bar.fair) for bar in bars)
+    return Histogram(tally, Frame(len(bars), _ceiling(highest)), bars)
+
+
+def _ceiling(highest: float) -> int:
+    """A round number that is not far above."""
+    step = 4 if highest <= 20 else 20 if highest <= 200 else 100
+    return step * ceil(highest / step)

@@ -1,0 +1,119 @@
+"""The addresses, and what every answer carries."""
+
+import errno
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+
+from aiohttp import web
+
+from relay.config import BadConfig, Config, Web
+from relay.table.world import Catalogue
+from relay.web import pages
+from relay.web.press import Busy, Press
+from relay.web.rendering import POLICY
+
+HEADERS = {
+    "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",
+    "X-Robots-Tag": "noindex, nofollow",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",  # So that `!publish off` and `!undo` show at once.
+    "Server": "Tableside",
+}
+PAGES: dict[str, pages.Page] = {
+    "/g/{game}/": pages.story,
+    "/g/{game}/contents": pages.contents,
+    "/g/{game}/characters/": pages.cast,
+    "/g/{game}/characters/{character:[0-9]{1,9}}": pages.character,
+    "/g/{game}/dice": pages.dice,
+    "/r/{roll}": pages.roll,
+}
+FAREWELL_SECONDS = 1
+
+Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
+
+log = logging.getLogger(__name__)
+# aiohttp's own messages can quote a request, and with it a token.
+_unheard = logging.Logger("unheard", logging.CRITICAL + 1)
+
+
+@asynccontextmanager
+async def serving(
+    config: Config, catalogue: Catalogue, healthy: Callable[[], bool]
+) -> AsyncIterator[None]:
+    assert config.web is not None
+    async with Press(config.database, catalogue) as press:
+        runner = web.AppRunner(
+            _application(press, healthy),
+            access_log=None,
+            logger=_unheard,
+            shutdown_timeout=FAREWELL_SECONDS,
+        )
+        await runner.setup()
+        try:
+            await _listen(runner, config.web)
+            yield
+        finally:
+            await runner.cleanup()
+
+
+async def _listen(runner: web.AppRunner, settings: Web) -> None:
+    try:
+        await web.TCPSite(runner, settings.host, settings.port).start()
+    except OSError as error:
+        problem = {
+            errno.EADDRINUSE: "is in use. Stop what listens there, or choose another port",
+            errno.EACCES: "is not allowed to this user. Choose a port above 1023",
+        }.get(error.errno or 0, "is no address of this machine. Try 127.0.0.1:8420")
+        raise BadConfig(f"web.listen: {settings.listen} {problem}.") from None
+    log.info("Serving pages on %s", settings.listen)
+
+
+def _application(press: Press, healthy: Callable[[], bool]) -> web.Application:
+    async def health(_: web.Request) -> web.Response:
+        return web.Response(text="ok\n") if healthy() else web.Response(status=503, text="unwell\n")
+
+    app = web.Application()
+    app.on_response_prepare.append(_protect)
+    app.router.add_get("/healthz", health)
+    for path, page in PAGES.items():
+        app.router.add_get(path, _handler(press, page))
+        if path.endswith("/"):
+            app.router.add_get(path.removesuffix("/"), _add_slash)
+    app.router.add_get("/{anything:.*}", _missing)
+    return app
+
+
+def _handler(press: Press, page: pages.Page) -> Handler:
+    async def handle(request: web.Request) -> web.Response:
+        try:
+            html = await press.render(page, {**request.query, **request.match_info})
+        except pages.Missing:
+            return await _missing(request)
+        except Busy:
+            return _notice(503, "Too many readers", "Try again in a moment.")
+        except Exception:
+            log.exception("A bug in the %s page", page.__name__)
+            return _notice(500, "This page went wrong", "The game itself is unharmed.")
+        return web.Response(text=html, content_type="text/html")
+
+    return handle
+
+
+async def _missing(_: web.Request) -> web.Response:
+    advice = "The link may be cut short, or its GM may have withdrawn it. Ask at the table."
+    return _notice(404, "Nothing is here", advice)
+
+
+async def _add_slash(request: web.Request) -> web.Response:
+    # Relative, like every link, because a proxy may have stripped the start of the path.
+    return web.Response(status=308, headers={"Location": f"./{request.rel_url.raw_name}/"})
+
+
+async def _protect(_: web.Request, response: web.StreamResponse) -> None:
+    response.headers.update(HEADERS)
+
+
+def _notice(status: int, title: str, advice: str) -> web.Response:
+    return web.Response(status=status, text=pages.notice(title, advice), content_type="text/html")

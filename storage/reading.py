@@ -1,0 +1,140 @@
+"""Queries for those who only read a game: its pages and its exports.
+
+Each iterator reads only as far as the caller takes it.
+"""
+
+from collections.abc import Iterator
+from itertools import starmap
+from pathlib import Path
+
+from sqlalchemy import func, select
+
+from storage import record
+from storage.database import Database, arg
+from storage.record import Line
+from storage.schema import changes, lines
+from storage.state import Change
+
+_in_game = lines.c.game_id == arg("game")
+_is_prose = lines.c.number.is_(None)
+# Joined to itself, the table is searched by its index. Asked for whole rows, SQLite scans the game.
+_index = lines.alias("found")
+_by_index = select(lines).select_from(
+    _index.join(lines, (lines.c.game_id == _index.c.game_id) & (lines.c.seq == _index.c.seq))
+)
+
+
+def read_only(path: Path) -> Database:
+    """A further connection to a database that is open already."""
+    db = Database(path)
+    db.driver.execute("PRAGMA query_only = ON")
+    return db
+
+
+def forwards_of(db: Database, game_id: int, kind: str, start: int) -> Iterator[Line]:
+    rows = db.run(
+        lambda: _by_index.where(
+            _index.c.game_id == arg("game"),
+            _index.c.kind == arg("kind"),
+            _index.c.seq >= arg("start"),
+        ).order_by(_index.c.seq),
+        game=game_id,
+        kind=kind,
+        start=start,
+    )
+    return starmap(Line, rows)
+
+
+def backwards_of_by(db: Database, kind: str, later: Line) -> Iterator[Line]:
+    """The lines of one kind that came before `later`, from the same member."""
+    rows = db.run(
+        lambda: _by_index.where(
+            _index.c.game_id == arg("game"),
+            _index.c.member == arg("member"),
+            _index.c.seq < arg("before"),
+            lines.c.kind.concat("") == arg("kind"),  # An expression, so as not to use its index.
+        ).order_by(_index.c.seq.desc()),
+        game=later.game_id,
+        member=later.member,
+        before=later.seq,
+        kind=kind,
+    )
+    return starmap(Line, rows)
+
+
+def open_entry_up_to(db: Database, game_id: int, seq: int) -> Line | None:
+    """The last entry that is not hidden."""
+    found = db.value(
+        lambda: (
+            select(lines.c.seq)
+            .where(_in_game, lines.c.seq <= arg("seq"), ~_is_prose, ~lines.c.hidden)
+            .order_by(lines.c.seq.desc())
+            .limit(1)
+        ),
+        game=game_id,
+        seq=seq,
+    )
+    return record.find(db, game_id, seq=found) if found else None
+
+
+def count_prose(db: Database, game_id: int, first: int, last: int) -> int:
+    count: int = db.value(
+        lambda: select(func.count()).where(
+            _in_game, _is_prose, lines.c.seq.between(arg("first"), arg("last"))
+        ),
+        game=game_id,
+        first=first,
+        last=last,
+    )
+    return count
+
+
+def seq_of_prose(db: Database, game_id: int, after: int, skipping: int) -> int | None:
+    seq: int | None = db.value(
+        lambda: (
+            select(lines.c.seq)
+            .where(_in_game, _is_prose, lines.c.seq > arg("after"))
+            .order_by(lines.c.seq)
+            .limit(1)
+            .offset(arg("skipping"))
+        ),
+        game=game_id,
+        after=after,
+        skipping=skipping,
+    )
+    return seq
+
+
+def all_changes(db: Database, game_id: int) -> Iterator[Change]:
+    rows = db.run(
+        lambda: (
+            select(changes)
+            .where(changes.c.game_id == arg("game"))
+            .order_by(changes.c.seq, changes.c.kind, changes.c.key)
+        ),
+        game=game_id,
+    )
+    return starmap(Change, rows)
+
+
+def history(db: Database, game_id: int, kind: str, key: str) -> Iterator[tuple[Line, str]]:
+    """Each value that a thing has had, oldest first, with the entry that gave it."""
+    seqs = db.run(
+        lambda: (
+            select(changes.c.seq)
+            .where(
+                changes.c.game_id == arg("game"),
+                changes.c.kind == arg("kind"),
+                changes.c.key == arg("key"),
+            )
+            .order_by(changes.c.seq)
+        ),
+        game=game_id,
+        kind=kind,
+        key=key,
+    )
+    for (seq,) in seqs:
+        entry = record.find(db, game_id, seq=seq)
+        change = db.find(Change, changes, game_id=game_id, seq=seq, kind=kind, key=key)
+        if entry and change and change.after:
+            yield entry, change.after
