@@ -44,6 +44,13 @@ class Incoming:
 
 
 @dataclass(frozen=True, slots=True)
+class Connected:
+    """The bot has logged in, for the first time or again."""
+
+    network: str
+
+
+@dataclass(frozen=True, slots=True)
 class Roster:
     """Everyone else in a room, sent after each change. None when the bot is not in it."""
 
@@ -104,4 +111,4 @@ class Trouble:
     detail: str
 
 
-Event = Incoming | Roster | Renamed | Gone | Reachable | Bookmark | Trouble
+Event = Incoming | Connected | Roster | Renamed | Gone | Reachable | Bookmark | Trouble

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 
-from adapters.events import Cause, Event, Roster, Trouble
+from adapters.events import Cause, Connected, Event, Roster, Trouble
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +19,9 @@ class Journal:
             self._trouble(event)
         elif isinstance(event, Roster):
             self._roster(event)
+        elif isinstance(event, Connected):
+            self._troubles.pop((event.network, None), None)
+            log.info("%s: connected", self._network_name(event.network))
 
     def _trouble(self, trouble: Trouble) -> None:
         place = (trouble.network, trouble.room)
@@ -36,5 +39,4 @@ class Journal:
             log.info("%s/%s: out of the room", name, roster.room)
         elif roster.people is not None and place not in self._joined:
             self._joined.add(place)
-            self._troubles.pop((roster.network, None), None)
             log.info("%s/%s: joined", name, roster.room)

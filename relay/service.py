@@ -6,10 +6,10 @@ import signal
 from contextlib import AsyncExitStack
 
 from adapters.base import Link
-from adapters.events import Event, Incoming, Roster
+from adapters.events import Event, Incoming
 from relay.catalogue import CATALOGUE
 from relay.config import Config
-from relay.delivery import Delivery, Network, Pacer
+from relay.delivery import Delivery, Network
 from relay.engine import Engine
 from relay.journal import Journal
 from relay.table.world import World
@@ -18,7 +18,7 @@ from storage import mail, places
 from storage.files import claim, open_database
 
 LOCK_PATIENCE_SECONDS = 2
-FAREWELL_SECONDS = 2
+FAREWELL_SECONDS = 5  # For the last receipts. With the goodbyes, under the 10 s that Docker allows.
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +53,7 @@ class Service:
         self._worker = Worker(Engine(world), loop)
         self._networks = dict(map(self._network, config.networks))
         self._delivery = Delivery(
-            self._networks, config.prefix, self._worker.proofs_of, self._worker.settle
+            self._networks, config.prefix, self._worker.proofs_of, self._worker.note_progress
         )
 
     def healthy(self) -> bool:
@@ -88,8 +88,9 @@ class Service:
             sending = group.create_task(self._delivery.run())
             await stop.wait()
             log.info("Stopping")
+            sending.cancel()
             await self._delivery.drain(FAREWELL_SECONDS)
-            for task in (sending, *connections):
+            for task in connections:
                 task.cancel()
 
     def _network(self, name: str) -> tuple[str, Network]:
@@ -97,13 +98,10 @@ class Service:
         rooms = tuple(room for network, room in self._world.table_at if network == key)
         cursors = {room: mail.mark(self._world.db, f"{key} {room}") for room in rooms}
         link = Link(key, rooms, {room: at for room, at in cursors.items() if at}, self._report)
-        return key, Network(
-            settings.adapter(link), Pacer(settings.burst, settings.seconds_per_line)
-        )
+        return key, Network(settings.adapter(link), settings.burst, settings.seconds_per_line)
 
     def _report(self, event: Event) -> None:
         if not isinstance(event, Incoming):
             self._journal.note(event)
-        if isinstance(event, Roster):
-            self._delivery.retry((event.network, event.room))
+            self._delivery.note(event)
         self._worker.submit(event)

@@ -4,13 +4,14 @@ import asyncio
 import logging
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 
-from adapters.events import Event, Incoming
+from adapters.events import Bookmark, Event, Gone, Incoming, Renamed, Roster
 from relay.delivery import Delivery
 from relay.engine import Engine
 from relay.outcome import Outcome
+from relay.table.presence import Place
 from storage import mail, people
 from storage.database import is_outage
 from storage.mail import Letter
@@ -19,7 +20,7 @@ from storage.people import Proof
 TICK_SECONDS = 1
 RETRY_SECONDS = 0.5
 MOST_IN_A_COMMIT = 200
-MOST_WAITING = 10_000
+MOST_HELD = 10_000  # Messages, while the database cannot be written.
 
 log = logging.getLogger(__name__)
 
@@ -29,111 +30,157 @@ class Lookup:
     """It waits behind earlier events, so its answer reflects every departure and logout."""
 
     player_id: int
-    answer: asyncio.Future[list[Proof]]
+    answer: asyncio.Future[list[Proof] | None]
 
 
-Job = Event | Lookup | int | None  # An int is a letter that is done with; None says stop.
+@dataclass(frozen=True, slots=True)
+class Progress:
+    letter_id: int
+    remainder: str | None
+
+
+class Stop:
+    pass
+
+
+Job = Event | Lookup | Progress | Stop
+
+
+@dataclass
+class Batch:
+    """What one commit leaves to be announced."""
+
+    letters: list[Letter] = field(default_factory=list)
+    appeared: set[int] = field(default_factory=set)
+    answers: list[tuple[Lookup, list[Proof] | None]] = field(default_factory=list)
+
+    def add(self, outcome: Outcome) -> None:
+        self.letters += outcome.letters
+        self.appeared |= outcome.appeared
+
+    def announce(self, delivery: Delivery) -> None:
+        # By call_soon, so that a courier acts on its answer before it sees any later letter.
+        asyncio.get_running_loop().call_soon(delivery.post, self.letters, self.appeared)
+        for lookup, proofs in self.answers:
+            if not lookup.answer.cancelled():
+                lookup.answer.set_result(proofs)
 
 
 class Worker:
+    """`run` is the thread. The other public methods are for the event loop."""
+
     def __init__(self, engine: Engine, loop: asyncio.AbstractEventLoop) -> None:
+        self.stalled = False  # The database cannot be written.
         self._engine = engine
         self._db = engine.world.db
         self._loop = loop
         self._jobs: SimpleQueue[Job] = SimpleQueue()
-        self._held: list[Job] = []
-        self._posted: set[int] = set()
-        self._outside_writes: int | None = None
+        self._departures = 0
+        self._held: list[Job] = []  # Taken from the queue, and not yet saved.
+        self._stopping = False
         self._tick_at = 0.0
-        self._told: set[tuple[str, str]] = set()
-        self._overflowing = False
-        self.stalled = False  # The database cannot be written.
+        self._newest_letter = 0
+        self._rosters: dict[Place, Roster] = {}  # As of the last commit.
+        self._told: set[Place] = set()
+        self._overflowed = False
 
     def submit(self, event: Event) -> None:
-        full = self._jobs.qsize() + len(self._held) >= MOST_WAITING
-        if full and not self._overflowing:
-            log.error("Too many messages are waiting for the database, so newer ones are lost")
-        self._overflowing = full
-        if not (full and isinstance(event, Incoming)):
-            self._jobs.put(event)
+        self._departures += isinstance(event, Gone | Renamed)
+        self._jobs.put(event)
 
-    def settle(self, letter: Letter) -> None:
+    def note_progress(self, letter: Letter, remainder: str | None) -> None:
         if letter.id is not None:
-            self._jobs.put(letter.id)
+            self._jobs.put(Progress(letter.id, remainder))
 
-    async def proofs_of(self, player_id: int) -> list[Proof]:
-        lookup = Lookup(player_id, self._loop.create_future())
-        self._jobs.put(lookup)
-        return await lookup.answer
+    async def proofs_of(self, player_id: int) -> list[Proof] | None:
+        """None if there is no such player."""
+        while True:
+            departures, lookup = self._departures, Lookup(player_id, self._loop.create_future())
+            self._jobs.put(lookup)
+            proofs = await lookup.answer
+            if departures == self._departures:  # Or one of the proofs may be a stranger's by now.
+                return proofs
 
     def stop(self) -> None:
         """`run` returns once all that was submitted before has been saved."""
-        self._jobs.put(None)
+        self._jobs.put(Stop())
 
     def run(self, delivery: Delivery) -> None:
-        stopping = False
-        while self._held or not stopping:
-            stopping |= self._gather()
+        while self._held or not self._stopping:
+            self._gather()
+            jobs = self._held[:MOST_IN_A_COMMIT]
             try:
-                self._commit(self._held[:MOST_IN_A_COMMIT], delivery)
+                batch = self._commit(jobs)
             except Exception as error:
                 if not is_outage(error):
                     raise
-                self._stall(error, delivery)
-                if stopping:
-                    log.error("Stopped with messages that could not be saved, and were not run")
+                if self._stopping:
+                    log.error("Stopped while unable to save (%s). Held messages are lost.", error)
                     return
-                time.sleep(RETRY_SECONDS)
+                self._undo(jobs)
+                self._stall(error, delivery)
             else:
-                del self._held[:MOST_IN_A_COMMIT]
-                self._resume()
+                self._advance(jobs, batch)
+                if batch.letters or batch.appeared or batch.answers:
+                    self._loop.call_soon_threadsafe(batch.announce, delivery)
 
-    def _gather(self) -> bool:
-        """Take all that has arrived, so that it shares a commit. True if told to stop."""
-        stop, wait = False, not self._held and not self.stalled and self._outside_writes is not None
+    def _gather(self) -> None:
+        """Take all that has arrived, so that it shares a commit."""
+        patience = 0 if self._held else max(self._tick_at - time.monotonic(), 0)
         with suppress(Empty):
             while True:
-                job = self._jobs.get(wait, TICK_SECONDS)
-                stop, wait = stop or job is None, False
+                job = self._jobs.get(timeout=patience)
                 self._held.append(job)
-        return stop
+                self._stopping |= isinstance(job, Stop)
+                patience = 0
 
-    def _commit(self, jobs: list[Job], delivery: Delivery) -> None:
-        db, outcomes, answers = self._db, [], []
-        settled = [job for job in jobs if isinstance(job, int)]
+    def _commit(self, jobs: list[Job]) -> Batch:
+        db = self._db
         with db.transaction():
-            mail.settle(db, settled)
-            outside_writes = self._outside_writes
+            # Left from the last run, or written by a shell command.
+            batch = Batch(mail.newer_than(db, self._newest_letter))
             if time.monotonic() >= self._tick_at:
-                # At the start, and after a shell command, the outbox holds letters that we lack.
-                if (outside_writes := db.outside_writes) != self._outside_writes:
-                    outcomes.append(
-                        Outcome(
-                            letters=[row for row in mail.waiting(db) if row.id not in self._posted]
-                        )
-                    )
-                outcomes.append(self._engine.tick())
+                self._tick_at = time.monotonic() + TICK_SECONDS
+                batch.add(self._engine.tick())
             for job in jobs:
-                if isinstance(job, Lookup):
-                    answers.append(job)
-                elif job is not None and not isinstance(job, int):
-                    outcomes.append(self._engine.handle(job))
-            found = [(lookup, people.proofs_of(db, lookup.player_id)) for lookup in answers]
-        if time.monotonic() >= self._tick_at:
-            self._tick_at = time.monotonic() + TICK_SECONDS
-        self._outside_writes = outside_writes
-        letters = [letter for outcome in outcomes for letter in outcome.letters]
-        appeared = {player for outcome in outcomes for player in outcome.appeared}
-        self._posted.difference_update(settled)
-        self._posted.update(letter.id for letter in letters if letter.id)
-        if letters or appeared or found:
-            self._loop.call_soon_threadsafe(_announce, delivery, letters, appeared, found)
+                if isinstance(job, Progress):
+                    mail.leave(db, job.letter_id, job.remainder)
+                elif not isinstance(job, Lookup | Stop):
+                    batch.add(self._engine.handle(job))
+            batch.answers = [(job, self._look_up(job)) for job in jobs if isinstance(job, Lookup)]
+        return batch
+
+    def _look_up(self, lookup: Lookup) -> list[Proof] | None:
+        proofs = people.proofs_of(self._db, lookup.player_id)
+        return proofs if proofs or people.player(self._db, id=lookup.player_id) else None
+
+    def _advance(self, jobs: list[Job], batch: Batch) -> None:
+        del self._held[: len(jobs)]
+        self._newest_letter = max([self._newest_letter, *(row.id or 0 for row in batch.letters)])
+        self._rosters |= {(job.network, job.room): job for job in jobs if isinstance(job, Roster)}
+        if self.stalled:
+            log.info("The database works again")
+            self.stalled = self._overflowed = False
+            self._told.clear()
+
+    def _undo(self, jobs: list[Job]) -> None:
+        """What the engine keeps in memory must go back with the database."""
+        self._engine.forgive()
+        for place in {(job.network, job.room) for job in jobs if isinstance(job, Roster)}:
+            self._engine.world.presence.update(self._rosters.get(place, Roster(*place, None)))
 
     def _stall(self, error: Exception, delivery: Delivery) -> None:
         if not self.stalled:
-            log.error("Cannot save to %s: %s. Play is held until I can.", self._db.path, error)
+            log.error(
+                "Cannot save to %s (%s). Play is held until I can: see that the disk has room, "
+                "and that no other program keeps the database locked.",
+                self._db.path,
+                error,
+            )
         self.stalled = True
-        self._engine.forgive()
+        self._gather()
+        if len(self._held) > MOST_HELD:
+            self._shed()
         text = (
             f"I cannot save just now ({error}), so nothing is rolled or passed on. Do not type it "
             "again: I am holding what you sent, and will go on as soon as I can."
@@ -144,21 +191,20 @@ class Worker:
                 if place not in self._told:
                     self._told.add(place)
                     self._loop.call_soon_threadsafe(delivery.answer_unsaved, job, text)
+        time.sleep(RETRY_SECONDS)
 
-    def _resume(self) -> None:
-        if self.stalled:
-            log.info("The database works again")
-        self.stalled = False
-        self._told.clear()
-
-
-def _announce(
-    delivery: Delivery,
-    letters: list[Letter],
-    appeared: set[int],
-    found: list[tuple[Lookup, list[Proof]]],
-) -> None:
-    delivery.post(letters, appeared)
-    for lookup, proofs in found:
-        if not lookup.answer.cancelled():
-            lookup.answer.set_result(proofs)
+    def _shed(self) -> None:
+        """Keep the oldest messages, and only the newest roster and bookmark of each room."""
+        kept: dict[object, Job] = {}
+        messages = 0
+        for index, job in enumerate(self._held):
+            messages += isinstance(job, Incoming)
+            if isinstance(job, Roster | Bookmark):
+                kept.pop(key := (type(job), job.network, job.room), None)
+                kept[key] = job
+            elif messages <= MOST_HELD or not isinstance(job, Incoming):
+                kept[index] = job
+        self._held = list(kept.values())
+        if messages > MOST_HELD and not self._overflowed:
+            self._overflowed = True
+            log.error("%d messages are waiting for the database, so newer ones are lost", MOST_HELD)

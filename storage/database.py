@@ -80,11 +80,6 @@ class Database:
             raise
         self.driver.execute("RELEASE step")
 
-    @property
-    def outside_writes(self) -> int:
-        """A number that changes whenever another connection commits."""
-        return int(self.driver.execute("PRAGMA data_version").fetchone()[0])
-
     def run(self, statement: Statement, /, **values: object) -> sqlite3.Cursor:
         assert statement.__closure__ is None, "a cached statement cannot capture variables"
         return self._execute(statement.__code__, statement, values)

@@ -48,6 +48,22 @@ def waiting(db: Database, **equal: object) -> list[Letter]:
     return sorted(db.select(Letter, outbox, **equal))
 
 
+def newer_than(db: Database, letter_id: int) -> list[Letter]:
+    return db.rows(
+        Letter,
+        lambda: outbox.select().where(outbox.c.id > arg("last")).order_by(outbox.c.id),
+        last=letter_id,
+    )
+
+
+def leave(db: Database, letter_id: int, remainder: str | None) -> None:
+    """Keep only the part of a letter that has not been delivered, if there is one."""
+    if remainder is None:
+        db.delete(outbox, id=letter_id)
+    else:
+        db.update(outbox, {"id": letter_id}, text=remainder)
+
+
 def settle(db: Database, ids: Iterable[int]) -> None:
     for letter_id in ids:
         db.delete(outbox, id=letter_id)

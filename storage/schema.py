@@ -197,6 +197,7 @@ outbox = Table(
     Column("via", Text),
     Column("pinned", Boolean, nullable=False),
     Index("ix_outbox_player", "player_id", sqlite_where=sql("player_id IS NOT NULL")),
+    sqlite_autoincrement=True,  # A receipt for a deleted letter must not settle a newer one.
 )
 
 seen = Table(

@@ -7,7 +7,7 @@ from math import inf
 from time import monotonic
 
 from adapters.base import Link, Outgoing
-from adapters.events import Cause, ProofKind
+from adapters.events import Cause, Connected, ProofKind
 from adapters.irc import timings
 from adapters.irc.allowance import Allowance
 from adapters.irc.connection import Connection, happens
@@ -114,6 +114,7 @@ class Session:
             last_address, proof = awaited.pop()
             for nick in self._identities.likely_nicks(proof, last_address):
                 self.contacts.wait_for(nick, proof)
+        self._context.link.report(Connected(self._context.link.network))
         async with asyncio.TaskGroup() as group:
             for chore in (
                 self._joining.keep_joined,

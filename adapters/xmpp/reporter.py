@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 
 from adapters.base import Link
-from adapters.events import Bookmark, Incoming, Person, Roster, Trouble
+from adapters.events import Bookmark, Connected, Incoming, Person, Roster, Trouble
 from adapters.xmpp.archive import Cursor
 from adapters.xmpp.failures import Failure
 from adapters.xmpp.messages import Speech
@@ -36,6 +36,9 @@ class Reporter:
     ) -> None:
         text, action, edit = speech
         self.report(Incoming(self._network, room, sender, text, bot_nick, action, edit, id, late))
+
+    def connected(self) -> None:
+        self.report(Connected(self._network))
 
     def roster(self, room: str, people: tuple[Person, ...] | None) -> None:
         self.report(Roster(self._network, room, people))

@@ -1,7 +1,6 @@
 """From the outbox to the networks: order, fairness, pacing and receipts."""
 
-from relay.delivery.couriers import Network
-from relay.delivery.pacer import Pacer
+from relay.delivery.network import Network
 from relay.delivery.sorting import Delivery
 
-__all__ = ["Delivery", "Network", "Pacer"]
+__all__ = ["Delivery", "Network"]

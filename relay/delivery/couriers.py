@@ -3,91 +3,133 @@
 import asyncio
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import partial
 
-from adapters.base import Adapter, Outgoing
-from relay.delivery.mailbox import Line, Mailbox
-from relay.delivery.pacer import Pacer
+from adapters.base import Outgoing
+from relay.delivery.mailbox import Mailbox, Message
+from relay.delivery.network import Network
+from relay.delivery.refusals import PROBE, Refusals
 from storage.mail import Letter
-from storage.people import Proof
 
 RETRY_SECONDS = 60  # The longest wait between tries, when nothing says that one might work.
-
-
-@dataclass(frozen=True)
-class Network:
-    adapter: Adapter
-    pacer: Pacer
-    private_turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+# A server that reads slowly must not get so far behind that receipts time out and lines repeat.
+MOST_UNCONFIRMED = 50_000  # Characters.
 
 
 class Courier(ABC):
     def __init__(self, box: Mailbox) -> None:
-        self.box = box
-        self.unconfirmed = 0
+        self.unconfirmed = 0  # Characters.
+        self._box = box
+        self._refusals = Refusals()
         self._stirred = asyncio.Event()
-        self._backoff = 0.0  # Grows while lines are being refused.
-        self._resume_at = 0.0
 
     def add(self, letter: Letter) -> None:
-        self.box.add(letter)
-        self._stirred.set()
+        self._box.add(letter)
+        self._stir()
 
     def retry(self) -> None:
         """Something has changed, so the place may now be reachable."""
-        self._resume_at = 0
-        self._stirred.set()
+        self._stir()
 
     async def run(self) -> None:
-        """Until all is delivered."""
-        while self.box or self.unconfirmed:
+        """Until all is delivered or given up."""
+        while True:
             self._stirred.clear()
-            # After a refusal, one line at a time shows whether the trouble has passed.
-            if not self.box or (self._backoff and self.unconfirmed):
+            self._box.expire(time.time())
+            if self._may_send:
+                if (pause := self._refusals.pause) > 0:
+                    await self._rest(pause)
+                elif not await self._deliver():
+                    await self._rest(RETRY_SECONDS)
+            elif self.unconfirmed:
                 await self._stirred.wait()
-            elif (pause := self._resume_at - time.monotonic()) > 0:
-                await self._rest(pause)
-            elif not await self._deliver_one():
-                await self._rest(RETRY_SECONDS)
+            else:
+                return
 
     @abstractmethod
-    async def _deliver_one(self) -> bool:
-        """False if the place cannot be reached now."""
+    async def _deliver(self) -> bool:
+        """Try to send something. False if the place cannot be reached now."""
+
+    @abstractmethod
+    def _is_open(self, network: Network) -> bool:
+        """Whether a line that has just failed was refused, rather than lost with the link."""
+
+    @property
+    def _may_send(self) -> bool:
+        # After a refusal, one line at a time shows whether the trouble has passed.
+        window = 0 if self._refusals.count else MOST_UNCONFIRMED
+        return bool(self._box) and self.unconfirmed <= window
+
+    def _stir(self) -> None:
+        self._refusals.hurry()
+        self._stirred.set()
 
     async def _rest(self, seconds: float) -> None:
+        self._box.trim()
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self._stirred.wait()
 
-    async def _linger(self, pacer: Pacer) -> bool:
-        """When lines are scarce, let other results catch up to share one. Says if they are."""
-        if not pacer.strained:
-            return False
-        if (first := self.box.first(pacer)).packable:
-            await asyncio.sleep(min(pacer.linger, first.letter.at + pacer.linger - time.time()))
-        return True
+    async def _await_turn(self, network: Network, party: str) -> bool:
+        """Returns whether lines are scarce. If so, other results had time to share this one."""
+        pacer = network.pacer
+        if self._refusals.count:
+            await network.retries.turn(party)
+        scarce = pacer.strained
+        if scarce and (since := self._box.packable_since):
+            await asyncio.sleep(min(pacer.linger, since + pacer.linger - time.time()))
+        await pacer.turn(party)
+        return scarce
 
     def _send(self, network: Network, to: str, private: bool, pack: bool) -> None:
-        adapter = network.adapter
-        text, lines = self.box.take(adapter.budget(to), adapter.multiline, network.pacer, pack)
-        self.unconfirmed += 1
-        receipt = adapter.send(Outgoing(to, text, private))
-        receipt.add_done_callback(partial(self._on_receipt, lines))
-
-    def _on_receipt(self, lines: list[Line], receipt: asyncio.Future[bool]) -> None:
-        self.unconfirmed -= 1
-        if not receipt.cancelled() and receipt.result():
-            self.box.confirm(lines)
-            self._backoff = 0
+        """For a line that the pacer has already counted."""
+        retrying = self._refusals.count > 0
+        if self._refusals.needs_probe:
+            message = Message(PROBE)
         else:
-            self.box.put_back(lines)
-            if self._resume_at < time.monotonic():
-                self._backoff = min(2 * self._backoff or 1, RETRY_SECONDS)
-                self._resume_at = time.monotonic() + self._backoff
+            message = self._next_message(network, to, pack and not retrying)
+        self.unconfirmed += len(message.text) + 1
+        receipt = network.adapter.send(Outgoing(to, message.text, private))
+        receipt.add_done_callback(partial(self._on_receipt, network, message, retrying))
+
+    def _next_message(self, network: Network, to: str, pack: bool) -> Message:
+        box, pacer = self._box, network.pacer
+        budget, multiline = network.adapter.budget(to), network.adapter.multiline
+        allowance = max(pacer.allowance, 0) + 1
+        if pacer.seconds_per_line:
+            box.trim(int(allowance))
+            box.thin_prose(budget, multiline, pacer.seconds_per_line)
+        return box.take(budget, multiline=multiline, pack=pack, allowance=allowance)
+
+    def _on_receipt(
+        self, network: Network, message: Message, retrying: bool, receipt: asyncio.Future[bool]
+    ) -> None:
+        self.unconfirmed -= len(message.text) + 1
         self._stirred.set()
+        if not receipt.cancelled() and receipt.result():
+            self._on_taken(message, retrying)
+        elif self._is_open(network):
+            self._on_refused(message, retrying)
+        else:
+            self._box.put_back(message)
+            self._refusals = Refusals()
+
+    def _on_taken(self, message: Message, retrying: bool) -> None:
+        self._box.confirm(message)
+        if retrying and self._refusals.needs_probe:
+            self._refusals.pass_probe()
+        elif retrying:
+            self._refusals = Refusals()
+
+    def _on_refused(self, message: Message, retrying: bool) -> None:
+        if self._refusals.probe_passed:
+            self._box.abandon(message)
+            self._refusals = Refusals()
+            return
+        self._box.put_back(message)
+        if retrying or not self._refusals.count:  # Lines that went together count once.
+            self._refusals.add()
 
 
 class RoomCourier(Courier):
@@ -97,61 +139,15 @@ class RoomCourier(Courier):
         self._network = network
         self._room = room
 
-    async def _deliver_one(self) -> bool:
-        network, room = self._network, self._room
-        if network is None or not network.adapter.in_room(room):
+    async def _deliver(self) -> bool:
+        network = self._network
+        if network is None or not self._is_open(network):
+            self._refusals = Refusals()  # They were only the first sign of being out of the room.
             return False
-        pack = await self._linger(network.pacer)
-        await network.pacer.turn(room)
-        if self.box and network.adapter.in_room(room):
-            self._send(network, room, private=False, pack=pack)
+        pack = await self._await_turn(network, self._room)
+        if self._may_send and self._is_open(network):
+            self._send(network, self._room, private=False, pack=pack)
         return True
 
-
-class PlayerCourier(Courier):
-    """Sends only to an address that has been verified with nothing awaited since."""
-
-    def __init__(
-        self,
-        box: Mailbox,
-        networks: Mapping[str, Network],
-        proofs: Callable[[], Awaitable[list[Proof]]],
-    ) -> None:
-        super().__init__(box)
-        self._networks = networks
-        self._proofs = proofs
-
-    async def _deliver_one(self) -> bool:
-        if (found := await self._locate(self._networks)) is None:
-            return False
-        name, address = found
-        network = self._networks[name]
-        if not (network.private_turn.locked() or network.pacer.strained) and network.pacer.take(
-            None
-        ):
-            self._send(network, address, private=True, pack=False)
-            return True
-        await self._linger(network.pacer)
-        async with network.private_turn:
-            await network.pacer.turn(None)
-            if found := await self._locate({name: network}):
-                self._send(network, found[1], private=True, pack=True)
-        return True
-
-    async def _locate(self, networks: Mapping[str, Network]) -> tuple[str, str] | None:
-        """A network and an address on it, if there is still something to send."""
-        proofs = [proof for proof in await self._proofs() if proof.network in self._networks]
-        via = self.box.via
-        for proof in sorted(proofs, key=lambda proof: proof.proof != via):
-            adapter = networks[proof.network].adapter if proof.network in networks else None
-            if (
-                adapter
-                and adapter.connected
-                and (address := await adapter.find(proof.proof, proof.address))
-            ):
-                return (proof.network, address) if self.box else None
-        if networks is self._networks and all(
-            networks[p.network].adapter.connected for p in proofs
-        ):
-            self.box.drop_prose()  # It is the player who is offline, not the bot.
-        return None
+    def _is_open(self, network: Network) -> bool:
+        return network.adapter.in_room(self._room)

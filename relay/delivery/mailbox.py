@@ -1,198 +1,186 @@
 """What waits for one room or one player, and which of it goes next."""
 
+import math
 from bisect import insort
 from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
-from itertools import count
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
-from relay.delivery.pacer import Pacer
-from relay.delivery.splitting import split
-from relay.table.wording import SEPARATOR
-from relay.table.wording import count as counted
+from relay.delivery.limits import DAY, LIFETIMES, LONGEST_BACKLOG_SECONDS
+from relay.delivery.parcels import Line, Parcel, in_order
+from relay.table.wording import SEPARATOR, count
 from storage.mail import Letter, LetterKind
 
-HOUR, DAY = 3600, 24 * 3600
-LIFETIMES: dict[str, int] = {
-    LetterKind.RESULT: 14 * DAY,
-    LetterKind.REPLY: HOUR,
-    LetterKind.PROSE: DAY,
-    LetterKind.WHISPER: 30 * DAY,
-    LetterKind.WARNING: 30 * DAY,
-    LetterKind.REMINDER: 7 * DAY,
-    LetterKind.CREDENTIAL: DAY,
-}
-# Past these, the oldest letter gives way. Whispers are limited where they are written.
-MOST_FOR_A_ROOM: dict[str, int] = {LetterKind.REPLY: 50, LetterKind.PROSE: 2500}
-MOST_FOR_A_PLAYER: dict[str, int] = {
-    LetterKind.RESULT: 100,
-    LetterKind.REPLY: 30,
-    LetterKind.PROSE: 200,
-    LetterKind.WARNING: 5,
-    LetterKind.REMINDER: 1,
-    LetterKind.CREDENTIAL: 5,
-}
-LONGEST_BACKLOG_SECONDS = 120
-CONTINUED = "… "  # So that a continuation never starts with users' text.
-
-_arrivals = count()
+Progress = Callable[[Letter, str | None], None]  # Hears what is left of a letter; None at its end.
+_MISSED_IF_SKIPPED = (LetterKind.PROSE, LetterKind.RESULT)
 
 
-@dataclass(eq=False, slots=True)
-class Parcel:
-    letter: Letter
-    unconfirmed: int  # Lines.
+@dataclass(slots=True)
+class Message:
+    """What goes to the server at one time."""
 
-
-@dataclass(order=True, frozen=True, slots=True)
-class Line:
-    order: tuple[int, ...]
-    parcel: Parcel = field(compare=False)
-    label: str = field(compare=False)
-    text: str = field(compare=False)
-
-    @property
-    def letter(self) -> Letter:
-        return self.parcel.letter
-
-    @property
-    def packable(self) -> bool:
-        kind = self.letter.kind
-        return kind == LetterKind.RESULT or (
-            kind == LetterKind.REPLY and "\n" not in self.letter.text
-        )
-
-    def __str__(self) -> str:
-        return self.label + self.text
+    text: str
+    lines: Sequence[Line] = ()
+    skipped: int = 0  # If it is the note that stands in for so many lines.
 
 
 class Mailbox:
-    def __init__(self, limits: dict[str, int], prefix: str, done: Callable[[Letter], None]) -> None:
-        """`done` hears once of each letter, when it has been delivered or given up."""
+    def __init__(self, limits: Mapping[str, int], prefix: str, progress: Progress) -> None:
         self._limits = limits
         self._prefix = prefix
-        self._done = done
+        self._progress = progress
         self._results: list[Line] = []
         self._answers: list[Line] = []
         self._prose: list[Line] = []
         self._lanes = (self._results, self._answers, self._prose)  # By priority.
-        self._held: Counter[str] = Counter()
+        self._held: Counter[str] = Counter()  # Letters of each kind, those on their way included.
         self._skipped = 0
+        self._had_mail_at: float | None = None
+        self._next_expiry = math.inf
+        self._prose_grew = False
 
     def __bool__(self) -> bool:
-        return any(self._lanes)
+        return any(self._lanes) or self._skipped > 0
 
     def add(self, letter: Letter) -> None:
-        texts, arrival = letter.text.split("\n"), next(_arrivals)
-        parcel, lane = Parcel(letter, len(texts)), self._lane_for(letter)
-        lane += (Line((arrival, n), parcel, letter.label, text) for n, text in enumerate(texts))
+        self._lane_for(letter).extend(Parcel(letter).lines)
         self._held[letter.kind] += 1
-        if self._held[letter.kind] > self._limits.get(letter.kind, self._held[letter.kind]):
-            oldest = next(line.parcel for line in lane if line.letter.kind == letter.kind)
-            self._give_up(line for line in lane if line.parcel is oldest)
+        self._note_waiting(letter)
 
     @property
     def via(self) -> str | None:
-        """The proof that the next letter would rather go by."""
+        """The proof that the most urgent letter would rather go by."""
         return next((lane[0].letter.via for lane in self._lanes if lane), None)
 
-    def first(self, pacer: Pacer) -> Line:
-        return self._next_lane(pacer)[0]
+    @property
+    def packable_since(self) -> float | None:
+        """When the most urgent letter was written, if others could share its line."""
+        first = next((lane[0].parcel for lane in self._lanes if lane), None)
+        return first.letter.at if first and first.packable else None
 
-    def take(
-        self, budget: int, multiline: bool, pacer: Pacer, pack: bool
-    ) -> tuple[str, list[Line]]:
-        """The next message, and the lines in it."""
-        self._thin_backlog(budget, multiline, pacer)
-        lane = self._next_lane(pacer)
+    def take(self, budget: int, *, multiline: bool, pack: bool, allowance: float) -> Message:
+        """The next message. `allowance` is how many could go now, this one included."""
+        lane = self._next_lane(allowance)
         if self._skipped and (lane is self._prose or not self._prose):
-            return self._skip_note(lane[0])
-        taken = [self._cut(lane, budget)]
+            return self._skip_note()
+        taken = [lane.pop(0)]
+        if rest := taken[0].cut(budget):
+            lane.insert(0, rest)
         text, separator = str(taken[0]), "\n" if multiline else SEPARATOR
-        while lane:
-            last, following = taken[-1], lane[0]
-            same_letter = multiline and following.parcel is last.parcel
-            packed = (
-                pack
-                and last.packable
-                and following.packable
-                and following.letter.via == last.letter.via
-            )
-            longer = f"{text}{separator}{following}"
-            if not (same_letter or packed) or len(longer.encode()) > budget:
+        while lane and _may_follow(taken[-1].parcel, lane[0].parcel, multiline, pack):
+            longer = f"{text}{separator}{lane[0]}"
+            if len(longer.encode()) > budget:
                 break
             text = longer
             taken.append(lane.pop(0))
-        return text, taken
+        return Message(text, taken)
 
-    def confirm(self, lines: Iterable[Line]) -> None:
-        for line in lines:
-            line.parcel.unconfirmed -= 1
-            if not line.parcel.unconfirmed:
-                self._held[line.letter.kind] -= 1
-                self._done(line.letter)
+    def confirm(self, message: Message) -> None:
+        self._finish(message.lines)
 
-    def put_back(self, lines: Iterable[Line]) -> None:
-        for line in lines:
-            insort(self._lane_for(line.letter), line)
+    def put_back(self, message: Message) -> None:
+        self._skipped += message.skipped
+        for line in message.lines:
+            insort(self._lane_for(line.letter), line, key=in_order)
+            self._note_waiting(line.letter)
+
+    def abandon(self, message: Message) -> None:
+        """The server will never take it."""
+        self._skipped += len(message.lines)
+        self._finish(message.lines)
 
     def expire(self, now: float) -> None:
-        lines = (line for lane in self._lanes for line in lane)
-        self._give_up(line for line in lines if now - line.letter.at > LIFETIMES[line.letter.kind])
+        if now >= self._next_expiry:
+            self._skip([line for line in self._waiting() if _expiry(line.letter) <= now])
+            expiries = (_expiry(line.letter) for line in self._waiting())
+            self._next_expiry = min(expiries, default=math.inf)
+        # A note that is all that is left must not wait for ever either.
+        if any(self._lanes) or self._had_mail_at is None:
+            self._had_mail_at = now
+        elif now - self._had_mail_at > DAY:
+            self._skipped = 0
 
-    def drop_prose(self) -> None:
-        self.confirm(self._prose)
-        self._prose.clear()
+    def trim(self, allowance: int = 0) -> None:
+        """Hold each kind to its limit, not counting what could go now."""
+        for kind, limit in self._limits.items():
+            if self._held[kind] > (most := limit + allowance):
+                lines = [line for line in self._waiting() if line.letter.kind == kind]
+                newest = set(list(dict.fromkeys(line.parcel for line in lines))[-most:])
+                self._skip([line for line in lines if line.parcel not in newest])
+
+    def thin_prose(self, budget: int, multiline: bool, seconds_per_line: float) -> None:
+        """Too long a backlog is cut to half the limit, or every other line would be a note."""
+        if not self._prose_grew:
+            return
+        self._prose_grew = False
+        seconds, kept, following = 0.0, 0, None
+        for line in reversed(self._prose):
+            shares_message = multiline and line.parcel is following
+            messages = len(str(line).encode()) // budget + (not shares_message)
+            seconds += messages * seconds_per_line
+            kept += seconds <= LONGEST_BACKLOG_SECONDS / 2
+            following = line.parcel
+        if seconds > LONGEST_BACKLOG_SECONDS:
+            self._skip(self._prose[: -max(kept, 1)])
+
+    def drop_prose(self, written_since: float) -> None:
+        self._discard([line for line in self._prose if line.letter.at >= written_since])
+
+    def clear(self) -> None:
+        self._discard(self._waiting())
+        self._skipped = 0
+
+    def _waiting(self) -> list[Line]:
+        return [line for lane in self._lanes for line in lane]
 
     def _lane_for(self, letter: Letter) -> list[Line]:
         if letter.kind == LetterKind.PROSE:
             return self._prose
         return self._results if letter.kind == LetterKind.RESULT else self._answers
 
-    def _next_lane(self, pacer: Pacer) -> list[Line]:
+    def _note_waiting(self, letter: Letter) -> None:
+        self._next_expiry = min(self._next_expiry, _expiry(letter))
+        self._prose_grew |= letter.kind == LetterKind.PROSE
+
+    def _next_lane(self, allowance: float) -> list[Line]:
         """In the order of writing while all can go at once, and otherwise results first."""
-        lanes = [lane for lane in self._lanes if lane]
-        if sum(map(len, lanes)) <= pacer.allowance + 1:
-            return min(lanes, key=lambda lane: lane[0])
-        return lanes[0]
+        via = self.via
+        lanes = [lane for lane in self._lanes if lane and lane[0].letter.via == via]
+        if len(lanes) > 1 and sum(map(len, lanes)) <= allowance:
+            return min(lanes, key=lambda lane: lane[0].order)
+        return lanes[0] if lanes else self._prose
 
-    def _cut(self, lane: list[Line], budget: int) -> Line:
-        line = lane.pop(0)
-        head, rest = split(line.text, budget - len(line.label.encode()))
-        if not rest:
-            return line
-        line.parcel.unconfirmed += 1
-        lane.insert(0, Line((*line.order, 1), line.parcel, line.label or CONTINUED, rest))
-        return replace(line, order=(*line.order, 0), text=head)
-
-    def _thin_backlog(self, budget: int, multiline: bool, pacer: Pacer) -> None:
-        """Too long a backlog is cut to half the limit, or every other line would be a note."""
-        if not pacer.seconds_per_line:
-            return
-        seconds, kept = 0.0, 0
-        for line in reversed(self._prose):
-            messages = not line.order[1] if multiline else 1 + len(str(line).encode()) // budget
-            seconds += messages * pacer.seconds_per_line
-            kept += seconds <= LONGEST_BACKLOG_SECONDS / 2
-        if seconds > LONGEST_BACKLOG_SECONDS + pacer.allowance * pacer.seconds_per_line:
-            self._give_up(self._prose[: -max(kept, 1)])
-
-    def _give_up(self, lines: Iterable[Line]) -> None:
-        dropped = list(lines)
-        orders = {line.order for line in dropped}
-        for lane in self._lanes if dropped else ():
-            lane[:] = [line for line in lane if line.order not in orders]
-        self._skipped += sum(
-            line.letter.kind in (LetterKind.PROSE, LetterKind.RESULT) for line in dropped
-        )
-        self.confirm(dropped)
-
-    def _skip_note(self, following: Line) -> tuple[str, list[Line]]:
+    def _skip_note(self) -> Message:
+        skipped, self._skipped = self._skipped, 0
         text = (
-            f"[I skipped {counted(self._skipped, 'line')} here to catch up. "
-            f"In a game, {self._prefix}recap {self._skipped + len(self._prose)} has them.]"
+            f"[I skipped {count(skipped, 'line')} here. "
+            f"In a game, {self._prefix}recap shows what you missed.]"
         )
-        self._skipped = 0
-        note = following.letter._replace(id=None, kind=LetterKind.REPLY, text=text, label="")
-        self._held[note.kind] += 1
-        return text, [Line((-next(_arrivals), 0), Parcel(note, 1), "", text)]
+        return Message(text, skipped=skipped)
+
+    def _skip(self, lines: list[Line]) -> None:
+        self._skipped += sum(line.letter.kind in _MISSED_IF_SKIPPED for line in lines)
+        self._discard(lines)
+
+    def _discard(self, lines: list[Line]) -> None:
+        if unwanted := set(lines):
+            for lane in self._lanes:
+                lane[:] = [line for line in lane if line not in unwanted]
+            self._finish(lines)
+
+    def _finish(self, lines: Sequence[Line]) -> None:
+        for line in lines:
+            line.parcel.lines.remove(line)
+        for parcel in dict.fromkeys(line.parcel for line in lines):
+            self._held[parcel.letter.kind] -= not parcel.lines
+            self._progress(parcel.letter, parcel.remainder)
+
+
+def _expiry(letter: Letter) -> float:
+    return letter.at + LIFETIMES[letter.kind]
+
+
+def _may_follow(last: Parcel, following: Parcel, multiline: bool, pack: bool) -> bool:
+    if multiline and following is last:
+        return True
+    return pack and last.packable and following.packable and following.letter.via == last.letter.via

@@ -3,6 +3,7 @@
 import asyncio
 import math
 import time
+from collections import deque
 from itertools import count
 
 LINGER_SECONDS = 0.25
@@ -10,13 +11,15 @@ SPARE_SHARE = 0.8  # With less than this much of the burst left, results share l
 
 
 class Pacer:
+    """A party is a room, or all private chats together."""
+
     def __init__(self, burst: int, seconds_per_line: float) -> None:
         self.seconds_per_line = seconds_per_line
         self.linger = min(LINGER_SECONDS, seconds_per_line)
         self._burst = burst
         self._full_at = 0.0
-        self._waiting: dict[str | None, asyncio.Future[None]] = {}
-        self._last_turn: dict[str | None, int] = {}
+        self._waiting: dict[str, deque[asyncio.Future[None]]] = {}
+        self._last_turn: dict[str, int] = {}
         self._turns = count(1)
         self._timer: asyncio.TimerHandle | None = None
 
@@ -31,32 +34,47 @@ class Pacer:
     def strained(self) -> bool:
         return self.allowance < self._burst * SPARE_SHARE
 
-    def take(self, room: str | None) -> bool:
-        """Take a line if that needs no waiting. None stands for all private chats."""
+    def take(self, party: str) -> bool:
+        """Take a line if that needs no waiting."""
         if self._waiting or self.allowance < 1:
             return False
-        self._spend(room)
+        self._spend(party)
         return True
 
-    async def turn(self, room: str | None) -> None:
-        """Wait for a line. Whoever was served longest ago goes first."""
-        if self.take(room):
+    async def turn(self, party: str) -> None:
+        """Wait for a line. The party that was served longest ago goes first."""
+        if self.take(party):
             return
-        granted = self._waiting[room] = asyncio.get_running_loop().create_future()
+        granted = asyncio.get_running_loop().create_future()
+        self._waiting.setdefault(party, deque()).append(granted)
         if self._timer is None:
             self._grant()
         await granted
 
-    def _spend(self, room: str | None) -> None:
+    def postpone(self) -> None:
+        """Give back the line just taken, so that others can use it while its sender prepares."""
+        self._full_at -= self.seconds_per_line
+
+    def resume(self) -> bool:
+        """Take a postponed line, on credit if need be, unless somebody is in debt already."""
+        if self.allowance < 0:
+            return False
         self._full_at = max(self._full_at, time.monotonic()) + self.seconds_per_line
-        self._last_turn[room] = next(self._turns)
+        return True
+
+    def _spend(self, party: str) -> None:
+        self._full_at = max(self._full_at, time.monotonic()) + self.seconds_per_line
+        self._last_turn[party] = next(self._turns)
 
     def _grant(self) -> None:
         self._timer = None
         while self._waiting and self.allowance >= 1:
-            room = min(self._waiting, key=lambda waiter: self._last_turn.get(waiter, 0))
-            if not (granted := self._waiting.pop(room)).cancelled():
-                self._spend(room)
+            party = min(self._waiting, key=lambda waiter: self._last_turn.get(waiter, 0))
+            granted = self._waiting[party].popleft()
+            if not self._waiting[party]:
+                del self._waiting[party]
+            if not granted.cancelled():
+                self._spend(party)
                 granted.set_result(None)
         if self._waiting:
             delay = (1 - self.allowance) * self.seconds_per_line

@@ -548,7 +548,7 @@ async def test_catching_up_while_people_talk_keeps_order_and_leaves_no_gap(world
     assert late == sorted(late, reverse=True)
     assert late.count(True) >= 120
     assert late.count(False) > 1
-    order = [type(event) for event in bot.events.all if not isinstance(event, Roster)]
+    order = [type(event) for event in bot.events.all if isinstance(event, Incoming | Bookmark)]
     assert order == [Incoming, Bookmark] * len(late)
 
 

@@ -66,6 +66,10 @@ class Bot(Process):
         await self.launch()
         await until(self.in_rooms)
 
+    async def logs(self, text, times=1):
+        """Wait until the log of this run has held the text so many times."""
+        await until(lambda: self.output[self._read_from :].count(text) >= times)
+
     async def crash(self):
         await self.stop(signal.SIGKILL)
 

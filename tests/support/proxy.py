@@ -12,6 +12,9 @@ class Proxy:
         self.port = free_port()
         self._writers = set()
         self._silent = set()
+        self._to_clients = set()
+        self._shut = False
+        self.knocks = []  # When each client came, by the loop's clock.
 
     def cut(self):
         """Drop every link now open, as a reset would."""
@@ -21,6 +24,23 @@ class Proxy:
     def silence(self):
         """Swallow all that crosses the links now open, closes included. New links work."""
         self._silent |= self._writers
+
+    def deafen(self):
+        """Swallow only what the server sends on the links now open."""
+        self._silent |= self._to_clients
+
+    def shut(self):
+        """Cut the links, and hang up on new ones until `reopen`."""
+        self._shut = True
+        self.cut()
+
+    def reopen(self):
+        self._shut = False
+
+    def cut_silent(self):
+        """As when a server at last gives up on a dead link."""
+        for writer in self._silent:
+            writer.transport.abort()
 
     async def _pump(self, reader, writer):
         self._writers.add(writer)
@@ -32,6 +52,12 @@ class Proxy:
             writer.close()
 
     async def _link(self, reader, writer):
+        self.knocks.append(asyncio.get_running_loop().time())
+        if self._shut:
+            writer.close()
+            return
+        self._to_clients.add(writer)
+        self._writers.add(writer)
         try:
             far_reader, far_writer = await asyncio.open_connection(HOST, self.target_port)
         except OSError:

@@ -1,0 +1,81 @@
+"""Private mail, which goes only to an address that is verified at that moment."""
+
+import time
+from collections.abc import Awaitable, Callable, Mapping
+
+from relay.delivery.couriers import Courier
+from relay.delivery.mailbox import Mailbox
+from relay.delivery.network import Network
+from storage.people import Proof
+
+PRIVATE_CHATS = ""  # The party that they share; no room has this name.
+AT_ONCE_SECONDS = 0.05
+SETTLING_SECONDS = 30  # After connecting, the bot takes a while to learn who is online.
+
+Proofs = Callable[[], Awaitable[list[Proof] | None]]  # None if the player no longer exists.
+
+
+class PlayerCourier(Courier):
+    def __init__(self, box: Mailbox, networks: Mapping[str, Network], proofs: Proofs) -> None:
+        super().__init__(box)
+        self._networks = networks
+        self._proofs = proofs
+        # The proof that last worked, by the one preferred: on IRC, a search can take seconds.
+        self._routes: dict[str | None, Proof] = {}
+
+    def retry(self) -> None:
+        self._routes.clear()
+        super().retry()
+
+    async def _deliver(self) -> bool:
+        via = self._box.via
+        if (proof := self._routes.pop(via, None) or await self._search(via)) is None:
+            return False
+        network = self._networks[proof.network]
+        pack = await self._await_turn(network, PRIVATE_CHATS)
+        network.pacer.postpone()
+        if address := await self._verify(network, proof):
+            self._routes = {via: proof}
+            if self._may_send_by(via) and network.pacer.resume():
+                self._send(network, address, private=True, pack=pack)
+            while self._may_send_by(via) and _take_spare_line(network):
+                self._send(network, address, private=True, pack=False)
+        return True
+
+    def _is_open(self, network: Network) -> bool:
+        return network.adapter.connected
+
+    def _may_send_by(self, via: str | None) -> bool:
+        return self._may_send and self._box.via == via
+
+    async def _search(self, via: str | None) -> Proof | None:
+        """A proof of the player's whose holder is online."""
+        if (known := await self._proofs()) is None:
+            self._box.clear()
+            return None
+        proofs = [proof for proof in known if proof.network in self._networks]
+        for proof in sorted(proofs, key=lambda proof: proof.proof != via):
+            if await self._networks[proof.network].adapter.find(proof.proof, proof.address):
+                return proof
+        networks = [self._networks[proof.network] for proof in proofs]
+        if all(network.adapter.connected for network in networks):
+            # It is the player who is offline, not the bot, so prose does not wait for them.
+            since = max((network.connected_at for network in networks), default=0)
+            self._box.drop_prose(since if time.time() - since < SETTLING_SECONDS else 0)
+        return None
+
+    async def _verify(self, network: Network, wanted: Proof) -> str | None:
+        """Where the proof's holder is, if it is still the player's. Await nothing before use."""
+        while True:
+            proofs = await self._proofs() or ()
+            if (proof := next((p for p in proofs if p.proof == wanted.proof), None)) is None:
+                return None
+            asked_at = time.monotonic()
+            address = await network.adapter.find(proof.proof, proof.address)
+            # While the server was being asked, they may have logged out, or left and been replaced.
+            if address is None or time.monotonic() - asked_at < AT_ONCE_SECONDS:
+                return address
+
+
+def _take_spare_line(network: Network) -> bool:
+    return not network.pacer.strained and network.pacer.take(PRIVATE_CHATS)

@@ -1,0 +1,41 @@
+"""What to do when the server refuses a line.
+
+Either the bot is muted, and everything must wait, or the server objects to that one line (to a
+word in it, say), which must not hold up the rest. A harmless probe tells the two apart.
+"""
+
+from time import monotonic
+
+PROBE = "[The server has been refusing my lines. Trying again.]"
+TRIES_BEFORE_A_PROBE = 2
+PAUSE_AFTER_A_PROBE = 5  # Seconds, or a mere limit on pace would look like an objection.
+LONGEST_PAUSE = 60
+
+
+class Refusals:
+    def __init__(self) -> None:
+        self.count = 0  # In a row.
+        self.probe_passed = False
+        self._resume_at = 0.0
+
+    @property
+    def pause(self) -> float:
+        """Seconds until the next try."""
+        return self._resume_at - monotonic()
+
+    @property
+    def needs_probe(self) -> bool:
+        return self.count >= TRIES_BEFORE_A_PROBE and not self.probe_passed
+
+    def add(self) -> None:
+        self._resume_at = monotonic() + min(2**self.count, LONGEST_PAUSE)
+        self.count += 1
+
+    def pass_probe(self) -> None:
+        self.probe_passed = True
+        self._resume_at = monotonic() + PAUSE_AFTER_A_PROBE
+
+    def hurry(self) -> None:
+        """Something has changed, so the next try might work."""
+        if not self.probe_passed:
+            self._resume_at = 0
