@@ -18,6 +18,7 @@ class Link:
     rooms: tuple[str, ...]  # As `Settings.room_name` spells them.
     bookmarks: Mapping[str, str]  # The last `Bookmark` cursor saved for each room.
     report: Callable[[Event], None]  # Only queues, so it is safe in any handler.
+    trial: bool = False  # Only to see if it works: take no message that is meant for the bot.
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,7 +29,10 @@ class XmppAdapter(Adapter):
     multiline = True
 
     def __init__(self, settings: XmppSettings, link: Link) -> None:
-        self._settings = settings
+        # Under the same nick, a room would treat a trial and the running bot as one occupant.
+        spare = settings.model_copy(update={"nick": f"{settings.nick}_"})
+        self._settings = spare if link.trial else settings
+        self._trial = link.trial
         self._room_names = link.rooms
         self._reporter = Reporter(link, settings.ignore)
         # The same for each login, which thus evicts a dead one; but no other process's.
@@ -97,8 +100,10 @@ class XmppAdapter(Adapter):
             rooms.get(origin(stanza).bare, contacts).receive(stanza)
 
         async def attend() -> None:
-            await contacts.go_online()
+            if not self._trial:  # Going online takes the direct messages that the server has kept.
+                await contacts.go_online()
             self._rooms, self._contacts = rooms, contacts
+            reporter.connected()
             async with asyncio.TaskGroup() as group:
                 for room in rooms.values():
                     group.create_task(room.attend())
@@ -114,4 +119,4 @@ class XmppAdapter(Adapter):
             finally:
                 self._rooms, self._contacts = {}, None
                 contacts.receipts.abandon()
-                await connection.close()
+                await connection.close(was_online=not self._trial)

@@ -95,11 +95,12 @@ class Connection(ClientXMPP):
             await self._release()
             raise
 
-    async def close(self) -> None:
+    async def close(self, was_online: bool) -> None:
         try:
             if self.alive:
-                farewell = element(f"{CLIENT}status", text="Goodbye")
-                self.write(element(PRESENCE, farewell, type="unavailable"))
+                if was_online:
+                    farewell = element(f"{CLIENT}status", text="Goodbye")
+                    self.write(element(PRESENCE, farewell, type="unavailable"))
                 self.send_raw(self.stream_footer)
                 self._closing = True
                 await asyncio.wait([self._ended], timeout=GOODBYE_SECONDS)
