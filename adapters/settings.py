@@ -22,7 +22,10 @@ from adapters.base import Adapter, Link
 
 def _beside_configuration(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path())
-    return folder / path.expanduser()
+    try:
+        return folder / path.expanduser()
+    except RuntimeError:
+        raise ValueError("there is no such user; write ~/ or the whole path") from None
 
 
 RelativePath = Annotated[Path, AfterValidator(_beside_configuration)]

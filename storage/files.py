@@ -1,17 +1,16 @@
-"""The database as a file: opening, upgrading, copying and claiming it."""
+"""The database as a file: opening, copying and claiming it."""
 
 import fcntl
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from sqlalchemy.exc import DBAPIError
 
+from storage import formats
 from storage.database import Database
-
-MIGRATIONS = Path(__file__).with_name("migrations")
 
 
 class UnusableDatabase(Exception):
@@ -20,26 +19,60 @@ class UnusableDatabase(Exception):
 
 def open_database(path: Path, *, create: bool = True) -> Database:
     """Open the file, bringing it to the current format."""
-    with _blaming(path):
-        if not path.exists():
-            if not create:
-                raise UnusableDatabase(f"{path}: there is no database here; check the path.")
+    found = _usable_format(path)
+    if found is None and not create:
+        raise UnusableDatabase(
+            f"{path}: there is no database here. `tableside serve` makes one; "
+            "to use another, give --config or --db."
+        )
+    with _blaming(path), ExitStack() as on_failure:
+        if found is None:
             _create_private(path)
-        db = Database(path)
-        try:
-            _bring_up_to_date(db)
-        except BaseException:
-            db.close()
-            raise
+        _keep_private(path)
+        db = on_failure.enter_context(Database(path))
+        db.driver.execute("PRAGMA journal_mode = WAL")
+        if found is None:
+            formats.migrate(db)
+        elif found != formats.known()[-1]:
+            _upgrade(db, found)
+        on_failure.pop_all()
         return db
+
+
+def open_beside_bot(path: Path, *, create: bool) -> Database:
+    """For a process that has no claim: it never changes the format under a bot that has one."""
+    with ExitStack() as stack:
+        if _usable_format(path) in formats.known()[:-1]:
+            stack.enter_context(claim(path))
+        return open_database(path, create=create)
+
+
+def verify(path: Path) -> None:
+    """Raise unless a bot could use this file, or make it. Changes nothing."""
+    found = _usable_format(path)
+    with _blaming(path):
+        folder = next(folder for folder in path.resolve().parents if folder.exists())
+        for needed in (folder, path, _lock_of(path)):
+            if not folder.is_dir() or (needed.exists() and not os.access(needed, os.W_OK)):
+                raise UnusableDatabase(f"{path}: cannot write to {needed}. Check its permissions.")
+    if found is not None:
+        try:
+            with closing(sqlite3.connect(path)) as db:
+                intact = db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
+        except sqlite3.DatabaseError:
+            intact = False
+        if not intact:
+            raise UnusableDatabase(
+                f"{path} is damaged. Stop the bot and put a backup in its place."
+            )
 
 
 def back_up(db: Database, copy: Path) -> None:
     """A consistent copy, even while another process writes. It appears whole or not at all."""
-    if copy.exists():
-        raise UnusableDatabase(f"{copy} exists already; choose another name, or remove it.")
-    partial = copy.with_name(f"{copy.name}.{os.getpid()}.partial")
     with _blaming(copy):
+        if copy.exists():
+            raise UnusableDatabase(f"{copy} exists already; choose another name, or remove it.")
+        partial = copy.with_name(f"{copy.name}.{os.getpid()}.partial")
         _create_private(partial)
         try:
             with closing(sqlite3.connect(partial)) as target:
@@ -52,11 +85,9 @@ def back_up(db: Database, copy: Path) -> None:
 @contextmanager
 def claim(path: Path) -> Iterator[None]:
     """Be the only bot on this database. The claim ends with the process, however it ends."""
-    # Not the database itself: closing a second descriptor would drop SQLite's own locks.
-    lock = Path(f"{path.resolve()}.lock")
     with _blaming(path):
-        _create_private(lock)
-        handle = lock.open()
+        _create_private(_lock_of(path))
+        handle = _lock_of(path).open()
     with handle:
         try:
             fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -68,46 +99,45 @@ def claim(path: Path) -> Iterator[None]:
         yield
 
 
-def _bring_up_to_date(db: Database) -> None:
-    known = sorted(file.name.partition("_")[0] for file in MIGRATIONS.glob("versions/*.py"))
-    found = _revision(db)
-    if found is not None and found not in known:
+def is_claimed(path: Path) -> bool:
+    try:
+        with _lock_of(path).open() as handle:
+            fcntl.flock(handle, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+def _lock_of(path: Path) -> Path:
+    # Not the database itself: closing a second descriptor would drop SQLite's own locks.
+    return Path(f"{path.resolve()}.lock")
+
+
+def _usable_format(path: Path) -> str | None:
+    with _blaming(path):
+        found = formats.of(path)
+    if found == formats.FOREIGN:
+        raise UnusableDatabase(f"{path} is some other program's database; choose another file.")
+    if found is not None and found not in formats.known():
         raise UnusableDatabase(
-            f"{db.path} was written by a newer release of Tableside (format {found}). "
+            f"{path} was written by a newer release of Tableside (format {found}). "
             "It is untouched; upgrade Tableside to open it."
         )
-    _keep_private(db.path)
-    db.driver.execute("PRAGMA journal_mode = WAL")
-    if found == known[-1]:
-        return
-    if found is not None:
-        # An upgrade that failed may have left one, which play since then would have outdated.
-        copy = db.path.with_name(f"{db.path.name}.format-{found}.backup")
-        copy.unlink(missing_ok=True)
-        back_up(db, copy)
-    _migrate(db)
+    return found
 
 
-def _revision(db: Database) -> str | None:
-    names = {name for (name,) in db.driver.execute("SELECT name FROM sqlite_master")}
-    if not names:
-        return None
-    if not names >= {"alembic_version", "players"}:
-        raise UnusableDatabase(f"{db.path} is some other program's database; choose another file.")
-    return str(db.driver.execute("SELECT version_num FROM alembic_version").fetchone()[0])
-
-
-def _migrate(db: Database) -> None:
-    from alembic import command
-    from alembic.config import Config
-
-    config = Config()
-    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    with db.engine.connect() as connection:
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
-        config.attributes["connection"] = connection
-        command.upgrade(config, "head")
-        connection.commit()
+def _upgrade(db: Database, found: str) -> None:
+    copy = db.path.with_name(f"{db.path.name}.format-{found}.backup")
+    # An upgrade that failed may have left one, which play since then would have outdated.
+    copy.unlink(missing_ok=True)
+    back_up(db, copy)
+    try:
+        formats.migrate(db)
+    except Exception as error:
+        raise UnusableDatabase(
+            f"{db.path} could not be upgraded: {_cause(error)}. "
+            "It is unchanged, so the release that wrote it still opens it."
+        ) from error
 
 
 def _create_private(path: Path) -> None:
@@ -127,5 +157,10 @@ def _blaming(path: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.Error, DBAPIError) as error:
-        cause = getattr(error, "strerror", None) or getattr(error, "orig", error)
-        raise UnusableDatabase(f"{path}: {cause}. Check the path and its permissions.") from error
+        advice = "Check the path and its permissions."
+        raise UnusableDatabase(f"{path}: {_cause(error)}. {advice}") from error
+
+
+def _cause(error: Exception) -> object:
+    """Without the path or the SQL that the libraries add."""
+    return getattr(error, "strerror", None) or getattr(error, "orig", error)

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 import typer
 
 if TYPE_CHECKING:
+    from relay.config import Basics
+    from relay.table.world import World
     from storage.database import Database
 
 ConfigFile = Annotated[
@@ -46,17 +48,34 @@ def plain_errors() -> Iterator[None]:
         fail(f"The database cannot be used: {error}.")
 
 
+def basics(config: Path | None, db: Path | None) -> Basics:
+    """The database and the prefix that `--db` or `--config` means."""
+    from relay.config import Basics, default_file, load_basics
+
+    if config and db:
+        fail("Give --config or --db, not both.")
+    if db:
+        return Basics().model_copy(update={"database": db})
+    file = config or default_file()
+    with plain_errors():
+        return load_basics(file) if config or file.exists() else Basics()
+
+
 @contextmanager
 def database(config: Path | None, db: Path | None, *, create: bool = False) -> Iterator[Database]:
     """The one that `--db` or `--config` means, which a running bot may be using too."""
-    from relay.config import database_in, default_database, default_file
-    from storage.files import open_database
+    from storage.files import open_beside_bot
 
-    with plain_errors():
-        if config and db:
-            fail("Give --config or --db, not both.")
-        if db is None:
-            file = config or default_file()
-            db = database_in(file) if config or file.exists() else default_database()
-        with open_database(db, create=create) as opened:
-            yield opened
+    with plain_errors(), open_beside_bot(basics(config, db).database, create=create) as opened:
+        yield opened
+
+
+@contextmanager
+def world(config: Path | None, db: Path | None) -> Iterator[World]:
+    """The games in that database."""
+    from relay.catalogue import CATALOGUE
+    from relay.table.world import World
+
+    prefix = basics(config, db).prefix
+    with database(config, db) as opened:
+        yield World(opened, CATALOGUE, prefix)

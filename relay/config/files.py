@@ -1,15 +1,18 @@
 """The configuration as a YAML file."""
 
 import logging
-import re
-from contextlib import suppress
+import os
 from pathlib import Path
 from typing import Any
 
 import yaml
 from platformdirs import user_config_path
 
-from relay.config.model import BadConfig, Config, default_database, validate
+from relay.config.errors import BadConfig, validate
+from relay.config.model import Basics, Config
+
+_MAY_BE_EMPTY = (("tables",), ("web",))  # As they are once their lines are commented out.
+_QUOTE = "put quotes around a value with symbols in it"
 
 log = logging.getLogger(__name__)
 
@@ -17,85 +20,93 @@ log = logging.getLogger(__name__)
 def default_file() -> Path:
     """`config.yaml` in this folder, or else in the user's configuration folder."""
     here = Path("config.yaml")
-    return here if here.exists() else user_config_path("tableside") / here
+    return here if os.access(here, os.F_OK) else user_config_path("tableside") / here
 
 
 def load(path: Path) -> Config:
-    values = _read(path)
-    config = validate(values, str(path), path.resolve().parent)
-    if any(
-        key.endswith(("password", "passwords"))
-        for each in values["networks"].values()
-        for key in each
-    ):
-        _keep_private(path)
-    return config
+    return validate(Config, _read(path), path)
 
 
-def database_in(path: Path) -> Path:
-    """Only that key is read, so a backup needs no password in its environment."""
-    database = _read(path).get("database")
-    if not isinstance(database, str | None):
-        raise BadConfig(f"{path}: database: write the name of a file")
-    return path.resolve().parent / Path(database).expanduser() if database else default_database()
+def load_basics(path: Path) -> Basics:
+    others = Config.model_fields.keys() - Basics.model_fields.keys()
+    return validate(Basics, {key: v for key, v in _read(path).items() if key not in others}, path)
 
 
 def _read(path: Path) -> dict[str, Any]:
     try:
         root = yaml.compose(path.read_bytes(), yaml.BaseLoader)
+        values = _plain(root, path, ()) if root else {}
+    except FileNotFoundError:
+        raise BadConfig(path, "there is no such file. `tableside init` writes one.") from None
     except OSError as error:
-        raise BadConfig(f"{path}: {error.strerror}. `tableside init` writes one.") from None
+        raise BadConfig(path, f"{error.strerror}. Check the path and its permissions.") from None
     except yaml.MarkedYAMLError as error:
-        # YAML's own message quotes the line, which may hold a password.
-        problem = (
-            re.sub(r" ?'.*'", "", error.problem or "")
-            .removesuffix(", but found")
-            .removesuffix(", but got")
-        )
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        # YAML's own message quotes the text, which may hold a password.
+        unfinished = error.context_mark if isinstance(error, yaml.scanner.ScannerError) else None
         raise BadConfig(
-            f"{path}, line {line}: this is not YAML ({problem}). Indent with spaces, put a space "
-            "after each colon, and put quotes around a value with symbols in it."
+            _line(path, unfinished or error.problem_mark),
+            "this is not YAML. Indent with spaces, line up the keys of a section, "
+            f"put a space after each colon, and {_QUOTE}.",
         ) from None
     except yaml.YAMLError:
-        raise BadConfig(f"{path}: this is not plain text; save it as UTF-8.") from None
-    try:
-        values = _plain(root, path, ()) if root else {}
+        raise BadConfig(path, "this is not plain text; save it as UTF-8.") from None
     except RecursionError:
-        raise BadConfig(f"{path}: an alias refers to itself; write the value out.") from None
+        raise BadConfig(path, "an alias refers to itself; write the value out.") from None
     if not isinstance(values, dict):
-        raise BadConfig(f"{path}: write lines of key: value, as in config.example.yaml.")
+        raise BadConfig(path, "write lines of key: value, as in config.example.yaml.")
+    if _holds_password(values):
+        _keep_private(path)
     return values
 
 
 def _plain(node: yaml.Node, file: Path, keys: tuple[str, ...]) -> Any:
     """Every scalar stays text, so that YAML cannot turn the password 0123 into the number 83."""
-    where = f"{file}, line {node.start_mark.line + 1}: {'.'.join(keys)}"
     if node.tag.startswith("!"):
-        raise BadConfig(f"{where}: put quotes around a value that starts with !")
+        raise _bad(file, node, keys, _QUOTE)
     if isinstance(node, yaml.SequenceNode):
         return [_plain(item, file, keys) for item in node.value]
     if isinstance(node, yaml.ScalarNode):
-        return None if node.style is None and node.value in ("", "~", "null") else node.value
+        return node.value
+    assert isinstance(node, yaml.MappingNode)
     mapping: dict[str, Any] = {}
     for key, value in node.value:
-        if (name := str(key.value)) in mapping:
-            raise BadConfig(
-                f"{file}, line {key.start_mark.line + 1}: {'.'.join((*keys, name))}: "
-                "this key is repeated; keep one"
-            )
-        mapping[name] = _plain(value, file, (*keys, name))
-        if mapping[name] is None and name not in ("tables", "web"):
-            raise BadConfig(
-                f"{file}, line {key.start_mark.line + 1}: {'.'.join((*keys, name))}: "
-                "give it a value, in quotes if that starts with a symbol, or remove the key"
-            )
+        # Between braces, what looks like a key with no value may be part of a password.
+        if not isinstance(key, yaml.ScalarNode) or (node.flow_style and _is_empty(value)):
+            raise _bad(file, key, keys, f"give each key a value, and {_QUOTE}")
+        here = (*keys, key.value)
+        if key.value in mapping:
+            raise _bad(file, key, here, "this key is repeated; keep one")
+        if _is_empty(value) and here not in _MAY_BE_EMPTY:
+            fix = "give it a value, in quotes if that starts with a symbol, or remove the key"
+            raise _bad(file, key, here, fix)
+        mapping[key.value] = None if _is_empty(value) else _plain(value, file, here)
     return {name: value for name, value in mapping.items() if value is not None}
 
 
+def _is_empty(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and not node.style and node.value in ("", "~", "null")
+
+
+def _bad(file: Path, node: yaml.Node, keys: tuple[str, ...], fix: str) -> BadConfig:
+    return BadConfig(_line(file, node.start_mark), f"{'.'.join(keys)}: {fix}" if keys else fix)
+
+
+def _line(file: Path, mark: yaml.Mark | None) -> str:
+    return f"{file}, line {mark.line + 1}" if mark else str(file)
+
+
+def _holds_password(values: object) -> bool:
+    return isinstance(values, dict) and any(
+        key.endswith(("password", "passwords")) or _holds_password(value)
+        for key, value in values.items()
+    )
+
+
 def _keep_private(path: Path) -> None:
-    if path.stat().st_mode & 0o077:
-        with suppress(OSError):
-            path.chmod(path.stat().st_mode & 0o700)
-        if path.stat().st_mode & 0o007:
+    if (mode := path.stat().st_mode) & 0o077:
+        try:
+            path.chmod(mode & 0o700)
+        except OSError:
             log.warning("%s holds a password and others can read it: chmod 600 it", path)
+        else:
+            log.warning("%s holds a password, so it is now readable by its owner alone", path)

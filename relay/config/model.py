@@ -1,14 +1,11 @@
 """What a configuration may hold. A `ValueError` here is shown to the operator."""
 
 import re
-from collections.abc import Mapping
-from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Self, get_args
+from typing import Annotated, Self
 
 from platformdirs import user_data_path
-from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
-from pydantic_core import ErrorDetails
+from pydantic import Field, field_validator, model_validator
 
 from adapters.irc.settings import IrcSettings
 from adapters.settings import RelativePath, Strict
@@ -16,14 +13,6 @@ from adapters.xmpp.settings import XmppSettings
 from storage.places import RoomName
 
 NetworkSettings = IrcSettings | XmppSettings  # A new network is one more here.
-_PROTOCOLS: dict[str, type[BaseModel]] = {
-    get_args(settings.model_fields["protocol"].annotation)[0]: settings
-    for settings in get_args(NetworkSettings)
-}
-
-
-class BadConfig(Exception):
-    """Names the file, the key and the fix, and never holds a password."""
 
 
 def default_database() -> Path:
@@ -63,43 +52,11 @@ class Web(Strict):
         return url
 
 
-class Config(Strict):
+class Basics(Strict):
+    """All that a shell command needs, so that a backup asks for no password."""
+
     database: RelativePath = Field(default_factory=default_database)
     prefix: str = "!"
-    commands_per_minute: int = Field(default=120, ge=1)
-    private_games: int = Field(default=200, ge=0)
-    networks: dict[str, Annotated[NetworkSettings, Field(discriminator="protocol")]]
-    tables: dict[str, list[str]] = Field(default_factory=dict)
-    web: Web | None = None
-
-    def key_of(self, name: str) -> str:
-        """What the database knows a network by: its host, with the port if that is shared."""
-        network = self.networks[name]
-        host = (network.protocol, network.host_name)
-        sharing = [
-            other for other in self.networks.values() if (other.protocol, other.host_name) == host
-        ]
-        return f"{network.protocol}:{network.host_name}" + (
-            f":{network.port}" if sharing[1:] else ""
-        )
-
-    def room_names(self) -> list[list[RoomName]]:
-        """The rooms of each table."""
-        return [[self._room(table, room) for room in rooms] for table, rooms in self.tables.items()]
-
-    def _room(self, table: str, typed: str) -> RoomName:
-        name, slash, room = (part.strip() for part in typed.partition("/"))
-        if not slash or name not in self.networks:
-            raise ValueError(
-                f"tables.{table}: write {typed!r} as NETWORK/ROOM, with no space before a #, "
-                f"where NETWORK is {' or '.join(self.networks)}"
-            )
-        settings, key = self.networks[name], self.key_of(name)
-        try:
-            room = settings.room_name(room)
-        except ValueError as error:
-            raise ValueError(f"tables.{table}: {error}") from None
-        return RoomName(settings.room_url(key, room), key, room)
 
     @field_validator("prefix")
     @classmethod
@@ -114,6 +71,39 @@ class Config(Strict):
                 'it cannot start with # < * " [ ( or /'
             )
         return prefix
+
+
+class Config(Basics):
+    commands_per_minute: int = Field(default=120, ge=1)
+    private_games: int = Field(default=200, ge=0)
+    networks: dict[str, Annotated[NetworkSettings, Field(discriminator="protocol")]]
+    tables: dict[str, Annotated[list[str], Field(min_length=1)]] = Field(default_factory=dict)
+    web: Web | None = None
+
+    def key_of(self, name: str) -> str:
+        """What the database knows a network by: its host, with the port if that is shared."""
+        network = self.networks[name]
+        hosts = [f"{each.protocol}:{each.host_name}" for each in self.networks.values()]
+        host = f"{network.protocol}:{network.host_name}"
+        return f"{host}:{network.port}" if hosts.count(host) > 1 else host
+
+    def room_names(self) -> list[list[RoomName]]:
+        """The rooms of each table."""
+        return [[self._room(table, room) for room in rooms] for table, rooms in self.tables.items()]
+
+    def _room(self, table: str, typed: str) -> RoomName:
+        name, slash, room = (part.strip() for part in typed.partition("/"))
+        if not slash or not room or name not in self.networks:
+            raise ValueError(
+                f"tables.{table}: write {typed!r} as NETWORK/ROOM, with no space before a #, "
+                f"where NETWORK is {' or '.join(self.networks)}"
+            )
+        settings, key = self.networks[name], self.key_of(name)
+        try:
+            room = settings.room_name(room)
+        except ValueError as error:
+            raise ValueError(f"tables.{table}: {error}") from None
+        return RoomName(settings.room_url(key, room), key, room)
 
     @field_validator("networks")
     @classmethod
@@ -138,44 +128,3 @@ class Config(Strict):
                     raise ValueError(f"tables.{table}: {room.name} is listed twice; keep one")
                 seen.add(room.url)
         return self
-
-
-def validate(values: Mapping[str, Any], source: str, folder: Path) -> Config:
-    try:
-        return Config.model_validate(values, context={"folder": folder})
-    except ValidationError as error:
-        raise BadConfig(
-            "\n".join(f"{source}: {_advice(each)}" for each in error.errors())
-        ) from None
-
-
-def _advice(error: ErrorDetails) -> str:
-    path = [str(part) for part in error["loc"]]
-    model: type[BaseModel] = Web if path[:1] == ["web"] and path[1:] else Config
-    if path[:1] == ["networks"] and path[2:] and path[2] in _PROTOCOLS:
-        model = _PROTOCOLS[path.pop(2)]
-    match error["type"]:
-        case "extra_forbidden":
-            near = get_close_matches(path[-1].lower(), model.model_fields, n=1)
-            fix = (
-                f"did you mean {near[0]}?"
-                if near
-                else f"the keys here are {', '.join(model.model_fields)}"
-            )
-            problem = f"unknown key; {fix}"
-        case "missing":
-            problem = "this key is needed; add it"
-        case "union_tag_invalid" | "union_tag_not_found":
-            path.append("protocol")
-            problem = f"set it to {' or '.join(_PROTOCOLS)}"
-        case "list_type" | "tuple_type":
-            problem = 'write a list, with each item on a line that starts with "- "'
-        case "dict_type" | "model_type" | "model_attributes_type":
-            problem = "write indented lines of key: value under it"
-        case "bool_parsing":
-            problem = "write true or false"
-        case _:
-            problem = (
-                error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-            )
-    return f"{'.'.join(path)}: {problem}" if path else problem

@@ -66,7 +66,7 @@ async def _listen(runner: web.AppRunner, settings: Web) -> None:
             errno.EADDRINUSE: "is in use. Stop what listens there, or choose another port",
             errno.EACCES: "is not allowed to this user. Choose a port above 1023",
         }.get(error.errno or 0, "is no address of this machine. Try 127.0.0.1:8420")
-        raise BadConfig(f"web.listen: {settings.listen} {problem}.") from None
+        raise BadConfig("web.listen", f"{settings.listen} {problem}.") from None
     log.info("Serving pages on %s", settings.listen)
 
 
