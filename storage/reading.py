@@ -115,26 +115,3 @@ def all_changes(db: Database, game_id: int) -> Iterator[Change]:
         game=game_id,
     )
     return starmap(Change, rows)
-
-
-def history(db: Database, game_id: int, kind: str, key: str) -> Iterator[tuple[Line, str]]:
-    """Each value that a thing has had, oldest first, with the entry that gave it."""
-    seqs = db.run(
-        lambda: (
-            select(changes.c.seq)
-            .where(
-                changes.c.game_id == arg("game"),
-                changes.c.kind == arg("kind"),
-                changes.c.key == arg("key"),
-            )
-            .order_by(changes.c.seq)
-        ),
-        game=game_id,
-        kind=kind,
-        key=key,
-    )
-    for (seq,) in seqs:
-        entry = record.find(db, game_id, seq=seq)
-        change = db.find(Change, changes, game_id=game_id, seq=seq, kind=kind, key=key)
-        if entry and change and change.after:
-            yield entry, change.after

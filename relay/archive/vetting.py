@@ -30,7 +30,8 @@ def kinds_of(system: System) -> dict[str, Kind[Any]]:
 def first_problem(error: ValidationError, within: str = "") -> Damaged:
     problem = error.errors()[0]
     place = ".".join(filter(None, [within, *map(str, problem["loc"])]))
-    return Damaged(f"{place!a}: {problem['msg']}")
+    # Escaped, since the keys come from the file and this goes to a terminal.
+    return Damaged(f"{ascii(place)[1:-1]}: {problem['msg']}")
 
 
 class Vetting:
@@ -62,6 +63,7 @@ class Vetting:
             expected = (index + 1, None if prose else entries[line.hidden])
             _require((line.seq, line.number) == expected, place, "is numbered out of turn")
             _require(line.member is None or line.member in self._members, place, "has no speaker")
+            _require(not (prose and line.hidden), place, "is hidden, which only an entry can be")
             # Chat puts its speaker's label on each line of prose, but only one number on an entry.
             text = line.text.split("\n") if prose else line.text
             _require_plain([line.speaker, text, line.facts], place)
@@ -125,21 +127,19 @@ class Vetting:
                 numbered = key == str(number) and number in self._contests
                 return numbered and first != second and state.awaited is not None
             case TurnOrder(places=places, turn=turn):
-                return not key and turn in dict(places)
+                return turn in dict(places)
             case RandomList(name=name, weights=weights):
                 return key == fold(name) and min((w for _, w in weights), default=0) > 0
         if kind is values.GMS:
-            return not key and all(gm in self._members for gm in value)
-        if kind is values.NAME:
+            return all(gm in self._members for gm in value)
+        if kind in (values.NAME, values.PLAYING):
             return value in self._characters
-        if kind is values.PLAYING:
-            return key in map(str, self._members) and value in self._characters
-        return not key and not (isinstance(value, int) and value < 0)
+        return not (isinstance(value, int) and value < 0)
 
 
 def _require(holds: bool, place: str, otherwise: str) -> None:
     if not holds:
-        raise Damaged(f"{place!a} {otherwise}")
+        raise Damaged(f"{place} {otherwise}")
 
 
 def _require_distinct(keys: Iterable[Hashable], place: str) -> None:

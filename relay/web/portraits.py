@@ -4,10 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from relay.table.game import Game
-from relay.table.record import PUBLIC
 from relay.table.system import Rating, SheetView
 from relay.table.values import Character, Fate
-from storage import reading
 
 
 @dataclass(frozen=True)
@@ -26,6 +24,12 @@ class Portrait:
     sheet: SheetView
     notes: tuple[str, ...] = ()
     advances: int = 0
+
+    @property
+    def scale(self) -> int:
+        """Stretched if need be, so that no bar is cut short."""
+        reaches = (max(rating.score, rating.maximum or 0) for rating in self.sheet.ratings)
+        return max([self.sheet.scale, *reaches])
 
     @property
     def groups(self) -> dict[str, list[Rating]]:
@@ -50,19 +54,6 @@ def billing(game: Game, character: Character[Any]) -> Billing:
 def portrait(game: Game, character: Character[Any]) -> Portrait:
     sheet = game.system.sheets.view(game, character)
     if character.npc:
-        return Portrait(billing(game, character), SheetView(_as_seen(game, character), sheet.scale))
+        seen = tuple(rating for rating in sheet.ratings if rating.name in character.shown)
+        return Portrait(billing(game, character), SheetView(seen, sheet.scale))
     return Portrait(billing(game, character), sheet, character.notes, character.advances)
-
-
-def _as_seen(game: Game, npc: Character[Any]) -> tuple[Rating, ...]:
-    """Each rating as it was when first rolled in the open, since a GM's later change is secret."""
-    sheets, unseen = game.system.sheets, set(npc.shown)
-    seen: list[Rating] = []
-    for entry, stored in reading.history(game.db, game.id, sheets.kind.name, str(npc.id)):
-        if not unseen:
-            break
-        then = sheets.kind.load(stored)
-        if PUBLIC.sees(entry) and (rolled := unseen.intersection(then.shown)):
-            seen += (rating for rating in sheets.view(game, then).ratings if rating.name in rolled)
-            unseen -= rolled
-    return tuple(seen)

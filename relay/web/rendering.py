@@ -22,10 +22,13 @@ POLICY = (
 _QUOTE_OR_VERDICT = re.compile(r'("[^"]*"|\b(?:SUCCESS|FAILURE|WINS|DRAW)\b)')
 
 
-def _verdicts(text: str) -> Iterator[tuple[str, bool]]:
-    """The pieces of a result, and whether each is a verdict. What users wrote is in quotes."""
-    for index, piece in enumerate(_QUOTE_OR_VERDICT.split(text)):
-        yield piece, index % 2 == 1 and not piece.startswith('"')
+def _pieces(result: str) -> Iterator[tuple[str, str]]:
+    """Each with its role. What users wrote is in quotes, so it never passes for a verdict."""
+    for index, piece in enumerate(_QUOTE_OR_VERDICT.split(result)):
+        if index % 2 == 0:
+            yield "plain", piece
+        else:
+            yield "quote" if piece.startswith('"') else "verdict", piece.strip('"')
 
 
 def _day(at: datetime) -> str:
@@ -42,7 +45,7 @@ _environment = Environment(
 )
 _environment.globals |= {"style": _STYLE, "policy": POLICY}
 _environment.filters |= {
-    "verdicts": _verdicts,
+    "pieces": _pieces,
     "counted": count,
     "day": _day,
     "moment": lambda at: f"{_day(at)}, {at:%H:%M:%S} UTC",

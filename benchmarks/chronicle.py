@@ -1,0 +1,147 @@
+"""Whether pages and exports cost the same in a long campaign as in a short one.
+
+Run it with `python -m benchmarks.chronicle`.
+"""
+
+import json
+import tempfile
+import time
+import tracemalloc
+from pathlib import Path
+from statistics import median
+
+from relay.archive.exporting import write_json
+from relay.archive.markup import BBCODE, MARKDOWN
+from relay.catalogue import CATALOGUE
+from relay.practice import Practice
+from relay.web import pages
+from storage import games, record, state
+from storage.files import open_database
+from storage.reading import read_only
+
+SIZES = (1_000, 100_000)
+REPEATS = 41
+SCENES_IN_A_SESSION = 5
+WRITERS = {"json": write_json, "markdown": MARKDOWN.write, "bbcode": BBCODE.write}
+WRITERS["html"] = pages.book
+
+OPENING = """
+<gm> !game new Long Road skein
+<ann> !new Pierre: random
+<bob> !new Ysolde: random
+<gm pm> !npc Sentry: Perception 9
+<gm> !publish
+"""
+EXCHANGE = """
+<gm> The road bends again, and something is waiting in the ditch beyond the milestone.
+<ann> !say Pierre: Nobody turns away a song.
+<ann> !check Singing # a ballad
+<gm pm> !secret 2d10
+<bob> !vs Sentry: Stealth
+<gm> !answer Perception
+<bob> !roll 3d6
+"""
+SCENE = "<gm> !scene Another mile" + EXCHANGE * 5
+SESSION = f"<gm> !session start\n{SCENE * SCENES_IN_A_SESSION}<gm> !session end"
+
+
+class Campaign:
+    """One session is played, and its rows are then copied until the record is long enough."""
+
+    def __init__(self, path, entries):
+        with open_database(path) as db:
+            db.driver.execute("PRAGMA synchronous = OFF")
+            self._table = Practice(db)
+            self._table.world.web_url = "http://localhost"
+            self._table.world.commands_per_minute = 10_000
+            self._play(OPENING + SESSION)
+            [row] = games.matching(db, name="Long Road")
+            start = record.last_seq(db, row.id) + 1
+            self._play(SESSION)
+            with db.transaction():
+                _repeat(db, row.id, start, entries)
+            last = self._play("<ann> !roll 2d6\n<ann> !vs Sentry: Stealth").facts["number"] - 1
+            citation = self._play(f"<ann> !cite {last}").facts["url"].rpartition("/")[2]
+        self.db = read_only(path)
+        middle = {"from": str(entries // 2)}
+        self._asked = {"game": row.web_token, "roll": citation, "character": "1"}
+        self.pages = {
+            "latest": (pages.story, {}),
+            "first": (pages.story, {"from": "0"}),
+            "middle": (pages.story, middle),
+            "contents": (pages.contents, {}),
+            "characters": (pages.cast, {}),
+            "sheet": (pages.character, {}),
+            "npc": (pages.character, {"character": "3"}),
+            "dice": (pages.dice, {}),
+            "roll": (pages.roll, {}),
+        }
+
+    def _play(self, script):
+        for line in script.strip().splitlines():
+            answer = self._table.enter(line)
+            assert answer.ok, (line, answer)
+        return answer
+
+    def milliseconds(self, name):
+        page, asked = self.pages[name]
+        started = time.thread_time()
+        with self.db.transaction(writing=False):
+            page(pages.Visit(self.db, CATALOGUE, self._asked | asked))
+        return (time.thread_time() - started) * 1000
+
+    def peak_kilobytes(self, write):
+        """Of Python's memory. SQLite's own cache has a fixed limit."""
+        game = pages.Visit(self.db, CATALOGUE, self._asked).published()
+        next(write(game))  # Templates and statements are compiled only once.
+        tracemalloc.start()
+        for _ in write(game):
+            pass
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return round(peak / 1024)
+
+
+def _repeat(db, game_id, start, entries):
+    session = [
+        (line, state.changes_by(db, game_id, line.seq))
+        for line in record.forwards(db, game_id, start)
+    ]
+    seq = record.last_seq(db, game_id)
+    numbers = {hidden: record.last_number(db, game_id, hidden) for hidden in (False, True)}
+    while numbers[False] < entries:
+        for line, changes in session:
+            seq += 1
+            numbers[line.hidden] += line.number is not None
+            record.append(db, line._replace(seq=seq, number=line.number and numbers[line.hidden]))
+            for change in changes:
+                state.add_change(db, change._replace(seq=seq))
+
+
+def measure(sizes=SIZES):
+    """Each figure for the short campaign and the long one, and their ratio."""
+
+    def compared(short, long):
+        return {
+            sizes[0]: round(short, 2),
+            sizes[1]: round(long, 2),
+            "ratio": round(long / short, 2),
+        }
+
+    with tempfile.TemporaryDirectory() as folder:
+        both = [Campaign(Path(folder, f"{size}.db"), size) for size in sizes]
+        with both[0].db, both[1].db:
+            times = {}
+            for name in both[0].pages:
+                # In turns, so that a busy moment falls on both alike.
+                turns = [[each.milliseconds(name) for each in both] for _ in range(REPEATS)]
+                times[name] = compared(*map(median, zip(*turns, strict=True)))
+            peaks = {
+                name: compared(*(each.peak_kilobytes(write) for each in both))
+                for name, write in WRITERS.items()
+            }
+    return {"page_milliseconds": times, "export_peak_kilobytes": peaks}
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure(), indent=2))

@@ -1,0 +1,36 @@
+import aiohttp
+import pytest
+
+from relay.catalogue import CATALOGUE
+from relay.config import Config, Web
+from relay.web import serving
+from tests.support.processes import HOST, free_port
+
+
+class Site:
+    """The pages of the practice table's database."""
+
+    def __init__(self, table, client):
+        self.table = table
+        self.client = client
+        self.healthy = True
+        web = Web(listen=f"{HOST}:{free_port()}")
+        self.config = Config.model_construct(database=table.path, web=web)
+        self.url = table.practice.world.web_url = web.address
+        table.practice.world.commands_per_minute = 10_000
+
+    def link(self, line):
+        return self.table.play(line).facts["url"]
+
+    async def get(self, url, status=200):
+        async with self.client.get(url) as response:
+            assert response.status == status, url
+            return await response.text()
+
+
+@pytest.fixture
+async def site(table):
+    async with aiohttp.ClientSession() as client:
+        site = Site(table, client)
+        async with serving(site.config, CATALOGUE, lambda: site.healthy):
+            yield site

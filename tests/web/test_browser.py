@@ -1,0 +1,99 @@
+import re
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from relay.web.pages import book
+from tests.archive.samples import HOSTILE, game_of, play, play_hostile
+from tests.support.processes import program
+
+# The least contrast between any text and what lies behind it, as WCAG reckons it.
+WORST_CONTRAST = """() => {
+    const channels = colour => colour.match(/[\\d.]+/g).map(Number);
+    const linear = c => (c /= 255) <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4;
+    const light = ([r, g, b]) => .2126 * linear(r) + .7152 * linear(g) + .0722 * linear(b) + .05;
+    const behind = element => {
+        const colour = channels(getComputedStyle(element).backgroundColor);
+        return colour[3] === 0 ? behind(element.parentElement) : colour;
+    };
+    return Math.min(...[...document.body.querySelectorAll("*")].filter(e => e.innerText).map(e => {
+        const ratio = light(channels(getComputedStyle(e).color)) / light(behind(e));
+        return Math.max(ratio, 1 / ratio);
+    }));
+}"""
+
+
+@pytest.fixture
+async def page():
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=program("chromium"))
+        page, complaints = await browser.new_page(), []
+        page.on("console", lambda message: complaints.append(message.text))
+        yield page
+        await browser.close()
+    assert complaints == []  # Such as a breach of the content security policy.
+
+
+async def test_a_reader_finds_their_way(site, table, page):
+    play(table, "salt_market")
+    await page.goto(site.link("<mara> !publish"))
+    await expect(page.get_by_role("heading", level=3)).to_have_text(
+        ["The customs house", "Over the rooftops", "A door below the waterline"]
+    )
+    await expect(page.locator("#e14 s")).to_contain_text("rolled 94")
+    await page.get_by_role("link", name="Contents").click()
+    await page.get_by_role("link", name="Over the rooftops").click()
+    await expect(page.get_by_role("heading", name="Over the rooftops")).to_be_in_viewport()
+    await page.get_by_role("link", name="Earlier").first.click()
+    await expect(page.get_by_text("Rain has been falling")).to_be_visible()
+    await page.get_by_role("link", name="Characters").click()
+    await page.get_by_role("link", name="Brick").click()
+    await expect(page.get_by_role("list", name="recovery ladder")).to_be_visible()
+    await page.get_by_role("link", name="Dice").click()
+    await page.get_by_text("The figures").first.click()
+    await expect(page.get_by_role("rowheader", name="90–99")).to_be_visible()
+
+
+async def test_every_page_fits_a_phone_and_can_be_read(site, table, page):
+    play(table, "salt_market")
+    table.play(f"<ann> {'Aa' * 200}\n<ann> !roll 100d1000000 {'o' * 200}")
+    salt, cited = site.link("<mara> !publish"), site.link("<ann> !cite 32")
+    table.play("<mara> !game close")
+    play(table, "lantern")
+    lantern = site.link("<mara> !publish")
+    paths = ("", "?from=22", "contents", "characters/", "characters/2", "dice")
+    await page.set_viewport_size({"width": 320, "height": 640})
+    for url in [*(salt + path for path in paths), cited, lantern, lantern + "characters/1"]:
+        await page.goto(url)
+        assert await page.evaluate("document.documentElement.scrollWidth") == 320, url
+        papers = set()
+        for scheme in ("light", "dark"):
+            await page.emulate_media(color_scheme=scheme)
+            assert await page.evaluate(WORST_CONTRAST) >= 4.5, (url, scheme)
+            papers.add(await page.evaluate("getComputedStyle(document.body).backgroundColor"))
+        assert len(papers) == 2
+        spoken = await page.locator("body").aria_snapshot()
+        levels = [int(level) for level in re.findall(r"heading .*\[level=(\d)\]", spoken)]
+        assert levels.count(1) == 1 and "- main:" in spoken, url
+        assert all(b - a <= 1 for a, b in zip([0, *levels], levels, strict=False)), url
+
+
+async def test_users_text_stays_text(site, table, page):
+    play_hostile(table)
+    home, cited = site.link("<mara> !publish"), site.link("<ann> !cite 5")
+    for url in (home, home + "contents", home + "characters/1", cited):
+        await page.goto(url)
+        await expect(page.locator("main")).to_contain_text(HOSTILE[0])
+        await expect(page.locator("script, img")).to_have_count(0)
+
+
+async def test_the_exported_file_needs_nothing_else(table, page, tmp_path):
+    play(table, "salt_market")
+    file, fetched = tmp_path / "salt.html", []
+    file.write_text("".join(book(game_of(table))), encoding="utf-8")
+    page.on("request", lambda request: fetched.append(request.url))
+    await page.goto(file.as_uri())
+    await expect(page.locator("#e9 .words")).to_have_css("border-left-width", "3px")
+    await page.get_by_role("link", name="A door below the waterline").click()
+    await expect(page.get_by_text("The ebb uncovers a door")).to_be_in_viewport()
+    assert fetched == [file.as_uri()]

@@ -1,0 +1,190 @@
+import html
+import re
+from urllib.parse import urldefrag, urljoin
+
+import pytest
+
+from relay.web import paging
+from tests.archive.samples import SECRETS, UNRECORDED, play
+
+OPENING = "<mara> !game new Ledger percentile"
+
+
+def text_of(page):
+    main = page.partition("<main")[2].partition("</main>")[0]
+    return " ".join(html.unescape(re.sub("<[^>]*>", "", main)).split())
+
+
+def links_in(page, url):
+    found = re.findall(r'<a [^>]*?href="([^"]*)"', page)
+    return {urldefrag(urljoin(url, html.unescape(link))).url for link in found}
+
+
+async def crawl(site, start):
+    pages, waiting = {}, {start}
+    while waiting:
+        url = waiting.pop()
+        pages[url] = await site.get(url)
+        waiting |= links_in(pages[url], url) - pages.keys()
+    return pages
+
+
+async def test_no_page_holds_a_secret(site, table):
+    play(table, "salt_market")
+    home = site.link("<mara> !publish")
+    pages = await crawl(site, home)
+    everything = "".join(pages.values())
+    assert {home + "dice", home + "contents", home + "characters/4"} <= pages.keys()
+    assert "Wrestling 25" in text_of(pages[home + "characters/4"])
+    assert [secret for secret in SECRETS + UNRECORDED if secret in everything] == []
+    assert not re.search('href="(/|http)', everything), "a proxy may put the pages in a folder"
+    assert "d20" not in text_of(pages[home + "dice"])
+    unmet, nobody = [await site.get(f"{home}characters/{id}", 404) for id in (6, 60)]
+    assert unmet == nobody
+
+
+async def test_an_npcs_rating_is_secret_again_once_the_gm_changes_it(site, table):
+    play(table, "salt_market")
+    guard = site.link("<mara> !publish") + "characters/4"
+    table.play("<mara pm> !set Palace Guard: Wrestling 63")
+    assert "63" not in text_of(await site.get(guard))
+    table.play("<mara> !as Palace Guard: check Wrestling")
+    assert "Wrestling 63" in text_of(await site.get(guard))
+
+
+async def test_an_open_contest_keeps_its_unrolled_choices(site, table):
+    play(table, "lantern")
+    home = site.link("<mara> !publish")
+    for page in (await crawl(site, home)).values():
+        assert "+3 harder" not in page
+    for path in ("", "characters/", "characters/1"):
+        assert "Pierre against Sentry: Sentry has yet to answer" in await site.get(home + path)
+    assert "Open contests" not in await site.get(home + "characters/2")
+
+
+async def test_a_sheet_has_ratings_notes_and_the_ladder(site, table):
+    play(table, "salt_market")
+    home = site.link("<mara> !publish")
+    vex, brick = [await site.get(f"{home}characters/{id}") for id in (1, 2)]
+    for words in ("Played by ann", "Grapnel (Parkour)", "Parkour 45", "a brass key, still warm"):
+        assert words in text_of(vex)
+    assert 'class="score" width="45.0%"' in vex
+    assert '<li aria-current="step">days</li>' in brick
+
+
+async def test_charts_give_their_figures_as_text(site, table):
+    play(table, "lantern")
+    home = site.link("<mara> !publish")
+    # 72 of the 100 pairs of d10 add up to 13 or less.
+    assert '<th scope="row">0</th><td>72%</td>' in await site.get(home + "characters/1")
+    table.play("/dice 6 6 1 100 91 7\n<ann> !roll 3d6+3d100")
+    dice = await site.get(home + "dice")
+    assert '<th scope="row">6</th><td>2</td><td>0.5</td>' in dice
+    assert '<th scope="row">91–100</th><td>2</td><td>0.3</td>' in dice
+
+
+async def test_a_cited_roll_stands_alone(site, table):
+    table.play(
+        f"""{OPENING}
+        <ann> !roll d4 first try
+        <bob> !roll d6 not hers
+        <ann> !secret d8 hush
+        <ann> some prose
+        /dice 3 5
+        <ann> !roll 2d6 the leap
+        <ann> !roll d10 afterwards"""
+    )
+    home, link = site.link("<mara> !publish"), site.link("<ann> !cite 3")
+    page = await site.get(link)
+    for words in ("Roll #3 the leap", "3 on a die from 1 to 6", "It stands", "first try"):
+        assert words in text_of(page)
+    for words in ("not hers", "hush", "some prose", "afterwards", "Imported", home.split("/")[-2]):
+        assert words not in page
+    assert not links_in(page, link)
+    table.play("<mara> !undo 3\n<mara> !publish off")
+    assert "Struck by a GM" in await site.get(link)
+
+
+async def test_a_roll_can_be_cited_with_no_game(site, table):
+    table.play("/dice 17\n<ann> !roll d20")
+    assert "= 17" in await site.get(site.link("<ann> !cite 1"))
+
+
+async def test_what_came_from_a_file_is_marked(site, table):
+    table.play(f"{OPENING}\n<ann> !roll d6\n<ann> !roll d8")
+    table.query("UPDATE games SET imported_up_to = 1")
+    old, new = [await site.get(site.link(f"<ann> !cite {number}")) for number in (1, 2)]
+    assert "cannot vouch" in old and "cannot vouch" not in new and ", imported" in new
+    assert "up to #1 was imported" in await site.get(site.link("<mara> !publish"))
+
+
+async def test_a_withdrawn_or_erased_game_is_gone_at_once(site, table):
+    play(table, "salt_market")
+    first, cited = site.link("<mara> !publish"), site.link("<ann> !cite 9")
+    pages = await crawl(site, first)
+    table.play("<mara> !publish off")
+    second = site.link("<mara> !publish")
+    for url in pages:
+        await site.get(url, 404)
+    table.play("<mara> !game close")
+    await site.get(second)
+    table.play("<mara> !game delete The Salt Market: confirm")
+    await site.get(second, 404)
+    await site.get(cited, 404)
+
+
+async def test_a_game_with_nothing_in_it_has_every_page(site, table):
+    table.play(OPENING)
+    home = site.link("<mara> !publish")
+    assert "Nothing has been played yet" in (await crawl(site, home))[home]
+
+
+@pytest.mark.parametrize("way", ["prev", "next"])
+async def test_turning_the_pages_shows_each_line_once(site, table, monkeypatch, way):
+    monkeypatch.setattr(paging, "LINES_ON_A_PAGE", 3)
+    lines = ["<ann> word{}"] * 4 + ["<ann> !roll d6 word{}", "<ann> !secret d6"] * 2
+    script = [line.format(index) for index, line in enumerate(lines * 3)]
+    table.play("\n".join([OPENING, *script]))
+    url, pages = site.link("<mara> !publish") + "?from=0" * (way == "next"), []
+    while url:
+        page = await site.get(url)
+        pages.insert(len(pages) if way == "next" else 0, text_of(page))
+        turn = re.search(f'href="([^"]*)" rel="{way}"', page)
+        url = turn and urljoin(url, turn[1])
+    assert len(pages) == 6
+    assert re.findall(r"word\d+", " ".join(pages)) == re.findall(r"word\d+", " ".join(script))
+
+
+async def test_secrets_leave_no_trace_in_addresses(site, table, monkeypatch):
+    monkeypatch.setattr(paging, "LINES_ON_A_PAGE", 2)
+    addresses = []
+    for name, aside in {"Plain": "", "Sly": "<mara> !secret d6\n"}.items():
+        table.play(f"<mara> !game new {name} skein\n" + f"{aside}<ann> hello\n<ann> !r d6\n" * 3)
+        home = site.link(f"{aside}<mara> !publish")
+        addresses.append({url.removeprefix(home) for url in await crawl(site, home)})
+        table.play("<mara> !game close")
+    assert addresses[0] == addresses[1] and "?before=2.1" in addresses[0]
+
+
+async def test_a_page_says_which_session_and_scene_it_continues(site, table):
+    play(table, "salt_market")
+    page = text_of(await site.get(site.link("<mara> !publish") + "?from=22"))
+    assert "The ninth warehouse, continued A door below the waterline, continued #22" in page
+
+
+async def test_the_contents_are_paged_and_leave_out_struck_scenes(site, table, monkeypatch):
+    monkeypatch.setattr(paging, "HEADINGS_ON_A_PAGE", 4)
+    play(table, "salt_market")
+    table.play("<mara> !scene A slip\n<mara> !undo")
+    contents = site.link("<mara> !publish") + "contents"
+    first = await site.get(contents)
+    second = await site.get(urljoin(contents, re.search('href="([^"]*)" rel="next"', first)[1]))
+    assert "Over the rooftops" in first and "waterline" not in first
+    assert "waterline" in second and "A slip" not in second and 'rel="next"' not in second
+
+
+async def test_a_bad_bookmark_is_no_page(site, table):
+    table.play(f"{OPENING}\n<ann> !roll d6\n<ann> hello")
+    home = site.link("<mara> !publish")
+    for bookmark in ("", "2", "1.2", "1.0", "-1", "s1", "9" * 30, "١"):
+        await site.get(f"{home}?from={bookmark}", 404)
