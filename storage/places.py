@@ -40,7 +40,9 @@ def arrange(db: Database, wanted: Sequence[Sequence[RoomName]]) -> None:
         for room in (known[name.url] for name in names if name.url in known):
             claims.setdefault(room.table_id, {}).setdefault(group, []).append(room.run)
     inherited: dict[int, list[int]] = {}
-    for table_id, runs in claims.items():
+    # The table in use comes first, so that a room's return from long ago shelves no game.
+    for table_id in sorted(claims, key=lambda table: -max(map(max, claims[table].values()))):
+        runs = claims[table_id]
         heir, _ = max(runs.items(), key=lambda claim: sorted(claim[1], reverse=True))
         inherited.setdefault(heir, []).append(table_id)
     run = _last_run(db) + 1
