@@ -60,7 +60,7 @@ class Dispatcher:
         if prose.unknown_command and not turn.place:
             self.refuse(turn, outcome, "I have no such command. Type !help.")
             return
-        rolls = [] if turn.message.edit else inline_rolls(plain(prose.text))
+        rolls = [] if turn.message.edit else inline_rolls(plain(prose.unquoted))
         if turn.at_table:
             _attempt(turn, outcome, lambda: speech.prose(turn, prose.text))
         elif not rolls and self._hints.count(turn.player.id, turn.now) == 1:

@@ -1,6 +1,5 @@
 """From an event to its consequences. The caller holds the transaction, and sends after it."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 
@@ -8,12 +7,11 @@ from adapters.events import Bookmark, Event, Gone, Incoming, Reachable, Renamed,
 from relay.dispatch import Dispatcher
 from relay.outcome import Outcome, log_bug
 from relay.parser import lines_of
-from relay.reading import Reader
+from relay.reading import Reader, times_relayed
 from relay.table import attendance, credentials, identity, reminders
 from relay.table.game import Game
 from relay.table.replies import Replies
 from relay.table.turn import Turn
-from relay.table.wording import NO_HIGHLIGHT
 from relay.table.world import World
 from storage import games, mail, people
 
@@ -23,8 +21,6 @@ _TOO_LONG = (
     f"That message was not passed on: the limit is {LONGEST_MESSAGE:,} characters and "
     f"{MOST_LINES} lines. Send it in parts."
 )
-# Two labels deep, a line has been through two relays, and a third would make a loop.
-_RELAYED_TWICE = re.compile(rf"(?:(?:<|\* ).{NO_HIGHLIGHT}.{{0,100}}? ){{2}}")
 
 
 class Engine:
@@ -69,22 +65,20 @@ class Engine:
             case Incoming():
                 self._hear(event, outcome)
             case Roster():
-                for person in self.world.presence.newcomers(event):
-                    known += identity.link(self._db, event.network, person)
-                self.world.presence.update(event)
+                known += attendance.take_roll(self.world, event)
             case Renamed():
                 known = [identity.follow(self._db, event)]
             case Reachable(proof):
                 known = [people.proof(self._db, proof)]
             case Gone(proof):
-                people.drop_proof(self._db, proof)
+                identity.lose(self._db, proof)
             case Bookmark(network, room, cursor):
                 mail.set_mark(self._db, f"{network} {room}", cursor)
         outcome.appeared.update(proof.player_id for proof in known if proof)
 
     def _hear(self, message: Incoming, outcome: Outcome) -> None:
         lines = lines_of(message.text)
-        if not lines or _RELAYED_TWICE.match(lines[0]):
+        if not lines or times_relayed(lines[0]) > 1:  # Once more would make a loop.
             return
         if message.id and not mail.first_hearing(self._db, message.network, message.id):
             return
@@ -106,23 +100,20 @@ class Engine:
     def _turn(self, message: Incoming) -> Turn:
         world, network, person = self.world, message.network, message.sender
         here = world.game_at((network, message.room)) if message.room else None
-
-        def has_stake(player_id: int) -> bool:
-            played = [here] if here else map(world.game, world.open_games_of(player_id))
-            return any(attendance.has_stake(game, player_id) for game in played)
-
-        now = world.clock()
-        proof = identity.identify(self._db, network, person, now, has_stake)
+        proof, now = attendance.identify(world, here, network, person), world.clock()
         sender = identity.note_use(self._db, proof, network, person, now, private=here is None)
         return Turn(world, message, sender, here or self._private_game(sender.player))
 
     def _private_game(self, player: people.Player) -> Game | None:
         """The chosen one or the only one; with no open game, the only table they have been at."""
-        rows = [row for row in games.of_player(self._db, player.id) if row.open]
-        played = [row for row in rows if row.system]
+        played = self.world.open_games_of(player.id)
         meant = (
             [row for row in played if row.id == player.chosen_game]
             or played
-            or [row for row in rows if games.playing_at(self._db, row.table_id or 0) == row]
+            or [
+                row
+                for row in games.of_player(self._db, player.id)
+                if not row.system and games.playing_at(self._db, row.table_id or 0) == row
+            ]
         )
         return self.world.game(meant[0]) if len(meant) == 1 else None

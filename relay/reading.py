@@ -4,22 +4,32 @@ All of that is settled before anything is run or relayed, so a secret is known i
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from adapters.events import Incoming
 from relay.parser import Typed, command_in, command_of, plain, subject_of, visible
 from relay.table.command import Command, Heard
 from relay.table.names import slips
+from relay.table.wording import NO_HIGHLIGHT
 
 SHORTEST_SLIP = 3  # Shorter words are one slip away from far too much.
 _STUCK = re.compile(r"([a-z]+?)([0-9]*d[0-9%f].*|[0-9].*)")
+_WRONG_PREFIX = re.compile(r"(?:[!/\\]+|\.)(whisper|secret|npc)\b", re.IGNORECASE)
+_LABELS = re.compile(r"(?:<[^<>]*> |\[[^\[\]]*\] |\* \S+ )*")  # Any relay's.
+_OUR_LABEL = re.compile(rf"(?:<|\* ).{NO_HIGHLIGHT}")
 
 
 @dataclass(frozen=True, slots=True)
 class Prose:
     text: str
     unknown_command: bool = False  # Perhaps another bot's.
+
+    @property
+    def unquoted(self) -> str:
+        """Without the lines that repeat someone else's, whose dice have been rolled already."""
+        lines = self.text.split("\n")
+        return "\n".join(line for line in lines if line[:2] != "> " and not times_relayed(line))
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +49,12 @@ class Slip:
 Part = Prose | Order | Slip
 
 
+def times_relayed(line: str) -> int:
+    """How many of the labels that start a line are a Tableside's."""
+    labels = _LABELS.match(line)
+    return len(_OUR_LABEL.findall(labels[0])) if labels else 0
+
+
 class Reader:
     def __init__(self, commands: Mapping[str, Command], prefix: str) -> None:
         self._commands = commands
@@ -47,23 +63,29 @@ class Reader:
 
     def parts(
         self, message: Incoming, lines: list[str], macros: Callable[[], Mapping[str, str]]
-    ) -> Iterator[Part]:
+    ) -> list[Part]:
         """A line that is a command starts a new part; other lines go with the one before if it
-        can take them."""
-        current: Part | None = None
+        can take them. After a whisper they all go with that, so that none of it is relayed."""
+        parts: list[Part] = []
+        taker = -1
         for line in lines:
             part: Part = Prose(line)
-            spoken = message.action and current is None
-            if not spoken and (typed := command_in(line, self._prefix, message.bot_nick)):
-                part = self._read(line, typed, macros)
-            if current and isinstance(part, Prose) and (longer := self._extended(current, line)):
-                current = longer
+            if parts or not message.action:
+                part = self._line(line, message.bot_nick, macros)
+            if parts and isinstance(part, Prose) and (longer := self._extended(parts[taker], line)):
+                parts[taker] = longer
                 continue
-            if current:
-                yield current
-            current = part
-        if current:
-            yield current
+            if _is_whisper(part):
+                taker = len(parts)
+            parts.append(part)
+        return parts
+
+    def _line(self, line: str, bot_nick: str, macros: Callable[[], Mapping[str, str]]) -> Part:
+        if typed := command_in(line, self._prefix, bot_nick):
+            return self._read(line, typed, macros)
+        if secret := _WRONG_PREFIX.match(plain(line)):
+            return Slip(line, (secret[1].lower(),))
+        return Prose(line)
 
     def _extended(self, part: Part, line: str) -> Part | None:
         if isinstance(part, Order):
@@ -123,3 +145,9 @@ class Reader:
             or verb.startswith(name)
         ]
         return tuple(dict.fromkeys(self._commands[name].name for name in near))
+
+
+def _is_whisper(part: Part) -> bool:
+    if isinstance(part, Order):
+        return part.name == "whisper"
+    return isinstance(part, Slip) and "whisper" in part.meant

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import func, select
 
+from storage import people
 from storage.database import Database, arg
 from storage.schema import games, members, nicks
 
@@ -65,7 +66,10 @@ def update(db: Database, game_id: int, **values: object) -> None:
 
 
 def erase(db: Database, game_id: int) -> None:
+    players = [member.player_id for member in members_of(db, game_id)]
     db.delete(games, id=game_id)
+    for player_id in filter(None, players):
+        people.estrange(db, player_id)
 
 
 def member(db: Database, game_id: int, **equal: object) -> Member | None:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 from sqlalchemy import exists, select
 
 from storage.database import Database, arg
-from storage.schema import macros, players, proofs
+from storage.schema import macros, members, players, proofs
 
-_logged_in_as_another = exists().where(
-    proofs.c.owner_id == players.c.id, proofs.c.player_id != players.c.id
+_host = players.alias()
+_logged_in_as_a_member = exists().where(
+    proofs.c.owner_id == players.c.id, proofs.c.player_id == _host.c.id, ~_host.c.stranger
 )
 
 
@@ -38,6 +39,10 @@ def everyone(db: Database) -> list[Player]:
     return db.select(Player, players, stranger=False)
 
 
+def strangers(db: Database) -> list[Player]:
+    return db.select(Player, players, stranger=True)
+
+
 def add_player(db: Database, nick: str, stranger: bool) -> int:
     return db.insert(players, nick=nick, stranger=stranger, quiet=False)
 
@@ -51,7 +56,7 @@ def forget_strangers(db: Database, keep: int) -> None:
     old = db.run(
         lambda: (
             select(players.c.id)
-            .where(players.c.stranger, ~_logged_in_as_another)
+            .where(players.c.stranger, ~_logged_in_as_a_member)
             .order_by(players.c.id.desc())
             .offset(arg("keep"))
         ),
@@ -63,6 +68,16 @@ def forget_strangers(db: Database, keep: int) -> None:
         db.delete(players, id=player_id)
 
 
+def estrange(db: Database, player_id: int) -> None:
+    """Make a stranger again of someone who is left in no game."""
+    if not db.find(lambda *_: True, members, player_id=player_id):
+        update_player(db, player_id, stranger=True)
+
+
+def free_seats(db: Database, player_id: int) -> None:
+    db.update(members, {"player_id": player_id}, seat=None)
+
+
 def proof(db: Database, text: str) -> Proof | None:
     return db.find(Proof, proofs, proof=text)
 
@@ -70,6 +85,11 @@ def proof(db: Database, text: str) -> Proof | None:
 def proofs_of(db: Database, player_id: int) -> list[Proof]:
     """The most recently used first."""
     return sorted(db.select(Proof, proofs, player_id=player_id), key=lambda p: -p.used_at)
+
+
+def proofs_owned_by(db: Database, player_id: int) -> list[Proof]:
+    """Whoever they are logged in as."""
+    return db.select(Proof, proofs, owner_id=player_id)
 
 
 def add_proof(db: Database, new: Proof) -> None:

@@ -2,6 +2,7 @@
 
 from adapters.events import ProofKind
 from relay.parser import Refusal
+from relay.table import identity
 from relay.table.command import Heard, Needs, command
 from relay.table.credentials import KEY, credentials_in, digest, issue_key
 from relay.table.turn import Turn
@@ -10,6 +11,7 @@ from storage import people
 from storage.mail import LetterKind
 
 MOST_LOGINS = 20
+_ENDED = "Your !login here was ended from elsewhere. To come back, you need the new key."
 _KNOWN_BY = {
     ProofKind.ACCOUNT: "I know you by your account",
     ProofKind.ALIAS: "I know you by how this room or network marks you, but not elsewhere",
@@ -20,7 +22,7 @@ _KNOWN_BY = {
 @command("key", needs=Needs.NOTHING, heard=Heard.PRIVATE)
 def key(turn: Turn) -> None:
     """Sends you a key for being the same player on another network. It ends your last key."""
-    issue_key(turn, turn.player.id, "Here is your new key; any older one has ended.")
+    _new_key(turn, "Here is your new key; any older one has ended.")
 
 
 @command("login", "KEY", f"!login {KEY}…", needs=Needs.NOTHING, heard=Heard.PRIVATE)
@@ -32,17 +34,17 @@ def login(turn: Turn) -> None:
     player = people.player(turn.db, key_hash=digest(keys[0]))
     if player is None:
         raise Refusal("That key is wrong or has ended. Type !key where I know you, or ask your GM.")
-    if player.id == turn.player.id:
+    mine = identity.linked(turn.db, turn.message.sender)
+    if all(proof.player_id == player.id for proof in mine):
         raise Refusal("That is your own key, and I already know you here.")
-    elsewhere = people.proofs_of(turn.db, player.id)
-    for stale in [proof for proof in elsewhere if proof.owner_id != player.id][MOST_LOGINS:]:
-        people.update_proof(turn.db, stale.proof, player_id=stale.owner_id)
-    for proof in turn.message.sender.proofs:
-        people.update_proof(turn.db, proof, player_id=player.id)
+    elsewhere = [proof for proof in people.proofs_of(turn.db, player.id) if proof not in mine]
+    _end(turn, _logins(elsewhere)[MOST_LOGINS:])
+    for proof in mine:
+        people.update_proof(turn.db, proof.proof, player_id=player.id)
     where = turn.world.network_name(turn.message.network)
     warning = (
         f"{safe_nick(turn.message.sender.nick)} on {where} has logged in with your key. "
-        "If that is not you, type !key to change it, and then !logout others."
+        "If that is not you, type !logout others."
     )
     _warn(turn, elsewhere, warning)
     turn.player = player
@@ -54,28 +56,22 @@ def login(turn: Turn) -> None:
 
 @command("logout", "[others]", "!logout", needs=Needs.NOTHING, heard=Heard.PRIVATE)
 def logout(turn: Turn) -> None:
-    """Ends your !login here or, with others, every !login with your key elsewhere."""
-    others = turn.typed.args.lower() == "others"
-    if turn.typed.args and not others:
+    """Ends your !login here or, with others, every !login elsewhere and the key that they used."""
+    mine = identity.linked(turn.db, turn.message.sender)
+    if turn.typed.args.lower() == "others":
+        others = [p for p in _logins(people.proofs_of(turn.db, turn.player.id)) if p not in mine]
+        _end(turn, others)
+        _warn(turn, [p._replace(player_id=p.owner_id) for p in others], _ENDED)
+        # In the same step, or a thief could come straight back.
+        _new_key(turn, "Every other login has ended, and so has your key. Here is a new one.")
+    elif turn.typed.args:
         raise turn.usage()
-    proofs = people.proofs_of(turn.db, turn.player.id)
-    logins = [
-        proof
-        for proof in proofs
-        if proof.owner_id != proof.player_id
-        and (proof.proof in turn.message.sender.proofs) != others
-    ]
-    if not logins:
-        raise Refusal(
-            "There is no such login to end." if others else "You have not used !login here."
-        )
-    for proof in logins:
-        people.update_proof(turn.db, proof.proof, player_id=proof.owner_id)
-    if others:
-        turn.reply("Every other login with your key has ended.")
-    else:
-        text = f"You are no longer {turn.player.nick} here."
+    elif logins := _logins(mine):
+        _end(turn, logins)
+        text = f"You are logged out here, and no longer {turn.player.nick}."
         turn.replies.to_player(logins[0].owner_id, LetterKind.REPLY, text, via=turn.proof)
+    else:
+        raise Refusal("You have not used !login here.")
 
 
 @command("whoami", needs=Needs.NOTHING, heard=Heard.PRIVATE)
@@ -83,7 +79,7 @@ def whoami(turn: Turn) -> None:
     """Says how the bot knows you, and which games you are in."""
     proofs = people.proofs_of(turn.db, turn.player.id)
     known = next(text for kind, text in _KNOWN_BY.items() if kind.covers(turn.proof))
-    if any(proof.proof == turn.proof and proof.owner_id != proof.player_id for proof in proofs):
+    if any(proof.proof == turn.proof for proof in _logins(proofs)):
         known += ", and you are logged in with a key"
     networks = listing(dict.fromkeys(turn.world.network_name(proof.network) for proof in proofs))
     has_key = (
@@ -93,6 +89,20 @@ def whoami(turn: Turn) -> None:
     turn.reply(
         f"You are {nick}, player {turn.player.id}, on {networks}. {known}. {_games(turn)} {has_key}"
     )
+
+
+def _new_key(turn: Turn, why: str) -> None:
+    """Never by another login, which may be the very thief whom it is meant to shut out."""
+    issue_key(turn, turn.player.id, why, only_here=True)
+
+
+def _logins(proofs: list[people.Proof]) -> list[people.Proof]:
+    return [proof for proof in proofs if proof.owner_id != proof.player_id]
+
+
+def _end(turn: Turn, logins: list[people.Proof]) -> None:
+    for proof in logins:
+        people.update_proof(turn.db, proof.proof, player_id=proof.owner_id)
 
 
 def _games(turn: Turn) -> str:
@@ -107,9 +117,9 @@ def _games(turn: Turn) -> str:
 
 
 def _warn(turn: Turn, proofs: list[people.Proof], text: str) -> None:
-    """Once on each network, and to no other identity, or a thief would get the warning."""
+    """To each player once on each network, and by no other proof, or a thief would get it."""
     own_first = sorted(proofs, key=lambda proof: proof.owner_id != proof.player_id)
-    for proof in {proof.network: proof for proof in reversed(own_first)}.values():
+    for proof in {(p.player_id, p.network): p for p in reversed(own_first)}.values():
         turn.replies.to_player(
             proof.player_id, LetterKind.WARNING, turn.worded(text), via=proof.proof, pinned=True
         )

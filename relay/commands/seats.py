@@ -6,12 +6,14 @@ from relay.parser import Refusal
 from relay.table import attendance
 from relay.table.command import Heard, Needs, Who, command
 from relay.table.credentials import INVITATION, credentials_in, digest, mint
+from relay.table.replies import unlit
 from relay.table.turn import Turn
 from relay.table.wording import listing
 from storage import games, people
 from storage.mail import LetterKind
 
 MOST_SEATS = 30
+MOST_PEOPLE_WITHOUT_ROOM = 500  # Ever, in one game: anyone can open one and pass its code around.
 
 
 @command("invite", who=Who.GM, heard=Heard.PRIVATE)
@@ -40,6 +42,8 @@ def join(turn: Turn) -> None:
     if turn.me.seat is None:
         if len(turn.game.seated()) >= MOST_SEATS:
             raise Refusal(f"All {MOST_SEATS} seats at {row.name} are taken.")
+        if row.table_id is None and turn.me.number > MOST_PEOPLE_WITHOUT_ROOM:
+            raise Refusal(f"{row.name} takes no more newcomers until its GM opens it in a room.")
         turn.replies.result(turn.game, f"{turn.name} takes a seat at the table, by direct chat.")
         turn.me = games.update_member(turn.db, turn.me, seat=turn.proof)
     turn.reply(
@@ -62,15 +66,23 @@ def leave(turn: Turn) -> None:
 
 @command("unseat", "NICK", "!unseat cy", who=Who.GM)
 def unseat(turn: Turn) -> None:
-    """Takes a seat away, and ends the invitation code."""
-    member = attendance.find(turn.world, turn.game, turn.typed.args).member
-    if member is None or member.seat is None:
+    """Takes a seat away, and ends the invitation code. Someone with no character is then out of
+    the game."""
+    one = attendance.find(turn.world, turn.game, turn.typed.args)
+    member = one.member
+    stays = member is not None and turn.game.has_stake(member)
+    # Someone who has left their seat can still follow the game in private, until sent away.
+    if member is None or not (member.seat or (member.took_part and not stays and not one.person)):
         raise Refusal("They have no seat here. !who lists the seats.")
     if member.number == turn.me.number:
         raise Refusal("To give up your own seat, type !leave.")
     name = turn.name_of(member.number)
-    turn.announce(f"{turn.name} takes away {name}'s seat, and the invitation code has ended.")
-    games.update_member(turn.db, member, seat=None)
+    how = " To shut them out of the game, !retire their character and !unseat them again."
+    turn.announce(
+        f"{turn.name} takes away {name}'s seat, and the invitation code has ended."
+        + how * (stays and member.number not in turn.game.gms)
+    )
+    games.update_member(turn.db, member, seat=None, took_part=stays)
     turn.game.update(invitation_hash=None)
 
 
@@ -81,12 +93,15 @@ def who(turn: Turn) -> None:
     places = []
     for network, room in world.rooms(game):
         present = world.presence.people((network, room))
-        names = (
-            attendance.label_of(world, game, attendance.attendee(world, game, network, person))
-            for person in present or ()
-        )
+        names = (_name(turn, attendance.attendee(world, game, network, p)) for p in present or ())
         listed = "I am not in it now" if present is None else listing(names, most=30) or "nobody"
         places.append(f"In {room} on {world.network_name(network)}: {listed}.")
     if seats := [turn.name_of(member.number) for member in game.seated()]:
         places.append(f"Seated by direct chat: {listing(seats, most=MOST_SEATS)}.")
     turn.reply(" ".join(places) or "Nobody is at this table.")
+
+
+def _name(turn: Turn, one: attendance.Attendee) -> str:
+    """In a room, the list must not ring the bell of everyone who is only listening."""
+    name = attendance.label_of(turn.world, turn.game, one)
+    return unlit(name) if turn.place and not (one.member and one.member.took_part) else name

@@ -4,7 +4,7 @@ import re
 
 from relay.commands.dice import inline_rolls, roll_inline
 from relay.parser import Refusal, plain, subject_of
-from relay.table import actors, attendance
+from relay.table import actors, attendance, identity
 from relay.table.command import Heard, Needs, command
 from relay.table.record import LineKind
 from relay.table.turn import Turn
@@ -13,6 +13,7 @@ from storage import mail
 from storage.mail import LetterKind
 
 MOST_WHISPERS_WAITING = 50
+_FIRST_NAME = re.compile(r"<[^<>]+>[:,]?|\S*")  # A copied label may hold spaces.
 _OUT_OF_CHARACTER = re.compile(r"\(\(.*?\)\)|^\(\(.*?$", re.DOTALL | re.MULTILINE)
 
 
@@ -56,6 +57,8 @@ def whisper(turn: Turn) -> None:
     member = target.member
     if member is None or not member.took_part or member.player_id is None:
         raise Refusal(f"{target.nick} has not taken part here, so I will not write to them.")
+    if not identity.can_return(turn.db, member.player_id):
+        raise Refusal(f"{target.nick} was a guest and has gone, so I would not know them again.")
     waiting = mail.waiting(turn.db, player_id=member.player_id, kind=LetterKind.WHISPER)
     if len(waiting) >= MOST_WHISPERS_WAITING:
         raise Refusal(
@@ -64,7 +67,9 @@ def whisper(turn: Turn) -> None:
     sender = f"{turn.name} whispers{turn.replies.which_game(turn.game, member.player_id)}"
     via = target.person.proofs[0] if target.person else member.seat
     turn.replies.to_player(member.player_id, LetterKind.WHISPER, text, label(sender), via)
-    name = attendance.label_of(turn.world, turn.game, target)
+    # Whoever last had the nick may go by another now, and the sender should see that.
+    present = target.person and attendance.label_of(turn.world, turn.game, target)
+    name = present or turn.name_of(member.number)
     away = "" if target.person or member.seat else ", who gets it once I can reach them"
     seen = " Those in your room saw you type it: next time, whisper here." if turn.place else ""
     turn.tell(f"Whispered to {name}{away}.{seen}")
@@ -74,9 +79,9 @@ def _target_and_text(turn: Turn) -> tuple[attendance.Attendee, str]:
     """The nick is all before a colon if someone is called that, or else the first word."""
     typed = turn.typed
     nick, text = subject_of(typed.rest)[0], typed.after(":")
-    first_word = typed.rest.split()[0] if typed.rest else ""
+    first = _FIRST_NAME.findall(typed.rest)[0]
     if not nick or (" " in nick and not attendance.knows(turn.world, turn.game, nick)):
-        nick, text = first_word.rstrip(","), typed.raw[len(first_word) :].strip()
+        nick, text = first.rstrip(":,"), typed.raw[len(first) :].strip()
     if not nick or not text:
         raise turn.usage()
     return attendance.find(turn.world, turn.game, nick), text
@@ -99,6 +104,7 @@ def _in_character(turn: Turn, kind: LineKind) -> None:
         if not turn.at_table:
             raise Refusal("Dice in prose are rolled only at the table: send this in the room.")
         roll_inline(turn, expressions, speaker)
+        turn.guarded = True  # The table has the speech, and need not also get it as typed.
 
 
 def _keep(turn: Turn, kind: LineKind, speaker: str, text: str) -> None:

@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 
-from adapters.events import Person
+from adapters.events import Person, Roster
 from relay.parser import Refusal, fold, plain, tidy
 from relay.table import identity
 from relay.table.game import Game
@@ -13,8 +14,10 @@ from relay.table.wording import echo, listing, safe_nick
 from relay.table.world import World
 from storage import games
 from storage.games import Member
+from storage.people import Proof
 
-_TARGET = re.compile(r"[<@* ]*(?P<nick>.+?)(?:@(?P<network>[^@~>]+)(?:~(?P<number>\d{1,9}))?)?>?")
+_TARGET = re.compile(r"(?P<nick>.+?)(?:@(?P<network>[^@~]+)(?:~(?P<number>[0-9]{1,9}))?)?")
+_IN_CHARACTER = re.compile(r"(?P<character>.+) \((?P<player>[^()]+)\)")
 _RFC1459 = str.maketrans("[]\\", "{}|")
 
 
@@ -26,16 +29,38 @@ class Attendee:
     person: Person | None = None  # Set if they are in one of the rooms now.
 
 
-def has_stake(game: Game, player_id: int) -> bool:
-    member = game.member_for(player_id)
-    return member is not None and game.has_stake(member)
+def stake(world: World, here: Game | None, player_id: int) -> int:
+    """2 for a chair or a character in an open game, and 1 in a shelved one. While a game is open
+    here, no other counts."""
+    rows = [here.row] if here and here.played else games.of_player(world.db, player_id)
+    held = (
+        game
+        for game in map(world.game, rows)
+        if (member := game.member_for(player_id)) and game.has_stake(member)
+    )
+    return max((1 + game.row.open for game in held), default=0)
+
+
+def identify(world: World, here: Game | None, network: str, person: Person) -> Proof:
+    return identity.identify(world.db, network, person, world.clock(), partial(stake, world, here))
 
 
 def attendee(world: World, game: Game, network: str, person: Person) -> Attendee:
     member = None
-    if proofs := identity.link(world.db, network, person):
-        member = game.member_for(identity.choose(proofs, lambda p: has_stake(game, p)).player_id)
+    if proofs := identity.stored(world.db, person):
+        member = game.member_for(identity.choose(proofs, partial(stake, world, game)).player_id)
     return Attendee(safe_nick(person.nick), network, member, person)
+
+
+def take_roll(world: World, roster: Roster) -> list[Proof]:
+    """Follow a change in a room. Returns the proofs of players who have just come within reach."""
+    leavers, newcomers = world.presence.leavers(roster), world.presence.newcomers(roster)
+    world.presence.update(roster)
+    proofs = [p for person in newcomers for p in identity.link(world.db, roster.network, person)]
+    game = world.game_at((roster.network, roster.room))
+    for person in leavers + newcomers:
+        _note_silent_holder(world, game, attendee(world, game, roster.network, person))
+    return proofs
 
 
 def namesakes(world: World, game: Game, nick: str, me: Attendee | None = None) -> list[Attendee]:
@@ -47,14 +72,11 @@ def namesakes(world: World, game: Game, nick: str, me: Attendee | None = None) -
             a.person and (a.network, a.person.address) == (network, person.address) for a in found
         ):
             found.append(attendee(world, game, network, person))
-    found += [Attendee(m.nick, m.network, m) for m in game.seated() if nick_key(m.nick) == key]
+    found += [_as_last_heard(m) for m in game.seated() if nick_key(m.nick) == key]
     for network, number in games.last_holders(world.db, game.id, key).items():
         if all(other.network != network for other in found):
             found.append(Attendee(nick, network, game.member(number)))
-    distinct: dict[object, Attendee] = {}
-    for each in found:
-        distinct.setdefault(each.member.number if each.member else each, each)
-    return list(distinct.values())
+    return _distinct(found)
 
 
 def label_among(world: World, one: Attendee, everyone: list[Attendee]) -> str:
@@ -71,16 +93,20 @@ def label_of(world: World, game: Game, one: Attendee) -> str:
 
 
 def name_of(world: World, game: Game, member: Member) -> str:
-    return label_of(world, game, Attendee(member.nick, member.network, member))
+    return label_of(world, game, _as_last_heard(member))
 
 
 def find(world: World, game: Game, typed: str) -> Attendee:
     """The one person meant by a nick, a label, or the name of their character."""
-    target = _TARGET.fullmatch(tidy(plain(typed)))
+    target = _target(game, typed)
     if target is None:
         raise Refusal("Name someone at this table; !who lists them.")
     nick = safe_nick(target["nick"])
     everyone = _called(world, game, nick)
+    if target["number"]:  # It still means them after someone else has taken the nick.
+        member = games.member(world.db, game.id, number=int(target["number"]))
+        if member and nick_key(member.nick) == nick_key(nick):
+            everyone = _distinct([*everyone, _as_last_heard(member)])
     found = [
         one
         for one in everyone
@@ -90,6 +116,8 @@ def find(world: World, game: Game, typed: str) -> Attendee:
     if len({one.network for one in found}) == 1:
         found = [one for one in found if one.nick == nick] or found  # XMPP has both GM and gm.
     if len(found) == 1:
+        if not target["network"]:
+            _require_no_rival(world, game, found[0], nick)
         return found[0]
     if everyone:
         labels = listing((label_among(world, one, everyone) for one in everyone), "or")
@@ -100,7 +128,7 @@ def find(world: World, game: Game, typed: str) -> Attendee:
 
 def knows(world: World, game: Game, typed: str) -> bool:
     """Whether anyone goes by this name, even if several do."""
-    target = _TARGET.fullmatch(tidy(plain(typed)))
+    target = _target(game, typed)
     return target is not None and bool(_called(world, game, safe_nick(target["nick"])))
 
 
@@ -111,8 +139,56 @@ def enrolled(world: World, game: Game, typed: str) -> Member:
         return one.member
     if one.person is None:
         raise Refusal(f"{one.nick} is not at this table yet. They can speak here or !join first.")
-    proof = identity.identify(world.db, one.network, one.person, world.clock(), lambda _: False)
+    proof = identify(world, game, one.network, one.person)
     return game.enrol(proof.player_id, one.nick, one.network)
+
+
+def _as_last_heard(member: Member) -> Attendee:
+    return Attendee(member.nick, member.network, member)
+
+
+def _distinct(found: list[Attendee]) -> list[Attendee]:
+    distinct: dict[object, Attendee] = {}
+    for each in found:
+        distinct.setdefault(each.member.number if each.member else each, each)
+    return list(distinct.values())
+
+
+def _note_silent_holder(world: World, game: Game, one: Attendee) -> None:
+    """Nobody on another network sees a nick change, so it never takes a player's own nick."""
+    if one.member is None:
+        return
+    key = nick_key(one.nick)
+    if number := games.last_holders(world.db, game.id, key).get(one.network):
+        last = game.member(number)
+        if nick_key(last.nick) == key and game.has_stake(last):
+            return
+    games.hold_nick(world.db, one.member, key, one.network)
+
+
+def _target(game: Game, typed: str) -> re.Match[str] | None:
+    """It may be any label as it was copied, such as `<Vex (ann) [Salt Market]>`."""
+    name = tidy(plain(typed)).lstrip("<@* ").removesuffix(">")
+    name = name.removesuffix(f" [{game.name}]").removesuffix(" whispers")
+    spoken = _IN_CHARACTER.fullmatch(name)
+    if spoken and game.played and game.cast.named(spoken["character"]):
+        name = spoken["player"]
+    return _TARGET.fullmatch(name)
+
+
+def _require_no_rival(world: World, game: Game, one: Attendee, name: str) -> None:
+    """Or anyone could take a character's name as a nick, and get what is meant for its player."""
+    player = _player_of(game, name)
+    if player and player != one.member:
+        raise Refusal(
+            f"{name} is both a nick and a character. Type {name}@{world.network_name(one.network)} "
+            f"for the one, or {name_of(world, game, player)} for the other's player."
+        )
+
+
+def _player_of(game: Game, name: str) -> Member | None:
+    character = game.cast.named(name) if game.played else None
+    return game.member(character.player) if character and character.player is not None else None
 
 
 def _called(world: World, game: Game, name: str) -> list[Attendee]:
@@ -120,10 +196,8 @@ def _called(world: World, game: Game, name: str) -> list[Attendee]:
 
 
 def _by_other_name(world: World, game: Game, name: str) -> list[Attendee]:
-    character = game.cast.named(name) if game.played else None
-    if character and character.player is not None:
-        member = game.member(character.player)
-        return [Attendee(member.nick, member.network, member)]
+    if player := _player_of(game, name):
+        return [_as_last_heard(player)]
     # Most IRC servers take {} for the lower case of [].
     wanted = nick_key(name).translate(_RFC1459)
     present = (p.nick for place in world.rooms(game) for p in world.presence.people(place) or ())

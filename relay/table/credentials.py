@@ -29,13 +29,15 @@ def credentials_in(text: str) -> list[str]:
     return _CREDENTIAL.findall(plain(text).lower())
 
 
-def issue_key(turn: Turn, player_id: int, why: str) -> None:
+def issue_key(turn: Turn, player_id: int, why: str, only_here: bool = False) -> None:
     key = mint(KEY)
     people.update_player(turn.db, player_id, key_hash=digest(key))
     text = f"{why} Keep it to yourself: whoever has it can play as you.\n"
     text += f"Send me this line in private when you need it: !login {key}"
     via = turn.proof if player_id == turn.player.id else None
-    turn.replies.to_player(player_id, LetterKind.CREDENTIAL, turn.worded(text), via=via)
+    turn.replies.to_player(
+        player_id, LetterKind.CREDENTIAL, turn.worded(text), via=via, pinned=only_here
+    )
 
 
 def offer_key(turn: Turn, member: games.Member) -> None:

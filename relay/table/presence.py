@@ -23,6 +23,11 @@ class Presence:
         before = self._rooms.get((roster.network, roster.room), {})
         return [person for person in roster.people or () if person not in before]
 
+    def leavers(self, roster: Roster) -> list[Person]:
+        """Those who have gone, or are no longer as they were."""
+        now = set(roster.people or ())
+        return [p for p in self._rooms.get((roster.network, roster.room), {}) if p not in now]
+
     def update(self, roster: Roster) -> None:
         place = (roster.network, roster.room)
         before = self._rooms.pop(place, {})

@@ -12,6 +12,11 @@ from storage.mail import Letter, LetterKind
 _WORD_START = re.compile(r"(?<![^\s(])[^\s(](?![\s\u0300-\u036f]|$)")
 
 
+def unlit(name: str) -> str:
+    """It reads the same, but no chat program takes it for a call to that person."""
+    return _WORD_START.sub(rf"\g<0>{NO_HIGHLIGHT}", name)
+
+
 class Replies:
     def __init__(self, world: World, at: float) -> None:
         self._world = world
@@ -19,6 +24,9 @@ class Replies:
         self.letters: list[Letter] = []
 
     def to_room(self, place: Place, kind: LetterKind, text: str, label: str = "") -> None:
+        if not label:  # Another bot in the room must not take one of our lines for a command.
+            lines, prefix = text.split("\n"), self._world.prefix
+            text = "\n".join(f"→ {line}" if line.startswith(prefix) else line for line in lines)
         self.letters.append(Letter(None, kind, text, label, self._at, *place))
 
     def to_player(
@@ -52,8 +60,7 @@ class Replies:
         """To every place at the table but its origin: a room, or the seat of that player."""
         for place in self._world.rooms(game):
             if place != origin:
-                unlit = _WORD_START.sub(rf"\g<0>{NO_HIGHLIGHT}", speaker)
-                self.to_room(place, LetterKind.PROSE, text, label(unlit, action))
+                self.to_room(place, LetterKind.PROSE, text, label(unlit(speaker), action))
         for seat in game.seated():
             if seat.player_id and seat.player_id != origin:
                 start = label(speaker + self.which_game(game, seat.player_id), action)

@@ -12,7 +12,8 @@ NO_HIGHLIGHT = "\u200b"
 _QUOTE_OR_SEPARATOR = str.maketrans(
     dict.fromkeys('"“”„‟＂″ʺ˝〞〃', "'") | dict.fromkeys("|｜¦ǀ∣│┃⏐", "/")
 )
-_UNSAFE_IN_NICK = re.compile(r"[<>\":#=@~!]|(?<!\S)\||\|(?!\S)|^[^\w\[\]{}`^\\]")
+_UNSAFE_IN_NICK = re.compile(r"[<>\":#=@~!]|(?<!\S)\||\|(?!\S)|^[^\w\[\]{}`^\\]| (?=whispers\b)")
+_AS_BRACKETS = str.maketrans("()", "[]")  # `Vex (ann)` is what Ann says as Vex.
 _COMMAND_OR_QUOTE = re.compile(r'"[^"]*"|(?<![^\s(])!(?=[a-z])')
 
 
@@ -28,7 +29,8 @@ def echo(typed: str) -> str:
 
 def safe_nick(nick: str) -> str:
     """XMPP allows nearly anything in a nick, such as text that would close its own label."""
-    return _UNSAFE_IN_NICK.sub("_", " ".join(plain(visible(nick)).split())[:40]) or "_"
+    nick = " ".join(plain(visible(nick)).split())[:40].translate(_AS_BRACKETS)
+    return _UNSAFE_IN_NICK.sub("_", nick) or "_"
 
 
 def label(speaker: str, action: bool = False) -> str:

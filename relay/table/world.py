@@ -54,7 +54,14 @@ class World:
         return self.rooms_of.get(game.row.table_id, ())
 
     def open_games_of(self, player_id: int) -> list[GameRow]:
-        return [row for row in games.of_player(self.db, player_id) if row.system and row.open]
+        rows = games.of_player(self.db, player_id)
+        return [row for row in rows if row.system and row.open and self._is_in(row, player_id)]
+
+    def _is_in(self, row: GameRow, player_id: int) -> bool:
+        """Not so for someone whom the GM has sent away."""
+        game = self.game(row)
+        member = game.member_for(player_id)
+        return member is not None and (member.took_part or game.has_stake(member))
 
     def network_name(self, network: str) -> str:
         return self.network_names.get(network, network)

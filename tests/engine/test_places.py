@@ -1,0 +1,36 @@
+"""Games stay with their rooms, however the rooms are grouped."""
+
+from storage import games, places
+
+
+def arrange(db, *tables):
+    """Each table is a string of one-letter rooms. Returns each room's table."""
+    places.arrange(db, [[places.RoomName(room, "irc", room) for room in t] for t in tables])
+    return {room.name: room.table_id for room in places.current_rooms(db)}
+
+
+def open_games(db, *tables):
+    for room, table_id in arrange(db, *tables).items():
+        if games.playing_at(db, table_id).system is None:
+            games.add(db, table_id=table_id, name=room.upper(), system="skein", open=True)
+
+
+def playing(db, *tables):
+    return {room: games.playing_at(db, at).name for room, at in arrange(db, *tables).items()}
+
+
+def test_a_split_table_stays_with_most_of_its_rooms(db):
+    open_games(db, "abc")
+    assert playing(db, "a", "bc") == {"a": "", "b": "A", "c": "A"}
+
+
+def test_joined_tables_keep_both_games(db):
+    open_games(db, "a", "b")
+    assert playing(db, "ab") == {"a": "A", "b": "A"}
+    assert games.find(db, name="B").table_id == games.find(db, name="A").table_id
+
+
+def test_a_room_that_returns_from_long_ago_shelves_no_game_in_play(db):
+    open_games(db, "a")
+    open_games(db, "b")
+    assert playing(db, "ab") == {"a": "B", "b": "B"}
