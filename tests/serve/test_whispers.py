@@ -1,0 +1,124 @@
+"""A private message goes only to an address verified at that moment, and waits for one."""
+
+from tests.support.bot import NICK, ROOM
+from tests.support.club import KEY, PASSWORD, Club, restart
+from tests.support.processes import until
+
+
+def heard_in_rooms(*players):
+    return "\n".join(text for player in players for text in player.texts())
+
+
+async def test_secrets_wait_through_a_crash_for_an_account_and_not_for_its_nick(tmp_path):
+    async with Club(tmp_path, accounts=True) as club:
+        ann, gm, bob = await club.xmpp("ann"), await club.irc("gm"), await club.irc("bob")
+        ann.bot = f"{ROOM}/{NICK}"
+        await gm.register(PASSWORD)
+        bot = await club.serve()
+        await gm.plays("!game new Salt percentile", "opens Salt")
+        await ann.plays("!roll d6", "#1 ann")
+        await ann.asks("!whisper gm first\nand second", r"Whispered to gm\.")
+        await gm.reads("^<ann whispers> first$")
+        await gm.reads("^<ann whispers> and second$")
+        await bot.delivered()
+
+        await gm.quit()
+        await bob.sees_leave("gm", bob.room)
+        await bob.reaches(ann)
+        await ann.asks("!whisper gm: the porter lies", "once I can reach them")
+        await ann.asks("!secret 2d6 pickpocket", "^s1 ann")
+        stranger = await club.irc("gm")
+        await restart(bot)
+        await stranger.asks("!whoami", "guest")
+        await stranger.plays("!roll d6", "#2 gm")
+
+        gm = await club.irc("gm_")
+        await gm.reaches(ann)
+        assert not gm.texts(private=True)
+        await gm.identify(PASSWORD, "gm")
+        await until(lambda: gm.times_heard("<ann whispers> the porter lies"))
+        await until(lambda: gm.times_heard("pickpocket"))
+        await ann.reaches(stranger, bob)
+        for word in ("porter", "pickpocket"):
+            assert not stranger.times_heard(word) and not bob.times_heard(word)
+            assert word not in heard_in_rooms(ann, gm)
+        assert not gm.times_heard("first")
+        assert not bot.query("SELECT 1 FROM lines WHERE text LIKE '%porter%'")
+
+
+async def test_a_whisper_waits_for_an_occupant_and_for_a_guests_key(tmp_path):
+    async with Club(tmp_path) as club:
+        owner, ann = await club.xmpp("owner"), await club.xmpp("ann")
+        gm, cy = await club.irc("gm"), await club.irc("cy")
+        bot = await club.serve()
+        await gm.plays("!game new Salt percentile", "opens Salt")
+        login = (await cy.asks("!key", KEY))[0]
+        await cy.reaches(ann)
+        await ann.reaches(gm)
+        await cy.quit()
+        await ann.leave(ROOM)
+        await owner.reaches(gm)
+        await gm.asks("!whisper ann: under the bridge", "once I can reach them")
+        await gm.asks("!whisper cy: behind the mill", "once I can reach them")
+
+        false_ann, false_cy = await club.xmpp("eve", nick="ann"), await club.irc("cy")
+        await restart(bot)
+        await false_ann.reaches(false_cy)
+        await false_cy.reaches(false_ann)
+        await ann.join(ROOM, "annie")
+        await ann.reads("^<gm whispers> under the bridge$")
+        cy = await club.xmpp("cy", room=None)
+        await cy.asks(login, "behind the mill")
+        await ann.reaches(false_cy, false_ann)
+        assert not false_ann.times_heard("whispers") and not false_cy.times_heard("whispers")
+        assert "whispers" not in heard_in_rooms(gm, owner)
+
+
+async def test_a_secret_typed_in_a_room_stays_on_that_network(tmp_path):
+    async with Club(tmp_path) as club:
+        ann, gm, bob = await club.xmpp("ann"), await club.irc("gm"), await club.irc("bob")
+        bot = await club.serve()
+        await gm.plays("!game new Salt percentile", "opens Salt")
+        await bob.reaches(ann)
+        for line in (
+            "!npc Guard: Xyzzy 40",
+            "!set Guard: Xyzzy 45",
+            "!as Guard: secret Xyzzy",
+            "!macro w = whisper bob: xyzzy",
+            "!w by macro",
+            "!wisper bob: xyzzy",
+            "!!whisper bob: xyzzy",
+            "tableside: whisper bob xyzzy by nick",
+            "!whisper nobody: xyzzy",
+            "!login xyzzy",
+        ):
+            gm.post(line)
+        await bob.reads("xyzzy by macro")
+        await bob.reads("xyzzy by nick")
+        await gm.reaches(ann)
+        assert not ann.times_heard("yzzy")
+        assert not [m for m in bob.heard.all if m.nick == NICK and m.room and "yzzy" in m.text]
+        assert not bot.query("SELECT 1 FROM lines WHERE text LIKE '%xyzzy%' AND NOT hidden")
+
+
+async def test_nobody_can_pester_a_bystander(tmp_path):
+    async with Club(tmp_path) as club:
+        ann, pest, lurker = await club.xmpp("ann"), await club.irc("pest"), await club.irc("lurker")
+        outsider = await club.irc("outsider", room=None)
+        await club.serve()
+        await pest.plays("!game new Salt percentile", "opens Salt")
+        await pest.asks("!whisper lurker: boo", "has not taken part")
+        await pest.asks("!whisper outsider: boo", "Nobody at this table")
+        await pest.asks("!npc Guard: Spear 40", "Guard")
+        await pest.plays("!give Guard: lurker", "gives Guard to lurker")
+        await pest.plays("!gm add lurker", "makes lurker a GM")
+        await pest.asks("!secret d6", "^s2")
+        await pest.asks("!whisper Guard: boo", "has not taken part")
+        pest.post("!who")
+        listed = await lurker.heard.next(lambda m: "#salt on irc" in m.text)
+        assert "lurker" in listed.text and "lurker" not in listed.raw
+
+        await ann.reaches(lurker)
+        for bystander in (lurker, outsider):
+            await bystander.asks("!whoami", "^You are")
+            assert len(bystander.texts(private=True)) == 1
