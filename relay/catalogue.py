@@ -10,12 +10,14 @@ from relay.commands import (
     contests,
     dice,
     games,
+    gms,
     help,
     house,
     initiative,
     lists,
     logins,
     macros,
+    publishing,
     record,
     seats,
     sheets,
@@ -31,7 +33,7 @@ GROUPS = {
     "characters": declared_in(characters, sheets, casting),
     "actions": declared_in(checks, contests, initiative),
     "story": declared_in(speech, story, catching_up, record),
-    "table": declared_in(games, seats, house, help),
+    "table": declared_in(games, gms, seats, publishing, house, help),
     "keys": declared_in(logins),
 }
 

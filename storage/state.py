@@ -1,6 +1,5 @@
 """A game's things, and what each entry of the record changed in them."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from sqlalchemy import select
@@ -57,10 +56,11 @@ def changes_by(db: Database, game_id: int, seq: int) -> list[Change]:
     return db.select(Change, changes, game_id=game_id, seq=seq)
 
 
-def changed_after(db: Database, change: Change) -> Iterator[int]:
-    """The seq of each later entry that changed the same thing."""
-    later = db.run(
-        lambda: select(changes.c.seq).where(
+def later_changes(db: Database, change: Change) -> list[Change]:
+    """To the same thing."""
+    return db.rows(
+        Change,
+        lambda: select(changes).where(
             changes.c.game_id == arg("game_id"),
             changes.c.kind == arg("kind"),
             changes.c.key == arg("key"),
@@ -68,4 +68,3 @@ def changed_after(db: Database, change: Change) -> Iterator[int]:
         ),
         **change._asdict(),
     )
-    return (seq for (seq,) in later)

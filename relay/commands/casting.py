@@ -87,7 +87,7 @@ def award(turn: Turn) -> None:
 def grant_advances(turn: Turn, characters: list[AnyCharacter]) -> str:
     """Returns the prompt for spending them."""
     for character in characters:
-        turn.game.cast.save(character, earned=character.earned + 1)
+        turn.game.cast.save(character, advances=character.advances + 1)
     return f"Save it, or spend it: {turn.commands['advance'].synopsis}"
 
 

@@ -28,7 +28,8 @@ def new(turn: Turn) -> None:
     else:
         character = game.cast.add(name, turn.me.number, game.system.sheets.blank)
     made = game.system.sheets.create(turn, text, draft)
-    character = game.cast.save(character, sheet=made.sheet, spent=0, call=None)
+    advances = character.advances + character.spent
+    character = game.cast.save(character, sheet=made.sheet, advances=advances, spent=0, call=None)
     again = f"makes {draft.name} again as" if draft else "creates"
     prompt = (
         prompt_for(turn, character)
@@ -49,7 +50,8 @@ def advance(turn: Turn) -> None:
     revised = turn.game.system.sheets.advance(turn, character, text)
     # A die rolled here must not be escaped by making the character again.
     acted = character.acted or (bool(turn.thrown) and not character.npc)
-    turn.game.cast.save(character, sheet=revised.sheet, spent=character.spent + 1, acted=acted)
+    left, spent = character.advances - 1, character.spent + 1
+    turn.game.cast.save(character, sheet=revised.sheet, advances=left, spent=spent, acted=acted)
     who = actors.credited(turn, character)
     turn.record(f"{who} spends an advance: {revised.text}.", hidden=character.npc)
 

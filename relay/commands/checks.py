@@ -9,6 +9,7 @@ from relay.table import actors
 from relay.table.actors import AnyCharacter
 from relay.table.cast import HIGHEST_RATING, MOST_SKILLS
 from relay.table.command import Heard, Who, command
+from relay.table.names import pick
 from relay.table.pending import called_for
 from relay.table.record import LineKind
 from relay.table.turn import Turn
@@ -76,6 +77,22 @@ def read_attempt(turn: Turn, text: str) -> tuple[AnyCharacter | None, Attempt]:
             raise turn.usage("Name a skill.")
         typed = replace(typed, names=character.call.attempt.names)
     return character, turn.game.system.checks.resolve(turn.game, character, typed)
+
+
+def read_side(turn: Turn, text: str) -> tuple[AnyCharacter | None, Attempt]:
+    """For odds, `NAME: SKILL` may be anyone's, as far as the sender knows their sheet."""
+    game = turn.game
+    name, skills = subject_of(text)
+    if not name and (meant := game.cast.named(text)):
+        raise Refusal(f"Name a skill too, as in {meant.name}: SKILL, or give a bare rating.")
+    if not name or actors.controls(turn, other := game.cast.find(name)):
+        return read_attempt(turn, text)
+    typed = attempt_of(skills)
+    if other.npc:
+        missing = f"{other.name} has not been seen to roll"
+        typed = replace(typed, names=tuple(pick(n, other.shown, missing) for n in typed.names))
+    turn.subject = other
+    return other, game.system.checks.resolve(game, other, typed)
 
 
 def make_check(turn: Turn, text: str, secret: bool = False) -> None:

@@ -49,7 +49,8 @@ def answer(turn: Turn) -> None:
     if text.lower() == "yield":
         _concede(turn, contest)
     elif not text:
-        raise turn.usage("Name a skill.")
+        awaited = turn.game.sides(contest)[contest.state.awaited]
+        raise turn.usage(f"Name a skill; !sheet {awaited.name} lists them.")
     else:
         pair = _able_sides(turn, contest)
         _play(turn, contest, turn.game.system.contests.answer(contest.state, pair, text, turn.dice))

@@ -1,12 +1,10 @@
-"""Opening, choosing, shelving and sharing games."""
+"""Opening, choosing, shelving and erasing games."""
 
-import secrets
 from collections.abc import Iterable
 
 from relay.parser import Refusal, fold, subject_of, tidy
-from relay.table import attendance
+from relay.table import actors
 from relay.table.command import Heard, Needs, Who, command
-from relay.table.credentials import offer_key
 from relay.table.game import Game
 from relay.table.names import new_name, pick
 from relay.table.turn import Turn
@@ -29,7 +27,7 @@ def game(turn: Turn) -> None:
     seats = listing(turn.name_of(member.number) for member in here.seated())
     link = turn.world.link(here)
     turn.reply(
-        f"{here.name} is a game of {here.system.title}, run by {_gms(turn)}."
+        f"{here.name} is a game of {here.system.title}, run by {turn.gm_names()}."
         + (f" Seated by direct chat: {seats}." if seats else "")
         + (f" Chronicle: {link}" if link else "")
     )
@@ -66,15 +64,10 @@ def new(turn: Turn) -> None:
     opened.things.put(GMS, (turn.me.number,))
     opened.things.unrecorded.clear()  # Nobody can undo a game's first GM.
     opened.changed = True
-    example = turn.commands["new"].examples[0]
-    first = (
-        f"Players, make a character: {example}"
-        if turn.place
-        else "Type !invite to bring in players."
-    )
+    first = f"Players, make a character {actors.like_this(turn)}"
     turn.announce(
         f"{turn.name} opens {name}, a game of {opened.system.title}. {RECORDED}\n"
-        f"{first} (!help says what to do next)"
+        f"!help always says what to do next. {first if turn.place else 'First, !invite players.'}"
     )
 
 
@@ -139,65 +132,6 @@ def delete(turn: Turn) -> None:
         turn.reply(f"{shelved.name} is erased.")
 
 
-@command("gm", heard=Heard.ASKER)
-def gm(turn: Turn) -> None:
-    """Shows who runs this game."""
-    if turn.typed.args:
-        raise Refusal("Type !gm add NICK or !gm remove NICK.")
-    turn.reply(f"{turn.game.name} is run by {_gms(turn)}.")
-
-
-@command("gm add", "NICK", "!gm add bob", who=Who.GM_OR_OPERATOR)
-def add_gm(turn: Turn) -> None:
-    """Shares the GM's chair, and with it every secret of the game."""
-    here, _ = turn.game, turn.me  # An operator who names themselves must be a member first.
-    member = attendance.enrolled(turn.world, here, turn.typed.args)
-    if member.number in here.gms:
-        raise Refusal(f"{member.nick} is a GM already.")
-    here.things.put(GMS, (*here.gms, member.number))
-    turn.record(f"{turn.name} makes {turn.name_of(member.number)} a GM.")
-    offer_key(turn, member)
-
-
-@command("gm remove", "NICK", "!gm remove bob", who=Who.GM)
-def remove_gm(turn: Turn) -> None:
-    """Takes someone out of the GM's chair."""
-    here = turn.game
-    named = [n for n in here.gms if fold(here.member(n).nick) == fold(turn.typed.args)]
-    member = here.member(named[0]) if len(named) == 1 else None
-    member = member or attendance.find(turn.world, here, turn.typed.args).member
-    if member is None or member.number not in here.gms:
-        raise Refusal(f"They are not a GM. {here.name} is run by {_gms(turn)}.")
-    if len(here.gms) == 1:
-        raise Refusal("A game needs a GM. First add another with !gm add NICK.")
-    here.things.put(GMS, tuple(number for number in here.gms if number != member.number))
-    turn.record(f"{turn.name_of(member.number)} is no longer a GM, by {turn.name}'s word.")
-
-
-@command("publish", who=Who.GM)
-def publish(turn: Turn) -> None:
-    """Gives the chronicle and the players' sheets a web address that nobody can guess."""
-    here = turn.game
-    if turn.typed.args.lower() not in ("", "on"):
-        raise Refusal("Type !publish, or !publish off.")
-    if turn.world.web_url is None:
-        raise Refusal(
-            "This bot serves no web pages. Its host can turn them on with web: in its file."
-        )
-    here.update(web_token=here.row.web_token or secrets.token_urlsafe(18))
-    turn.facts["url"] = link = turn.world.link(here)
-    turn.announce(f"{turn.name} publishes {here.name}. Anyone with this link can read it: {link}")
-
-
-@command("publish off", who=Who.GM)
-def unpublish(turn: Turn) -> None:
-    """Ends the game's web address for good. Links to cited rolls stay."""
-    if turn.game.row.web_token is None:
-        raise Refusal(f"{turn.game.name} is not published.")
-    turn.game.update(web_token=None)
-    turn.announce(f"{turn.name} withdraws {turn.game.name} from the web. Its link no longer works.")
-
-
 def _name_and_system(turn: Turn) -> tuple[str, str]:
     text, systems = turn.typed.args, turn.world.catalogue.systems
     for system in systems.values():
@@ -211,10 +145,10 @@ def _name_and_system(turn: Turn) -> tuple[str, str]:
 
 def _enter(turn: Turn, opened: Game) -> None:
     turn.move_to(opened)
+    seat = None if turn.world.rooms(opened) else turn.proof
+    turn.me = games.update_member(turn.db, turn.me, seat=seat)
     if turn.place is None:
         people.update_player(turn.db, turn.player.id, chosen_game=opened.id)
-        if not turn.world.rooms(opened):
-            turn.me = games.update_member(turn.db, turn.me, seat=turn.proof)
 
 
 def _require_free(current: Game) -> None:
@@ -233,10 +167,6 @@ def _require_room_for_private_game(turn: Turn) -> None:
         )
     if games.count_roomless(turn.db) >= turn.world.private_games:
         raise Refusal("This bot takes no more games without a room. Open it in one of my rooms.")
-
-
-def _gms(turn: Turn) -> str:
-    return listing(map(turn.name_of, turn.game.gms))
 
 
 def _at_table(turn: Turn) -> list[GameRow]:

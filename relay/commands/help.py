@@ -11,6 +11,9 @@ from relay.table.turn import Turn
 from relay.table.values import SESSION
 from relay.table.wording import echo, listing
 
+EVERYDAY = ("roll", "check", "vs", "sheet", "status", "recap", "whisper", "who", "rules")
+EVERYDAY_FOR_GM = ("npc", "as", "call", "award", "undo")
+
 
 @command(
     "help",
@@ -27,8 +30,7 @@ def show_help(turn: Turn) -> None:
     asked = fold(turn.typed.args).removeprefix(turn.world.prefix)
     groups = _groups(turn)
     if not asked:
-        topics = listing(groups, "or", most=20)
-        turn.reply(f"{next_step(turn)}\nFor more, type !help and a command, or a topic: {topics}.")
+        turn.reply(f"{next_step(turn)}\n{_overview(turn, groups)}")
     elif asked == "all":
         turn.reply("\n".join(_listed(name, commands) for name, commands in groups.items()))
     else:
@@ -38,23 +40,33 @@ def show_help(turn: Turn) -> None:
 def next_step(turn: Turn) -> str:
     if not (turn.here and turn.game.played):
         return _without_game(turn)
-    game, commands = turn.game, turn.commands
-    lead = f"This is {game.name}, a game of {game.system.title} (!rules)."
+    game = turn.game
+    lead = f"This is {game.name}, a game of {game.system.title}."
     member = game.member_for(turn.player.id)
     waits = [wait for wait in pending(game) if member and member.number in wait.on and wait.remind]
     if waits:
         return f"{lead} Waiting on you: {waits[0]}"
     if turn.is_gm:
-        return f"{lead} You are the GM. {_for_gm(turn, commands)}"
+        return f"{lead} You are the GM. {_for_gm(turn)}"
     if not (own := game.cast.played_by(member.number) if member else []):
-        start = f"Make your character like this: {commands['new'].examples[0]}"
+        start = f"Make your character {actors.like_this(turn)}"
         return f"{lead} {actors.lost_key(turn) or start}"
     character = actors.default(turn) or own[0]
     advance = " You have an advance to spend: !help advance." if character.advances else ""
     step = game.system.sheets.next_step(game, character)
     return (
         f"{lead} You play {character.name} (!sheet): {step}"
-        f" To oppose someone, {commands['vs'].synopsis}. After time away, !recap.{advance}"
+        f" To oppose someone, !vs OPPONENT: SKILL.{advance}"
+    )
+
+
+def _overview(turn: Turn, groups: Mapping[str, list[Command]]) -> str:
+    usable = {each.name for commands in groups.values() for each in commands}
+    everyday = (name for name in EVERYDAY + EVERYDAY_FOR_GM * turn.is_gm if name in usable)
+    topics = listing((name for name in groups if name != "gm" or turn.is_gm), "or")
+    return (
+        f"Everyday: {', '.join(f'!{name}' for name in everyday)}. "
+        f"For more, type !help and a command, or a topic: {topics}."
     )
 
 
@@ -71,14 +83,14 @@ def _without_game(turn: Turn) -> str:
     )
 
 
-def _for_gm(turn: Turn, commands: Mapping[str, Command]) -> str:
-    game = turn.game
+def _for_gm(turn: Turn) -> str:
+    game, commands = turn.game, turn.commands
     cast, session = game.cast.in_play(), game.things.get(SESSION)
     if all(character.npc for character in cast):
         invite = (
             "" if turn.world.rooms(game) or game.seated()[1:] else "Bring in players with !invite. "
         )
-        return f"{invite}Each player makes a character: {commands['new'].examples[0]}"
+        return f"{invite}Each player makes a character {actors.like_this(turn)}"
     if not any(character.npc for character in cast):
         return f"Make someone to oppose them, best in private: {commands['npc'].examples[0]}"
     if not (session and session.running):
@@ -132,10 +144,9 @@ def _explain(turn: Turn, asked: str, groups: Mapping[str, list[Command]]) -> lis
             )
             raise Refusal(f"I have no command or topic {echo(asked)}. {hint}")
         asked = near[0]
-    lines = (
-        [f"{_listed(asked, groups[asked])} Type !help and one of them."] if asked in groups else []
-    )
-    if found := commands.get(asked):
+    synopses = (turn.commands[each.name].synopsis for each in groups.get(asked, ()))
+    lines = ["; ".join(dict.fromkeys(synopses))] if asked in groups else []
+    if not lines and (found := commands.get(asked)):
         lines.append(_described(found))
         family = {c.name: c for c in commands.values() if c.name.startswith(f"{found.name} ")}
         if family:

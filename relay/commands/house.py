@@ -14,19 +14,19 @@ from relay.table.values import REMIND
 from relay.table.wording import listing, span
 
 SHORTEST_REMIND = 1
-_REMIND = Switch("remind", "how long something waits before a private reminder")
+REMIND_SWITCH = Switch("remind", "how long something waits before a private reminder")
 
 
 @command("house", "[SWITCH VALUE]", "!house", "!house remind 12h", who=Who.GM_TO_CHANGE)
 def house(turn: Turn) -> None:
     """Shows the house rules, or sets one. An open contest keeps the rules it began with."""
     game = turn.game
-    switches = {switch.name: switch for switch in (*game.system.house.switches, _REMIND)}
+    switches = {switch.name: switch for switch in (*game.system.house.switches, REMIND_SWITCH)}
     if not turn.typed.args:
         settings = ", ".join(
             f"{name} {_setting(game, switch)}" for name, switch in switches.items()
         )
-        turn.reply(f"House rules: {settings}. !house SWITCH explains one; a GM adds a value.")
+        turn.reply(f"House rules: {settings}. A GM sets one with !house SWITCH VALUE.")
         return
     text = turn.typed.args
     for name in switches:  # `stack limit` is `stack_limit`.
@@ -39,7 +39,7 @@ def house(turn: Turn) -> None:
         setting = _setting(game, switch)
         turn.reply(f"{switch.name} is {setting}: {switch.meaning}. It takes {takes(switch)}.")
         return
-    if switch is _REMIND:
+    if switch is REMIND_SWITCH:
         game.things.put(REMIND, _reminder_gap(value))
     else:
         changed = replace(game.house, **{switch.name: _value(switch, value)})
@@ -62,7 +62,7 @@ def rules(turn: Turn) -> None:
 
 
 def takes(switch: Switch) -> str:
-    if switch is _REMIND:
+    if switch is REMIND_SWITCH:
         return f"a time of at least {SHORTEST_REMIND}m, such as 12h or 2d, or none"
     numbers = (
         [f"a number from {switch.numbers[0]} to {switch.numbers[-1]}"] if switch.numbers else []
@@ -83,7 +83,7 @@ def _explain(turn: Turn, system: System, typed: str, asking: str) -> None:
 
 
 def _setting(game: Game, switch: Switch) -> str:
-    if switch is _REMIND:
+    if switch is REMIND_SWITCH:
         minutes = remind_minutes(game)
         return "none" if not minutes else "24h" if minutes == 24 * 60 else span(minutes)
     value = getattr(game.house, switch.name)
@@ -106,5 +106,5 @@ def _reminder_gap(typed: str) -> int:
         return 0
     minutes = minutes_of(typed) or 0
     if minutes < SHORTEST_REMIND:
-        raise Refusal(f"remind takes {takes(_REMIND)}.")
+        raise Refusal(f"remind takes {takes(REMIND_SWITCH)}.")
     return minutes

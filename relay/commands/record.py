@@ -4,12 +4,15 @@ import secrets
 from datetime import UTC, datetime
 
 from relay.parser import Refusal
+from relay.table import undoing
 from relay.table.command import Heard, Needs, Who, command
 from relay.table.fairness import Tally, tallies
+from relay.table.pending import pending
 from relay.table.record import LineKind, dice_of, facts_of, reference, reference_in
 from relay.table.turn import Turn
+from relay.table.values import REVEALED
 from relay.table.wording import bbcode_text, count, listing
-from storage import record, state
+from storage import record
 from storage.record import Citation, Line
 
 DICE_IN_STATS = 4
@@ -33,36 +36,36 @@ def undo(turn: Turn) -> None:
     else:
         entry, reason = _last_standing(turn), turn.typed.raw
     turn.guarded = entry.hidden
-    if not _stands(entry):
+    if not undoing.stands(entry):
         why = (
             "is struck already" if entry.struck_by else "is itself an undo; type the command again"
         )
         raise Refusal(f"{reference(entry)} {why}.")
-    changes = state.changes_by(turn.db, game.id, entry.seq)
-    later = sorted({seq for change in changes for seq in state.changed_after(turn.db, change)})
-    lines = (record.find(turn.db, game.id, seq=seq) for seq in reversed(later))
-    if blockers := [reference(line) for line in lines if line and _stands(line)]:
+    if later := listing(map(reference, undoing.blockers(game, entry))):
         raise Refusal(
-            f"{reference(entry)} cannot be undone while {listing(blockers)} changed the same "
-            "things since. Undo those first, in that order."
+            f"{reference(entry)} cannot be undone yet: {later} changed the same things since. "
+            "Undo from the latest back."
         )
-    for change in changes:
-        game.things.write(change.kind, change.key, change.before)
+    waiting = pending(game)
+    undoing.restore(game, entry)
+    prompt = " ".join(w.prompt(turn.world, game) for w in pending(game) if w not in waiting)
     lead = turn.commented(f"{turn.name} strikes {reference(entry)}", reason.lstrip("# "))
-    striking = turn.record(f"{lead}, which was: {entry.text}", LineKind.UNDO, hidden=entry.hidden)
+    text = f"{lead}, which was: {entry.text}"
+    striking = turn.record(text, LineKind.UNDO, hidden=entry.hidden, prompt=prompt)
     record.strike(turn.db, entry, by=striking)
     if entry.hidden and entry.member and entry.member not in game.gms:
         turn.replies.result_to(game, game.member(entry.member), f"{lead}.")
 
 
-@command("reveal", "sN", "!reveal s1", who=Who.GM)
+@command("reveal", "sN", "!reveal s2", who=Who.GM)
 def reveal(turn: Turn) -> None:
     """Publishes a secret roll."""
     entry = _entry(turn)
-    if not entry.hidden:
+    if not entry.hidden or turn.game.things.get(REVEALED, entry.number):
         raise turn.usage(f"{reference(entry)} is public already.")
     if entry.kind != LineKind.ROLL or entry.struck_by:
         raise Refusal(f"{reference(entry)} is not a secret roll that stands, so it stays hidden.")
+    turn.game.things.put(REVEALED, True, entry.number)
     turn.thrown = [(faces[0], faces[-1], face) for faces, face in dice_of(entry)]
     turn.facts |= {name: fact for name, fact in facts_of(entry).items() if name != "tried"}
     turn.record(f"{turn.name} reveals {reference(entry)}: {entry.text}", LineKind.ROLL)
@@ -110,12 +113,8 @@ def _entry(turn: Turn) -> Line:
     return entry
 
 
-def _stands(line: Line) -> bool:
-    return line.number is not None and not line.struck_by and line.kind != LineKind.UNDO
-
-
 def _last_standing(turn: Turn) -> Line:
-    entry = next(filter(_stands, record.backwards(turn.db, turn.game.id)), None)
+    entry = next(filter(undoing.stands, record.backwards(turn.db, turn.game.id)), None)
     if entry is None:
         raise Refusal("There is nothing on the record to undo.")
     return entry

@@ -38,10 +38,9 @@ def party(turn: Turn) -> None:
     heroes = [_introduce(turn, character) for character in cast if not character.npc]
     sees_all = turn.is_gm and turn.place is None
     npcs = [c.name for c in cast if c.npc and (c.known or sees_all)]
-    example = turn.commands["new"].examples[0]
-    text = (
-        f"Characters: {', '.join(heroes)}." if heroes else f"No characters yet. Make one: {example}"
-    )
+    text = f"Characters: {', '.join(heroes)}."
+    if not heroes:
+        text = f"There are no characters yet. Make one {actors.like_this(turn)}"
     turn.reply(text + (f"\nNPCs: {listing(npcs, most=60)}." if npcs else ""))
 
 

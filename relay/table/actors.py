@@ -32,8 +32,13 @@ def actor(
         raise Refusal(f"For {listing((c.name for c in choices), 'or')}? Type {again}")
     if turn.is_gm:
         raise Refusal(f"For which character? Type {again}, or choose one with !play NAME.")
-    example = turn.commands["new"].examples[0]
-    raise Refusal(lost_key(turn) or f"You have no character yet. Make one like this: {example}")
+    raise Refusal(lost_key(turn) or f"You have no character in play. Make one {like_this(turn)}")
+
+
+def like_this(turn: Turn) -> str:
+    """How a character is made in this game: the fullest way and the quickest."""
+    examples = turn.commands["new"].examples
+    return f"like this: {', or '.join(dict.fromkeys((examples[0], examples[-1])))}"
 
 
 def default(turn: Turn) -> AnyCharacter | None:

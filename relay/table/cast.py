@@ -5,7 +5,8 @@ from typing import Any
 
 from relay.parser import Refusal, fold
 from relay.table.names import new_name, pick
-from relay.table.things import Kind, Things
+from relay.table.system import Sheets
+from relay.table.things import Things
 from relay.table.values import NAME, Character, Fate
 
 MOST_CHARACTERS = 1000
@@ -14,9 +15,10 @@ HIGHEST_RATING = 999
 
 
 class Cast:
-    def __init__(self, things: Things, kind: Kind[Character[Any]]) -> None:
+    def __init__(self, things: Things, sheets: Sheets[Any]) -> None:
         self._things = things
-        self._kind = kind
+        self._kind = sheets.kind
+        self._scores = sheets.scores
 
     def __getitem__(self, character_id: int) -> Character[Any]:
         character = self._things.get(self._kind, character_id)
@@ -50,6 +52,11 @@ class Cast:
         return self.save(Character(character_id, self._claim(name, character_id), player, sheet))
 
     def save(self, character: Character[Any], **changes: Any) -> Character[Any]:
+        if character.shown and "sheet" in changes:  # A rating that changes is a secret again.
+            old, new = self._scores(character.sheet), self._scores(changes["sheet"])
+            changes["shown"] = tuple(
+                n for n in character.shown if n in new and new[n] == old.get(n)
+            )
         character = replace(character, **changes)
         self._things.put(self._kind, character, character.id)
         return character
@@ -59,7 +66,8 @@ class Cast:
         return self.save(character, name=self._claim(name, character.id))
 
     def note_action(self, character: Character[Any], rolled_openly: tuple[str, ...] = ()) -> None:
-        shown = tuple(dict.fromkeys(character.shown + rolled_openly)) if character.npc else ()
+        rated = self._scores(character.sheet) if character.npc else {}
+        shown = tuple(name for name in rated if name in character.shown + rolled_openly)
         if not character.acted or shown != character.shown:
             self.save(character, acted=True, shown=shown)
 

@@ -51,7 +51,7 @@ class Game:
 
     @cached_property
     def cast(self) -> Cast:
-        return Cast(self.things, self.system.sheets.kind)
+        return Cast(self.things, self.system.sheets)
 
     @property
     def house(self) -> Any:

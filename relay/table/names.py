@@ -11,6 +11,7 @@ from rules.dice import starts_with_dice
 
 LONGEST_NAME = 40
 _KEYWORDS = {"all", "none", "yield", "bonus", "penalty", "need", "talent", "random", "new", "vs"}
+_FIRST_WORDS = {"new", "talent", "recover"}
 _PUNCTUATION = re.compile(r"[,;:#=<>\[\]@+!*]")
 
 
@@ -76,8 +77,9 @@ def new_skill_name(typed: str, taken: Iterable[str] = ()) -> str:
         raise Refusal(f"{echo(name)} would be read as dice. Choose another name.")
     if name[-1].isdigit() or attempt_of(name).names != (name,):
         raise Refusal(f"The end of {echo(name)} would be read as a rating. End it with a word.")
-    if words[0] in {"new", "talent", "recover"} or "vs" in words:
-        word = "vs" if "vs" in words else words[0]
+    misread = {words[0]} & _FIRST_WORDS | {words[-1]} & {"all"} | set(words) & {"vs"}
+    if misread:
+        word = min(misread)
         raise Refusal(
             f'The "{word}" in {echo(name)} would be read as part of a command. Reword it.'
         )

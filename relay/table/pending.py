@@ -8,6 +8,7 @@ from relay.parser import Attempt, Refusal
 from relay.table.attendance import name_of
 from relay.table.game import Game
 from relay.table.presence import nick_key
+from relay.table.system import Awaited
 from relay.table.values import TURN_ORDER, Character, Contest, Fate
 from relay.table.wording import difficulty, listing, quote
 from relay.table.world import World
@@ -22,10 +23,11 @@ class Wait:
     on: tuple[int, ...]  # Members.
     todo: str
     remind: bool = True
+    npc: str = ""  # The one that the GMs answer for, if `todo` does not name it.
 
     def prompt(self, world: World, game: Game) -> str:
         names = listing((name_of(world, game, game.member(number)) for number in self.on), "or")
-        return f"{names}: {self.todo}" if names else self.todo
+        return f"{names or 'Anyone'}{f', for {self.npc}' if self.npc else ''}: {self.todo}"
 
     def __str__(self) -> str:
         return f"{self.what} Type {self.todo}"
@@ -52,16 +54,16 @@ def contest_wait(game: Game, contest: Contest[Any], numbered: bool) -> Wait:
     if unable := [character.name for character in pair if not can_act(game, character)]:
         todo = f"!yield{which}, or wait until {listing(unable)} can act."
         return Wait(f"{key} held", what, on, todo, remind=False)
-    whom = f" for {pair[side].name}" if pair[side].npc else ""
-    todo = f"!{verb}{which}{':' * numbered} {options}{whom}, or !yield{which}."
-    return Wait(key, what, on, todo)
+    todo = f"!{verb}{which}{':' * numbered} {options}, or !yield{which}."
+    return Wait(key, what, on, todo, npc=pair[side].name if pair[side].npc else "")
 
 
 def character_waits(game: Game, character: Character[Any]) -> Iterator[Wait]:
     on = game.answering_for(character)
     if owed := game.system.sheets.owed(game, character):
         key = f"{character.id} {owed.key}"
-        yield Wait(key, owed.what, game.gms if owed.on_gm else on, owed.todo, owed.remind)
+        awaited = {Awaited.PLAYER: on, Awaited.GM: game.gms, Awaited.ANYONE: ()}[owed.on]
+        yield Wait(key, owed.what, awaited, owed.todo, owed.remind)
     if call := character.call:
         about = f" {quote(call.comment)}" if call.comment else ""
         what = f"{character.name} is called to check {called_for(call.attempt)}{about}."

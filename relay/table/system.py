@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, Generic
 
 from relay.parser import Attempt, Refusal
@@ -40,6 +41,12 @@ class SheetView:
     rung: str | None = None  # …and the one reached.
 
 
+class Awaited(Enum):
+    PLAYER = auto()  # For an NPC, the GMs.
+    GM = auto()
+    ANYONE = auto()
+
+
 @dataclass(frozen=True)
 class Owed:
     """Something that a character's state leaves pending."""
@@ -47,7 +54,7 @@ class Owed:
     key: str  # Changes when the wait starts afresh.
     what: str
     todo: str  # What to type.
-    on_gm: bool = False
+    on: Awaited = Awaited.PLAYER
     remind: bool = True
 
 
@@ -60,6 +67,9 @@ class Revised(Generic[Sheet]):
 class Sheets(ABC, Generic[Sheet]):
     kind: Kind[Character[Sheet]]
     blank: Sheet  # An NPC's, before its ratings.
+
+    @abstractmethod
+    def scores(self, sheet: Sheet) -> Mapping[str, int]: ...
 
     @abstractmethod
     def create(self, turn: Turn, text: str, draft: Character[Sheet] | None) -> Revised[Sheet]:

@@ -14,7 +14,7 @@ from relay.table.presence import Place, nick_key
 from relay.table.record import Facts, LineKind, reference
 from relay.table.replies import Replies
 from relay.table.values import Character
-from relay.table.wording import quote, safe_nick, with_prefix
+from relay.table.wording import listing, quote, safe_nick, with_prefix
 from relay.table.world import World
 from storage import games
 from storage.games import Member
@@ -82,6 +82,9 @@ class Turn:
 
     def name_of(self, member: int) -> str:
         return attendance.name_of(self.world, self.game, self.game.member(member))
+
+    def gm_names(self) -> str:
+        return listing(map(self.name_of, self.game.gms))
 
     @property
     def is_gm(self) -> bool:

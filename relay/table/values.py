@@ -31,10 +31,12 @@ class Character(Generic[Sheet]):
     sheet: Sheet
     fate: Fate = Fate.PLAYING
     acted: bool = False
-    earned: int = 0
-    spent: int = 0
+    advances: int = 0
+    spent: int = 0  # Given back if the character is made again.
     notes: tuple[str, ...] = ()
-    shown: tuple[str, ...] = ()  # The skills of an NPC that were rolled in the open.
+    shown: tuple[
+        str, ...
+    ] = ()  # The skills of an NPC that were rolled in the open, as they now are.
     call: Call | None = None
 
     @property
@@ -45,10 +47,6 @@ class Character(Generic[Sheet]):
     def known(self) -> bool:
         """Whether the table has met this character."""
         return self.acted or not self.npc
-
-    @property
-    def advances(self) -> int:
-        return self.earned - self.spent
 
 
 @dataclass(frozen=True)
@@ -93,6 +91,7 @@ SESSION = Kind("session", Session)
 SCENE = Kind("scene", str)
 TURN_ORDER = Kind("turn order", TurnOrder)
 RANDOM_LIST = Kind("list", RandomList)
+REVEALED = Kind("revealed", bool)  # By the secret roll's number.
 
 SHARED_KINDS: tuple[Kind[Any], ...] = (
     GMS,
@@ -104,4 +103,5 @@ SHARED_KINDS: tuple[Kind[Any], ...] = (
     SCENE,
     TURN_ORDER,
     RANDOM_LIST,
+    REVEALED,
 )

@@ -1,5 +1,7 @@
 """The practice table, in this process."""
 
+import json
+
 from relay.practice import Practice
 from storage.files import open_database
 
@@ -21,12 +23,34 @@ class Table:
     def enter(self, line):
         return self.practice.enter(line)
 
+    def query(self, sql, *values):
+        return self.db.driver.execute(sql, values).fetchall()
+
+    def state(self):
+        things = self.query("SELECT game_id, kind, key, value FROM things")
+        return {tuple(key): json.loads(value) for *key, value in things}
+
+    def lines(self):
+        """The entries of every record."""
+        return self.query("SELECT * FROM lines WHERE number")
+
     def play(self, script):
         """Enter lines that must all be accepted, and return the last answer."""
         for line in script.strip().splitlines():
             answer = self.enter(line)
             assert answer.ok, (line, answer)
         return answer
+
+    def replayed(self, play):
+        """The typed lines of an example, each followed by its indented replies."""
+        shown = []
+        for line in play.splitlines():
+            if not line.startswith(" "):
+                shown.append(line)
+                for reply in self.enter(line).replies:
+                    to = f"(to {reply.to}) " if reply.to else ""
+                    shown += [f"    {to}{text}" for text in reply.text.split("\n")]
+        return "\n".join(shown) + "\n"
 
 
 def said(answer):

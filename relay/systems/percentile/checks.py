@@ -2,12 +2,11 @@
 
 import re
 
-from relay.commands.checks import read_attempt
-from relay.parser import Attempt, Refusal, attempt_of, number_of, subject_of
+from relay.commands.checks import read_attempt, read_side
+from relay.parser import Attempt, Refusal, number_of
 from relay.systems.percentile import lookup
 from relay.systems.percentile.lookup import STAY_CONSCIOUS, Hero
 from relay.table.game import Game
-from relay.table.names import pick
 from relay.table.system import Checked, Checks
 from relay.table.turn import Turn
 from relay.table.wording import difficulty, fraction, odds, verdict
@@ -42,8 +41,8 @@ class PercentileChecks(Checks[Sheet]):
 
     def odds(self, turn: Turn) -> None:
         text = turn.typed.args
-        sides = re.split(r"(?i) (?:vs\.?|versus|against) ", text, maxsplit=1)
-        if text.lower().split()[0] in ("recover", "recovery"):
+        sides = re.split(r"(?i) vs\.? ", text, maxsplit=1)
+        if text.lower().split()[0] == "recover":
             _recovery_odds(turn, text.partition(" ")[2])
         elif len(sides) == 2:
             _contest_odds(turn, *sides)
@@ -125,22 +124,7 @@ def _contest_odds(turn: Turn, ours: str, theirs: str) -> None:
 
 
 def _side(turn: Turn, text: str) -> tuple[Attempt, list[int]]:
-    """`45, 35`, my own skills, or `NAME: SKILL` for anyone's that the sender may know."""
-    name, skills = subject_of(text)
-    hero = turn.game.cast.find(name) if name else None
-    if hero and not (turn.is_gm and hero.npc):
-        known = [skill for skill in hero.sheet.skills if not hero.npc or skill in hero.shown]
-        typed = attempt_of(skills)
-        missing = f"The table knows of no skill of {hero.name}'s called"
-        attempt = Attempt(
-            tuple(pick(n, known, missing) for n in typed.names), lookup.shift_of(typed)
-        )
-        if not attempt.names or len(set(attempt.names)) < len(attempt.names):
-            raise turn.usage(f"Name each of {hero.name}'s skills once.")
-    elif text.lower() == "none":
-        return Attempt(("0",)), [0]
-    else:
-        hero, attempt = read_attempt(turn, text)
+    hero, attempt = read_side(turn, "0" if text.lower() == "none" else text)
     sheet = hero.sheet if hero else Sheet()
     named = lookup.skills_or_ratings(sheet.talents.get(name, name) for name in attempt.names)
     return attempt, percentile.stack(sheet, named, percentile.House())

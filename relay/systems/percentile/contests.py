@@ -52,7 +52,7 @@ class PercentileContests(Contests[Sheet, State]):
     def choices(self, state: State, side: Side, character: Hero) -> tuple[str, str]:
         unused = ["SKILL"] if character.npc else percentile.unused(state, side, character.sheet)
         if state.opening:
-            return "answer", listing([*unused, "none"], "or")
+            return "answer", f"{listing(unused, 'or') or 'SKILL'} (none if no skill fits)"
         return "push", listing(unused, "or") or "SKILL"
 
     def facts(self, state: State) -> Facts:

@@ -1,5 +1,8 @@
 """Hits, knock-outs and recovery."""
 
+import re
+from collections.abc import Callable
+
 from relay.commands.characters import prompt_for
 from relay.parser import Refusal, attempt_of, fold, subject_of
 from relay.systems.percentile import lookup
@@ -10,11 +13,11 @@ from relay.table.command import Who, command
 from relay.table.game import Game
 from relay.table.names import matches, pick
 from relay.table.record import Facts
-from relay.table.system import Owed
+from relay.table.system import Awaited, Owed
 from relay.table.turn import Turn
-from relay.table.wording import listing
+from relay.table.wording import count, listing
 from rules import percentile
-from rules.percentile import MINUTES_TO_TEND, Health, Rung, Sheet
+from rules.percentile import MINUTES_TO_TEND, Health, Recovery, Rung, Sheet
 
 
 @command("hit", "NAME[, NAME]", "!hit Vex # a grenade", who=Who.GM)
@@ -31,8 +34,7 @@ def hit(turn: Turn) -> None:
 @command("stay", "[SKILL]", "!stay", "!stay Parkour")
 def stay(turn: Turn) -> None:
     """Answers a hit: roll under Stay Conscious 50, or one similar skill, or be knocked out."""
-    name, text = subject_of(turn.typed.args)
-    hero = actors.actor(turn, name, lambda character: character.sheet.hit)
+    hero, text = _whose(turn, lambda character: character.sheet.hit)
     typed = attempt_of(text)
     if typed.names[1:]:
         raise Refusal(
@@ -83,20 +85,12 @@ def recover(turn: Turn) -> None:
     """Makes a recovery check, or with all makes every one that remains. The first names the skills.
     Each success shortens the recovery, until one fails."""
     game = turn.game
-    hero, text = _recovering(turn)
-    typed = attempt_of(text)
-    names = [name for name in typed.names if name.lower() != "all"]
-    every = len(names) < len(typed.names)
-    if names and names[-1].lower().endswith(" all") and not matches(names[-1], hero.sheet.skills):
-        names[-1], every = names[-1].removesuffix(names[-1][-4:]), True
-    skills = [lookup.skill(hero, name) for name in names]
-    if (
-        not skills
-        and hero.sheet.recovery
-        and not hero.sheet.recovery.settled
-        and not hero.sheet.recovery.skills
-    ):
-        raise Refusal(f"The first check fixes the skills. Type {_first_check(hero)}")
+    hero, text = _whose(turn, lambda character: character.sheet.recovery is not None)
+    text, every = re.subn(r"(?i)(^|[, ]+)all$", "", text)
+    typed, recovery = attempt_of(text), hero.sheet.recovery
+    skills = [lookup.skill(hero, name) for name in typed.names]
+    if recovery and not (skills or recovery.skills or recovery.settled):
+        raise Refusal(f"The first check names the skills. Type {_first_check(hero)}")
     arguments = (hero.sheet, skills, game.house, game.minute, turn.dice, lookup.shift_of(typed))
     if every:
         sheet, checks = percentile.recover_all(*arguments)
@@ -130,36 +124,38 @@ def facts(game: Game, sheet: Sheet) -> Facts:
 def owed(game: Game, hero: Hero) -> Owed | None:
     sheet, name = hero.sheet, hero.name
     if sheet.hit:
-        whom = f" {name}:" if hero.npc else ""
-        return Owed(
-            "hit", f"{name} is hit.", f"!stay{whom} (or !stay{whom} SKILL, with a similar skill)."
-        )
-    if recovery := sheet.recovery:
-        if recovery.settled:
-            what = f"{name} needs {recovery.rung} to recover."
-            return Owed(
-                "settled", what, f"!discharge {name} when that time has passed.", True, False
-            )
-        whom = f" {name}" if hero.npc else ""
-        again = f"!recover{whom} for the next check, or !recover{whom}{':' * hero.npc} all."
-        what = f"{name}'s recovery stands at {recovery.rung}."
-        return Owed(
-            f"recover {recovery.rung}", what, again if recovery.skills else _first_check(hero)
-        )
-    if sheet.knocked_out_at is None:
+        todo = f"{_typed(hero, 'stay')}, or {_typed(hero, 'stay', 'SKILL')} with a similar skill."
+        return Owed("hit", f"{name} is hit, and must roll to stay conscious.", todo)
+    if sheet.recovery:
+        return _recovery_owed(hero, sheet.recovery)
+    if sheet.knocked_out_at is None or hero.npc:  # A fallen foe is nothing to wait for.
         return None
     if percentile.health(sheet, game.minute) is Health.OVERDUE:
         what = f"{name} was not tended within the hour."
-        return Owed("overdue", what, f"!tend {name}, or !kill {name}.", True, not hero.npc)
-    left = sheet.knocked_out_at + MINUTES_TO_TEND - game.minute
-    todo = f"!tend {name}, within {left} minutes of game time. Anyone who can act may do it."
-    return Owed("down", f"{name} is knocked out.", todo, on_gm=True, remind=False)
+        return Owed("overdue", what, f"!tend {name}, or !kill {name}.", Awaited.GM)
+    left = count(sheet.knocked_out_at + MINUTES_TO_TEND - game.minute, "minute")
+    todo = f"!tend {name}, within {left} of game time."
+    return Owed("down", f"{name} is knocked out.", todo, Awaited.ANYONE)
+
+
+def _recovery_owed(hero: Hero, recovery: Recovery) -> Owed:
+    if recovery.settled:
+        what = f"{hero.name} needs {recovery.rung} to recover."
+        todo = f"!discharge {hero.name} when that time has passed."
+        return Owed("settled", what, todo, Awaited.GM, remind=False)
+    again = f"{_typed(hero, 'recover')} for the next check, or {_typed(hero, 'recover', 'all')}."
+    what = f"{hero.name}'s recovery stands at {recovery.rung}."
+    return Owed(f"recover {recovery.rung}", what, again if recovery.skills else _first_check(hero))
 
 
 def _first_check(hero: Hero) -> str:
-    if hero.npc:
-        return f"!recover {hero.name}: SKILL"
-    return f"!recover {listing(hero.sheet.skills, 'or')} (or several, with commas)."
+    skills = "SKILL" if hero.npc else listing(hero.sheet.skills, "or")
+    return f"{_typed(hero, 'recover', skills)} (or several, with commas) to shorten it."
+
+
+def _typed(hero: Hero, verb: str, rest: str = "") -> str:
+    """A GM has to say which NPC is meant."""
+    return f"!{verb} {': '.join(filter(None, (hero.name * hero.npc, rest)))}".strip()
 
 
 def _patient(turn: Turn, name: str) -> Hero:
@@ -177,23 +173,15 @@ def _rung(typed: str) -> Rung:
     return spellings[pick(typed, spellings, "A recovery has no rung", list(Rung))]
 
 
-def _recovering(turn: Turn) -> tuple[Hero, str]:
-    """`!recover Vex` names a character, unless it is one of the sender's own skills."""
+def _whose(turn: Turn, awaited: Callable[[Hero], bool]) -> tuple[Hero, str]:
+    """`!recover Vex` names a character, unless that is a skill of the one who is awaited."""
     name, text = subject_of(turn.typed.args)
-    own = [
-        hero
-        for hero in ([turn.acting] if turn.acting else actors.mine(turn))
-        if hero.sheet.recovery
-    ]
+    own = filter(awaited, [turn.acting] if turn.acting else actors.mine(turn))
+    skills = ["all", *(skill for hero in own for skill in hero.sheet.skills)]
     everyone = [hero.name for hero in turn.game.cast.in_play()]
-    if (
-        not name
-        and text.lower() != "all"
-        and matches(text, everyone)
-        and not any(matches(text, h.sheet.skills) for h in own)
-    ):
+    if not name and matches(text, everyone) and not matches(text, skills):
         name, text = text, ""
-    return actors.actor(turn, name, lambda hero: hero.sheet.recovery is not None), text
+    return actors.actor(turn, name, awaited), text
 
 
 def _record(turn: Turn, hero: Hero, sheet: Sheet, text: str, rolled: tuple[str, ...] = ()) -> None:

@@ -24,6 +24,9 @@ class PercentileSheets(Sheets[Sheet]):
     kind = Kind("character", Character[Sheet])
     blank = Sheet()
 
+    def scores(self, sheet: Sheet) -> dict[str, int]:
+        return sheet.skills
+
     def create(self, turn: Turn, text: str, draft: Hero | None) -> Revised[Sheet]:
         if draft and not draft.sheet.conscious:
             raise Refusal(f"{draft.name} is out of action, and cannot be made again now.")
@@ -77,8 +80,7 @@ class PercentileSheets(Sheets[Sheet]):
         if call:
             names = tuple(new if name == old else name for name in call.attempt.names)
             call = replace(call, attempt=replace(call.attempt, names=names))
-        shown = tuple(name for name in character.shown if name != old)
-        game.cast.save(character, sheet=percentile.rename(sheet, old, new), call=call, shown=shown)
+        game.cast.save(character, sheet=percentile.rename(sheet, old, new), call=call)
         for contest in game.contests():
             if character.id in contest.sides:
                 side = Side(contest.sides.index(character.id))

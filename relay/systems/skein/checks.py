@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from relay.commands.checks import read_attempt
+from relay.commands.checks import read_side
 from relay.parser import Attempt, Refusal, number_of
 from relay.systems.skein.sheets import Hero, ability
 from relay.table.game import Game
@@ -29,8 +29,8 @@ class SkeinChecks(Checks[Sheet]):
 
     def odds(self, turn: Turn) -> None:
         house = turn.game.house
-        sides = re.split(r"(?i) (?:vs\.?|versus|against) ", turn.typed.args, maxsplit=1)
-        ours, *theirs = (announced(*read_attempt(turn, side)) for side in sides)
+        sides = re.split(r"(?i) vs\.? ", turn.typed.args, maxsplit=1)
+        ours, *theirs = (announced(*read_side(turn, side)) for side in sides)
         if theirs:
             chances = opposed_chances(ours, theirs[0], house)
             turn.facts["chance"] = fraction(chances.win)

@@ -20,6 +20,7 @@ from rules.skein import ABILITIES, Attribute, Sheet, Tier
 
 Hero = Character[Sheet]
 _ATTRIBUTE = re.compile(r"(?:([^\W\d]+) ?[=:]? ?)?(-?[0-9]{1,4})(?![0-9])[ ,;/]*")
+_WORDS = re.compile(r"(?i)weap\w* \w+|missile use|sex appeal|\S+")
 
 
 def ability(typed: str) -> str:
@@ -29,6 +30,9 @@ def ability(typed: str) -> str:
 class SkeinSheets(Sheets[Sheet]):
     kind = Kind("character", Character[Sheet])
     blank = Sheet()
+
+    def scores(self, sheet: Sheet) -> dict[str, int]:
+        return sheet.scores
 
     def create(self, turn: Turn, text: str, draft: Hero | None) -> Revised[Sheet]:
         if text.lower() == "random":
@@ -79,10 +83,13 @@ class SkeinSheets(Sheets[Sheet]):
             return None
         what = f"{character.name} has abilities to pick: {still_to_pick(sheet.missing)}."
         if sheet.picks:
-            tiers = (f"!pick {tier} {', '.join('ABCD'[:n])}" for tier, n in sheet.missing.items())
+            tiers = (
+                f"!pick {tier} {', '.join(['ABILITY'] * n)}" for tier, n in sheet.missing.items()
+            )
             return Owed("draft", what, f"{listing(tiers)}; !rules abilities lists them.")
         todo = (
-            f"!pick and nine abilities, with commas, best first. They are: {', '.join(ABILITIES)}."
+            "!pick and nine abilities, best first: two get their full starting value, three half "
+            f"and four a third. Choose from {', '.join(ABILITIES)}."
         )
         return Owed("draft", what, todo)
 
@@ -95,7 +102,7 @@ class SkeinSheets(Sheets[Sheet]):
     "pick",
     "NINE ABILITIES, or full A, B, or half A, B, C, or third A, B, C, D",
     "!pick singing, perception, stealth, charm, brawling, agility, etiquette, medicine, streetwise",
-    "!pick full singing, magic",
+    "!pick full singing, tracking",
 )
 def pick_abilities(turn: Turn) -> None:
     """Picks two abilities at their full starting value, three at half and four at a third, at once
@@ -106,7 +113,8 @@ def pick_abilities(turn: Turn) -> None:
         raise Refusal(f"{hero.name} has acted, so the picks stand. !advance improves an ability.")
     if not (items := items_of((tiered[2] or "") if tiered else turn.typed.args)):
         raise turn.usage()
-    names = list(map(ability, items))
+    # Without commas, each word is an ability, but for the few that have two.
+    names = list(map(ability, items if items[1:] else _WORDS.findall(items[0])))
     if tiered:
         sheet = skein.pick(hero.sheet, Tier(tiered[1].lower()), names)
     else:

@@ -1,0 +1,105 @@
+"""Every example in `!help` works, and the reference page is made from the same declarations."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from relay import reference
+from relay.catalogue import CATALOGUE
+from tests.support.table import said
+
+DOCS = Path(__file__).parents[2] / "docs"
+CAST = {
+    "percentile": """
+        <ann> !new Vex: Lock Picking, Fast Talk, Parkour
+        <ann> !talent Smoke Bomb = Parkour
+        <mara> !npc Guard: Spear 40
+    """,
+    "skein": """
+        <ann> !new Vex: 9 10 11 12 13
+        <ann> !pick singing perception stealth charm magic agility priest medicine survival
+        <mara> !npc Guard: Perception 9
+    """,
+}
+CHALLENGE = "<mara> !as Guard: vs Vex: {skill}"
+DOWN = "<mara> !ko Vex"
+SHELVED = "<mara> !game close"
+ORDER = "<mara> !init Vex 12, Guard 9"
+LIST = "<mara> !draw set Rumours: a, b"
+# What must have happened first, and then who types the example if the usual person cannot.
+SCENES = {
+    "advance": "<mara> !award Vex",
+    "answer": CHALLENGE,
+    "auto": CHALLENGE,
+    "cancel": CHALLENGE,
+    "discharge": f"{DOWN}\n<mara> !tend Vex",
+    "draw": LIST,
+    "draw drop": LIST,
+    "game delete": f"{SHELVED}\n<mara>",
+    "game new": f"{SHELVED}\n<mara> !game delete Salt Market: confirm",
+    "game open": f"{SHELVED}\n<mara>",
+    "gm remove": "<mara> !gm add bob",
+    "init": ORDER,
+    "init drop": ORDER,
+    "init end": ORDER,
+    "join": "<mara> !invite\n<cy pm>",
+    "leave": "<mara> !invite\n<ann pm> !join {credential}",
+    "login": "<ann> !key\n<cy pm>",
+    "logout": "<ann> !key\n<cy pm> !login {credential}\n<cy pm>",
+    "macro drop": "<ann> !macro zap = roll d6",
+    "more": "<mara> A line.\n" * 15 + "<ann> !recap",
+    "next": ORDER,
+    "note": "<ann> !note Vex: rope",
+    "publish off": "<mara> !publish",
+    "recover": f"{DOWN}\n<mara> !tend Vex",
+    "reveal": "<mara> !secret d6",
+    "session end": "<mara> !session start",
+    "stay": "<mara> !hit Vex",
+    "tend": f"{DOWN}\n<mara>",
+    "unseat": "<mara> !invite\n<cy pm> !join {credential}",
+    "yield": CHALLENGE,
+}
+EXAMPLES = [
+    pytest.param(system, command, example, id=f"{system}: {example}")
+    for system in CATALOGUE.systems
+    for name, command in CATALOGUE.commands[system].items()
+    if name == command.name
+    for example in command.examples
+]
+
+
+@pytest.mark.parametrize(("system", "command", "example"), EXAMPLES)
+def test_example_is_accepted(table, system, command, example):
+    table.practice.world.web_url = "https://dice.example.org"
+    table.play(f"<mara> !game new Salt Market {system}\n<bob> Hello.{CAST[system]}")
+    speaker = "<ann>" if command.who.name == "ANYONE" else "<mara>"
+    values = {"skill": "spear" if system == "percentile" else "perception"}
+    for line in SCENES.get(command.name, "").splitlines():
+        if line.endswith(">"):
+            speaker = line
+        elif shown := re.search(r"ts(key|join)-\w+", said(table.play(line.format(**values)))):
+            values["credential"] = shown[0]
+    example = re.sub(r"ts\w+-…", values.get("credential", ""), example)
+    assert table.play(f"{speaker} {example}").replies
+
+
+def test_the_reference_page_is_current():
+    assert (DOCS / "commands.md").read_text() == reference.page()
+
+
+@pytest.mark.parametrize("system", CATALOGUE.systems)
+def test_every_command_and_topic_is_explained(table, system):
+    table.play(f"<mara> !game new Test {system}")
+    listed = said(table.play("!help all"))
+    for command in CATALOGUE.commands[system].values():
+        assert f"!{command.name.split()[0]}" in listed
+        assert command.synopsis in said(table.play(f"!help {command.name}")) or command.name == "gm"
+    for topic in CATALOGUE.systems[system].topics:
+        assert (topic.rule or topic.house) in said(table.play(f"!rules {topic.name}"))
+
+
+@pytest.mark.parametrize("page", ["percentile.md", "skein.md"])
+def test_the_example_of_play_is_what_the_bot_says(table, page):
+    (play,) = re.findall(r"```text\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+    assert table.replayed(play) == play

@@ -1,0 +1,175 @@
+"""Several players type random commands, with restarts, and the promises hold throughout."""
+
+import random
+import re
+import tempfile
+from collections import Counter
+from itertools import count
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, Phase, note, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+
+from tests.support.table import Table, said
+
+GM = "mara"
+PLAYERS = (GM, "ann", "bob", "cy")
+CHARACTERS = {GM: "Guard", "ann": "Vex", "bob": "Brick", "cy": "Moth"}
+OPENINGS = {
+    "percentile": """
+        <ann> !new Vex: Stealth, Singing, Charm
+        <bob> !new Brick: Stealth, Singing, Charm
+        <mara> !npc Guard: Stealth 30, Singing 40, Charm 50
+    """,
+    "skein": """
+        <ann> !new Vex: random
+        <bob> !new Brick: random
+        <mara> !npc Guard: Stealth 9, Singing 11, Charm 13
+    """,
+}
+ANYONES = """
+    !roll 2d6+1|!roll|!check {skill}|!check {skill} +2|!vs {name}: {skill}|!vs {name}: {skill}
+    !answer {skill}|!answer {skill}|!push {skill}, yield|!yield|!advance {skill}|!next|!draw Loot
+    !note {own}: rope {n}|!note {own}: -rope|!rename {own}: {name} {n}|!play {own}|!say {own}: hi
+    !sheet {name}|!party|!status|!recap all|!more|!cite {n}|!stats|!odds {skill}|!help|Some prose.
+    !as {own}: check {skill}|!as {name}: answer {skill}|!macro m = check {skill}|!m|!chek {skill}
+"""
+GMS = """
+    !npc Rat {n}: Stealth {n}|!set {name}: {skill} {n}|!unset {name}: {skill}|!award {name}
+    !give {name}: {nick}|!retire {name}|!kill {name}|!call {name}: {skill} penalty 2|!auto|!cancel
+    !session start|!session end|!scene Act {n}|!time +{n}0m|!init Vex {n}, Brick 5, Guard 3
+    !init add Rat {n}|!init drop {name}|!init end|!draw set Loot: a, {n}x b|!house remind {n}h
+    !undo|!undo {n}|!undo s{n}|!undo {n}|!as {name}: vs Guard: {skill}
+"""
+OWN = {
+    "percentile": """
+        !new {own}: Stealth, Singing, Charm|!talent Trick = {skill}|!use Trick|!hit {name}|!stay
+        !ko {name}|!tend {name}|!recover {name}: {skill}|!recover all|!discharge {name}
+        !reroll {name}|!advance new Flying|!rename {own}: Charm = Poise|!house stack_limit {n}
+    """,
+    "skein": """
+        !new {own}: random|!new {own}: 9 10 11 12 13|!pick full singing, {skill}
+        !train {name}: {skill}|!house clamp always|!check {skill} need {n}
+    """,
+}
+SECRETS = """
+    !secret d20 # {secret}|!as {own}: secret d6 # {secret}|!whisper {nick}: {secret}
+    !wisper {nick}: {secret}|!note Guard: {secret}|!npc Spy {n}: Stealth 5 # {secret}
+    !set Guard: Stealth 7 # {secret}
+"""
+
+
+def choices(*blocks):
+    return re.split(r"\s*[|\n]\s*", "|".join(block.strip() for block in blocks))
+
+
+def machine(system, seen):
+    class RandomPlay(RuleBasedStateMachine):
+        def __init__(self):
+            super().__init__()
+            self.folder = tempfile.TemporaryDirectory()
+            self.table = Table(Path(self.folder.name, "table.db"))
+            self.dice = random.Random(7).choice
+            self.prepare()
+            self.table.play(f"<mara> !game new Test {system}\n<cy> Hello.{OPENINGS[system]}")
+            self.audiences = {}
+            self.serials = count()
+
+        def teardown(self):
+            self.table.db.close()
+            self.folder.cleanup()
+
+        def prepare(self):
+            world = self.table.practice.world
+            world.dice = world.chance = self.dice
+            world.commands_per_minute = 10**9
+
+        def enter(self, line):
+            before = self.table.state(), self.table.lines()
+            note(line)
+            answer = self.table.enter(line)
+            assert "went wrong on my side" not in said(answer), line
+            if not answer.ok:
+                assert answer.replies and not answer.dice, line
+                assert (self.table.state(), self.table.lines()) == before, line
+            for reply in answer.replies:
+                for secret in re.findall(r"hush\d+", reply.text):
+                    assert reply.to in self.audiences[secret], (line, reply)
+                    seen["secrets told"] += 1
+            seen["accepted" if answer.ok else "refused"] += 1
+            return answer
+
+        def fill(self, template, nick, pick, secret=""):
+            values = {
+                "own": CHARACTERS[nick],
+                "name": pick.choice(list(CHARACTERS.values())),
+                "nick": pick.choice(PLAYERS),
+                "skill": pick.choice(["stealth", "singing", "charm"]),
+                "n": pick.randint(1, 12),
+            }
+            where = " pm" if pick.random() < 0.2 else ""
+            return f"<{nick}{where}> {template.format(**values, secret=secret)}", values
+
+        @rule(seed=st.integers(0, 2**32), then_undo=st.booleans())
+        def type_commands(self, seed, then_undo):
+            pick = random.Random(seed)
+            for _ in range(4):
+                template = pick.choice(choices(ANYONES, GMS, OWN[system]))
+                nick = pick.choice((GM, *PLAYERS))
+                before = self.table.state()
+                answer = self.enter(self.fill(template, nick, pick)[0])
+                if template in choices(GMS) and nick != GM and not template.startswith("!as"):
+                    assert not answer.ok, template
+                assert "number" in answer.facts or self.table.state() == before, template
+            if then_undo and "number" in answer.facts and not template.startswith("!undo"):
+                assert self.enter("<mara> !undo").ok
+                assert self.table.state() == before, template
+                seen["undone"] += 1
+
+        @rule(seed=st.integers(0, 2**32), nick=st.sampled_from(PLAYERS))
+        def tell_a_secret(self, seed, nick):
+            pick, secret = random.Random(seed), f"hush{next(self.serials)}"
+            template = pick.choice(choices(SECRETS))
+            guard = [v for k, v in self.table.state().items() if k[1:] == ("character", "3")]
+            if "Guard" in template and not (guard and guard[0]["player"] is None):
+                return  # It has been given away, so its sheet is no secret.
+            line, values = self.fill(template, nick, pick, secret)
+            self.audiences[secret] = {nick, values["nick"] if "{nick}" in template else GM}
+            if template.startswith("!note"):
+                self.enter(line)
+                self.enter("<mara> !note Guard: -hush")  # Or a later !give would publish it.
+            else:
+                self.enter(line)
+
+        @rule(hours=st.integers(0, 30))
+        def restart_later(self, hours):
+            before = self.table.state()
+            self.table.restart()
+            self.prepare()
+            self.enter(f"/wait {hours}h")
+            assert self.table.state() == before
+
+        @invariant()
+        def numbers_have_no_gaps(self):
+            for hidden in (False, True):
+                sql = "SELECT number FROM lines WHERE number AND hidden = ? ORDER BY seq"
+                numbers = [number for (number,) in self.table.query(sql, hidden)]
+                assert numbers == list(range(1, len(numbers) + 1))
+
+    return RandomPlay
+
+
+@pytest.mark.parametrize("system", OPENINGS)
+def test_random_play(system):
+    seen = Counter()
+    # Shrinking a whole game takes minutes; a failure prints the game as it was typed.
+    brief = settings(
+        max_examples=20,
+        stateful_step_count=80,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    run_state_machine_as_test(machine(system, seen), settings=brief)
+    assert min(seen[what] for what in ("accepted", "refused", "undone", "secrets told")) > 20, seen
