@@ -132,16 +132,14 @@ def machine(system, seen):
         def tell_a_secret(self, seed, nick):
             pick, secret = random.Random(seed), f"hush{next(self.serials)}"
             template = pick.choice(choices(SECRETS))
-            guard = [v for k, v in self.table.state().items() if k[1:] == ("character", "3")]
-            if "Guard" in template and not (guard and guard[0]["player"] is None):
-                return  # It has been given away, so its sheet is no secret.
+            guard = self.table.practice.world.game_at(("console", "table")).cast.named("Guard")
+            if "Guard" in template and not (guard and guard.npc):
+                return  # It has been renamed or given away, so that would be no secret.
             line, values = self.fill(template, nick, pick, secret)
             self.audiences[secret] = {nick, values["nick"] if "{nick}" in template else GM}
+            self.enter(line)
             if template.startswith("!note"):
-                self.enter(line)
                 self.enter("<mara> !note Guard: -hush")  # Or a later !give would publish it.
-            else:
-                self.enter(line)
 
         @rule(hours=st.integers(0, 30))
         def restart_later(self, hours):
