@@ -96,7 +96,7 @@ class IrcSettings(Settings):
     @classmethod
     def _is_one_line(cls, text: str | None) -> str | None:
         if text is not None and not _is_phrase(text):
-            raise ValueError("write it as one line of 1 to 300 bytes")
+            raise ValueError("write one line of 1 to 300 bytes, with no invisible characters")
         return text
 
     @field_validator("server_password_env")
