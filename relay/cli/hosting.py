@@ -1,5 +1,130 @@
 """Setting up and looking after an installation."""
 
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from relay.cli.options import ConfigFile, DatabaseFile, database, fail, plain_errors, world
+
 app = typer.Typer()
+
+
+@app.command()
+def init(config: ConfigFile = None, db: DatabaseFile = None) -> None:
+    """Write a configuration, by asking a few questions."""
+    from relay.config import Config, default_file, validate
+    from relay.hosting import first_file
+    from relay.hosting.interview import Interview
+
+    path = config or default_file()
+    try:
+        if path.exists():
+            fail(f"{path} exists already. Edit it, or name another file with --config.")
+        first_file.prepare(path)
+        typer.echo(f"This writes {path}. Press Enter to take the answer in [brackets].")
+        values = Interview(_Terminal()).conduct() | ({"database": db.absolute()} if db else {})
+        first_file.write(path, validate(Config, values, path))
+    except OSError as error:
+        fail(f"{path}: {error.strerror}. Name another file with --config.")
+    option = f" --config {shlex.quote(str(config))}" if config else ""
+    typer.echo(
+        f"\nWrote {path}, which only you can read. Next, try it and then run the bot:\n\n"
+        f"  tableside doctor{option}\n  tableside serve{option}"
+    )
+
+
+@app.command()
+def doctor(
+    config: ConfigFile = None,
+    timeout: Annotated[
+        int, typer.Option(min=1, metavar="SECONDS", help="How long to wait for the networks.")
+    ] = 60,
+) -> None:
+    """Try every connection and room, and say what to mend."""
+    import asyncio
+
+    from relay.config import default_file, load
+    from relay.hosting.doctor import Verdict, examine
+
+    with plain_errors():
+        settings = load(config or default_file())
+    colours = {Verdict.OK: "green", Verdict.WARNING: "yellow", Verdict.BROKEN: "red"}
+
+    async def report() -> int:
+        broken = 0
+        async for finding in examine(settings, timeout):
+            verdict = typer.style(f"{finding.verdict:8}", fg=colours[finding.verdict])
+            typer.echo(f"{verdict} {finding.subject}: {finding.detail}")
+            if finding.advice:
+                typer.echo(f"{'':8} {finding.advice}")
+            broken += finding.verdict is Verdict.BROKEN
+        return broken
+
+    if broken := asyncio.run(report()):
+        fail(f"{broken} to mend.")
+    typer.echo("Nothing is broken.")
+
+
+@app.command()
+def games(config: ConfigFile = None, db: DatabaseFile = None) -> None:
+    """List the games and their players."""
+    from relay.hosting.overview import overview
+
+    with world(config, db) as here, here.db.transaction(writing=False):
+        text = "\n".join(overview(here))
+    typer.echo(text.rstrip())
+
+
+@app.command()
+def gm(
+    game: Annotated[str, typer.Argument(metavar="GAME", help="Its name or its id.")],
+    player: Annotated[
+        str, typer.Argument(metavar="PLAYER", help="A nick, or an id from `tableside games`.")
+    ],
+    config: ConfigFile = None,
+    db: DatabaseFile = None,
+) -> None:
+    """Appoint a GM, when the old one is gone."""
+    from relay.cli.lookup import find_game
+    from relay.hosting.appointing import appoint
+    from relay.parser import Refusal
+
+    try:
+        with world(config, db) as here, here.db.transaction():
+            outcome = appoint(here, here.game(find_game(here.db, game)), player)
+    except Refusal as refusal:
+        fail(str(refusal))
+    typer.echo(outcome)
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The copy; it must not exist yet.")],
+    config: ConfigFile = None,
+    db: DatabaseFile = None,
+) -> None:
+    """Copy the database, even while the bot runs."""
+    from storage.files import back_up
+
+    with database(config, db) as opened:
+        back_up(opened, file)
+        typer.echo(f"Copied {opened.path} to {file}.")
+
+
+class _Terminal:
+    def ask(self, question: str, default: str = "", secret: bool = False) -> str:
+        typed = sys.stdin.isatty()
+        try:
+            # A hidden prompt reads the terminal even when the answers are piped.
+            answer: str = typer.prompt(question, default or None, hide_input=secret and typed)
+        except typer.Abort:
+            fail("\nThe answers stopped before the last question, so nothing was written.")
+        if not typed:
+            typer.echo()
+        return answer if secret else answer.strip() or default
+
+    def say(self, text: str) -> None:
+        typer.echo(text)

@@ -1,0 +1,1 @@
+"""What the shell commands do for whoever hosts the bot."""

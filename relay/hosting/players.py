@@ -1,0 +1,53 @@
+"""Players as the host sees them: by id, and by what proves who they are."""
+
+from datetime import UTC, datetime
+
+from adapters.events import ProofKind
+from relay.parser import Refusal
+from relay.table.presence import nick_key
+from relay.table.wording import echo
+from storage import games, people
+from storage.database import Database
+from storage.people import Player
+
+
+def all_players(db: Database) -> list[Player]:
+    return people.everyone(db) + people.strangers(db)
+
+
+def can_return(db: Database, player: Player) -> bool:
+    """False for a guest who left with no key: whoever has that nick now is another player."""
+    return bool(player.key_hash or people.proofs_of(db, player.id))
+
+
+def last_seen(db: Database, player: Player) -> float:
+    return max((proof.used_at for proof in people.proofs_of(db, player.id)), default=0)
+
+
+def identity_of(db: Database, player: Player) -> str:
+    proofs = [proof.proof for proof in people.proofs_of(db, player.id)]
+    if not proofs:
+        return "away; can return with a key" if player.key_hash else "a guest who has gone"
+    strongest = next(proof for kind in ProofKind for proof in proofs if kind.covers(proof))
+    # Part of it is the player's own text, and it is bound for a terminal.
+    shown = "".join(filter(str.isprintable, strongest)).replace(":", " ", 1)
+    return f"{shown}, seen {datetime.fromtimestamp(last_seen(db, player), UTC):%Y-%m-%d}"
+
+
+def find_player(db: Database, game_id: int, typed: str) -> Player:
+    """By id, or by the nick that they last used anywhere or in this game."""
+    players, wanted = all_players(db), nick_key(typed)
+    in_game = {m.player_id for m in games.members_of(db, game_id) if nick_key(m.nick) == wanted}
+    named = [player for player in players if str(player.id) == typed.strip()] or [
+        player for player in players if player.id in in_game or nick_key(player.nick) == wanted
+    ]
+    found = [player for player in named if can_return(db, player)]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        choices = (f"\n  {each.id}  {each.nick}  {identity_of(db, each)}" for each in found)
+        raise Refusal(f"Several players are called {echo(typed)}. Give an id:{''.join(choices)}")
+    problem = f"{named[0].nick} was a guest, and has gone" if named else f"Nobody is {echo(typed)}"
+    raise Refusal(
+        f"{problem}. Have them send the bot !whoami, then find them in `tableside games`."
+    )

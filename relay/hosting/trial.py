@@ -1,0 +1,51 @@
+"""One network, tried through its real adapter, which says nothing and then leaves."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+
+from adapters.base import Link
+from adapters.events import Cause, Event, Trouble
+from adapters.settings import Settings
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    room: str | None  # None for the login.
+    got_in: bool
+    trouble: Trouble | None
+
+
+async def try_network(
+    settings: Settings, key: str, rooms: tuple[str, ...], seconds: float
+) -> list[Result]:
+    """The login's result and, if that worked, each room's."""
+    troubles: dict[str | None, Trouble] = {}
+    news = asyncio.Event()
+
+    def note(event: Event) -> None:
+        if isinstance(event, Trouble):
+            troubles[event.room] = event
+        news.set()
+
+    def settled() -> bool:
+        answered = all(adapter.in_room(room) or room in troubles for room in rooms)
+        return None in troubles or (adapter.connected and answered)
+
+    def result(room: str | None, got_in: bool) -> Result:
+        silence = None if got_in else Trouble(key, room, Cause.OTHER, f"no answer in {seconds:g} s")
+        return Result(room, got_in, troubles.get(room, silence))
+
+    adapter = settings.adapter(Link(key, rooms, {}, note, trial=True))
+    async with asyncio.TaskGroup() as group:
+        running = group.create_task(adapter.run())
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while not settled():
+                    await news.wait()
+                    news.clear()
+        logged_in = adapter.connected and None not in troubles
+        results = [result(None, logged_in)]
+        results += [result(room, adapter.in_room(room)) for room in rooms if logged_in]
+        running.cancel()
+    return results

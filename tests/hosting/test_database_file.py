@@ -1,0 +1,183 @@
+"""Opening, refusing, upgrading and copying the database."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from sqlalchemy import URL, create_engine
+
+from storage import formats
+from storage.files import UnusableDatabase, claim, open_database, verify
+from storage.schema import metadata
+from tests.support.table import Table
+
+NEXT = "9999"
+REBUILD_GAMES = """
+    with op.batch_alter_table("games", recreate="always") as games:
+        games.add_column(sa.Column("motto", sa.Text))
+"""
+
+
+def query(path, sql):
+    with closing(sqlite3.connect(path)) as db, db:
+        return db.execute(sql).fetchall()
+
+
+def dump(path):
+    with closing(sqlite3.connect(path)) as db:
+        return list(db.iterdump())
+
+
+def modes(pattern):
+    return {file.name: file.stat().st_mode & 0o777 for file in Path().glob(pattern)}
+
+
+@pytest.fixture
+def played():
+    table = Table(Path("played.db"))
+    table.play("<mara> !game new Salt percentile\n<ann> !new Vex: Parkour, Grit, Lore")
+    table.db.close()
+    return table.path
+
+
+@pytest.fixture
+def release(played, tmp_path, monkeypatch):
+    """Makes this a later release, with one more migration. Returns where its backup would be."""
+
+    def add(body):
+        last, folder = formats.known()[-1], tmp_path / "migrations"
+        shutil.copytree(formats.MIGRATIONS, folder)
+        (folder / f"versions/{NEXT}_next.py").write_text(
+            "import sqlalchemy as sa\nfrom alembic import op\n"
+            f"revision, down_revision = {NEXT!r}, {last!r}\ndef upgrade():{body}"
+        )
+        monkeypatch.setattr(formats, "MIGRATIONS", folder)
+        return Path(f"{played}.format-{last}.backup")
+
+    return add
+
+
+def test_the_migrations_make_exactly_the_schema():
+    def layout(path):
+        """Each statement as a set of lines, for its constraints; and each table's columns."""
+        made = query(path, "SELECT name, sql FROM sqlite_master WHERE sql NOT LIKE '%alembic%'")
+        return {
+            name: (
+                {line.strip("\t, ") for line in sql.replace('"', "").splitlines()},
+                query(path, f"PRAGMA table_info({name})"),
+            )
+            for name, sql in made
+        }
+
+    open_database(Path("migrated.db")).close()
+    engine = create_engine(URL.create("sqlite", database="declared.db"))
+    metadata.create_all(engine)
+    engine.dispose()
+    assert layout("migrated.db") == layout("declared.db")
+    assert layout("migrated.db").keys() >= metadata.tables.keys()
+
+
+def assert_refused_untouched(path, reason):
+    def files():
+        # The -shm holds no data, and any reader writes to it.
+        beside = (file for file in Path().glob(f"{path}*") if not file.name.endswith("-shm"))
+        return {file: (file.read_bytes(), file.stat().st_mode) for file in beside}
+
+    path.chmod(0o644)
+    before = files()
+    for use in (open_database, verify):
+        with pytest.raises(UnusableDatabase, match=f"{path}.*{reason}"):
+            use(path)
+    assert files() == before
+
+
+def test_a_newer_format_is_refused_untouched(played):
+    query(played, f"UPDATE alembic_version SET version_num = '{NEXT}'")
+    assert_refused_untouched(played, "newer release")
+
+
+def test_a_newer_format_that_a_crash_left_in_the_log_is_refused_untouched(played):
+    with closing(sqlite3.connect(played, isolation_level=None)) as db:
+        db.execute(f"UPDATE alembic_version SET version_num = '{NEXT}'")
+        for suffix in ("", "-wal"):
+            shutil.copy(f"{played}{suffix}", f"crashed.db{suffix}")
+    assert_refused_untouched(Path("crashed.db"), "newer release")
+
+
+@pytest.mark.parametrize("tables", [["recipes"], ["alembic_version", "players"]])
+def test_another_programs_database_is_refused_untouched(tables):
+    for table in tables:
+        query("other.db", f"CREATE TABLE {table} (version_num)")
+    assert_refused_untouched(Path("other.db"), "other program")
+
+
+def test_a_file_that_is_no_database_is_refused_untouched():
+    Path("notes.txt").write_text("The guard is bribed.\n" * 20)
+    assert_refused_untouched(Path("notes.txt"), "not a database")
+
+
+def test_an_upgrade_makes_a_backup_and_a_rebuilt_table_keeps_its_children(played, release):
+    before, lines = dump(played), query(played, "SELECT * FROM lines")
+    backup = release(REBUILD_GAMES)
+    open_database(played).close()
+    assert formats.of(played) == NEXT
+    assert query(played, "SELECT motto FROM games WHERE name = 'Salt'") == [(None,)]
+    assert query(played, "SELECT * FROM lines") == lines != []
+    assert dump(backup) == before
+    assert modes("*.backup") == {backup.name: 0o600}
+
+
+@pytest.mark.parametrize(
+    "last_step", ["op.execute('DROP TABLE missing')", "1 / 0", "op.execute('DELETE FROM games')"]
+)
+def test_a_failed_upgrade_changes_nothing(played, release, last_step):
+    before = dump(played)
+    backup = release(f"{REBUILD_GAMES}    {last_step}\n")
+    with pytest.raises(UnusableDatabase, match=r"could not be upgraded.*unchanged"):
+        open_database(played)
+    assert dump(played) == dump(backup) == before
+
+
+def test_a_shell_command_upgrades_nothing_under_a_running_bot(played, release, shell):
+    release(REBUILD_GAMES)
+    with claim(played):
+        assert "already running" in shell("games", "--db", played, status=1)
+    assert formats.of(played) != NEXT
+    assert "Salt" in shell("games", "--db", played)
+    assert formats.of(played) == NEXT
+
+
+def test_the_database_and_its_log_are_private_even_once_restored(played):
+    played.chmod(0o644)
+    for path in (played, Path("new.db")):
+        with open_database(path) as db, db.transaction():
+            assert modes(f"{path}*") == {f"{path}{end}": 0o600 for end in ("", "-wal", "-shm")}
+
+
+def test_a_backup_holds_what_is_committed_and_replaces_nothing(table, shell):
+    table.play("!game new Salt percentile")
+    with table.db.transaction():
+        table.db.driver.execute("UPDATE games SET name = 'Uncommitted'")
+        shell("backup", "copy.db", "--db", table.path)
+    assert modes("copy.db*") == {"copy.db": 0o600}
+    assert "exists already" in shell("backup", "copy.db", "--db", table.path, status=1)
+    assert query("copy.db", "SELECT name FROM games WHERE system NOT NULL") == [("Salt",)]
+
+
+def test_a_shell_command_makes_no_database(shell, tmp_path):
+    for command in (["games"], ["backup", "copy.db"], ["games", "--db", "typo.db"]):
+        assert "there is no database here" in shell(*command, status=1)
+    assert not list(tmp_path.rglob("*.db"))
+
+
+def test_damage_is_noticed(played):
+    verify(played)
+    ((page,),) = query(played, "SELECT rootpage FROM sqlite_master WHERE name = 'lines'")
+    ((size,),) = query(played, "PRAGMA page_size")
+    with played.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(bytes(size))
+    with pytest.raises(UnusableDatabase, match="damaged"):
+        verify(played)

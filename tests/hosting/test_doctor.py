@@ -1,0 +1,184 @@
+"""`tableside doctor`, against real servers."""
+
+import asyncio
+import re
+import socket
+from pathlib import Path
+from subprocess import PIPE, STDOUT
+
+import pytest
+import yaml
+
+from adapters.events import Cause, Trouble
+from relay.hosting.doctor import Verdict, finding_for
+from relay.hosting.trial import Result
+from tests.support.bot import CHANNEL, JID, NICK, ROOM, TABLESIDE, Bot, irc_network, xmpp_network
+from tests.support.irc_client import IrcClient
+from tests.support.ircd import Inspircd, Ngircd
+from tests.support.processes import HOST, free_port
+from tests.support.prosody import Prosody
+from tests.support.xmpp_client import XmppClient
+
+WRONG = "not-the-password"
+
+
+async def doctor(config, *options):
+    """Its exit status, and all that it says about each subject."""
+    child = await asyncio.create_subprocess_exec(
+        TABLESIDE, "doctor", "--config", config, *options, stdout=PIPE, stderr=STDOUT
+    )
+    output = (await child.communicate())[0].decode()
+    assert "Traceback" not in output and WRONG not in output, output
+    findings = re.findall(r"(?m)^(ok|warning|BROKEN) +(\S+): (.*(?:\n +.*)?)", output)
+    return child.returncode, {
+        subject: " ".join(f"{verdict} {text}".split()) for verdict, subject, text in findings
+    }
+
+
+def configured(networks, rooms=(), **settings):
+    values = {"database": "bot.db", "networks": networks, "tables": {r: [r] for r in rooms}}
+    Path("config.yaml").write_text(yaml.safe_dump(values | settings))
+    return "config.yaml"
+
+
+def assert_found(findings, expected):
+    assert findings.keys() == expected.keys()
+    for subject, pattern in expected.items():
+        assert re.match(pattern, findings[subject]), (subject, findings[subject])
+
+
+async def test_it_tells_apart_what_stops_an_irc_bot(tmp_path):
+    async with (
+        Ngircd(tmp_path / "open") as ircd,
+        Ngircd(tmp_path / "closed", password="sesame") as closed,
+        IrcClient(ircd.port, "op") as op,
+    ):
+        for channel, mode in (("#ban", f"+b {NICK}!*@*"), ("#key", "+k a"), ("#invite", "+i")):
+            await op.join(channel)
+            await op.ask(f"MODE {channel} {mode}", " MODE ")
+        networks = {
+            "good": irc_network(ircd, port=ircd.port, tls=False),
+            "down": irc_network(ircd, port=free_port()),
+            "forged": irc_network(ircd, ca_file=str(closed.ca_file)),
+            "closed": irc_network(closed, server_password=WRONG),
+        }
+        rooms = ["good/#open", "good/#ban", "good/#key", "good/#invite", "down/#untried"]
+        status, findings = await doctor(configured(networks, rooms))
+    assert status == 1
+    assert_found(
+        findings,
+        {
+            "database": "ok .* will be made",
+            "good": "ok",
+            "good/#open": "warning .*everyone is a guest",
+            "good/#ban": "BROKEN .*banned .*operators",
+            "good/#key": "BROKEN .*key is missing .*networks.good.room_passwords",
+            "good/#invite": "BROKEN .*invitation",
+            "down": "BROKEN .*not accept connections .*networks.down.port",
+            "forged": "BROKEN the certificate .*networks.forged.ca_file",
+            "closed": "BROKEN .*Check the password under networks.closed",
+        },
+    )
+    assert not Path("bot.db").exists()
+
+
+async def test_it_tells_apart_what_stops_an_xmpp_bot(tmp_path):
+    rooms = {name: f"{name}@rooms.localhost" for name in ("new", "ban", "locked", "masked")}
+    async with (
+        Prosody(tmp_path / "xmpp", occupant_ids=False) as prosody,
+        Prosody(tmp_path / "other") as other,
+        XmppClient(prosody, "owner") as owner,
+    ):
+        networks = {
+            "good": xmpp_network(prosody),
+            "down": xmpp_network(prosody, port=free_port()),
+            "forged": xmpp_network(other, ca_file=str(prosody.ca_file)),
+            "wrong": xmpp_network(prosody, port=prosody.port, password=WRONG),
+        }
+        for name in ("ban", "locked", "masked"):
+            await owner.join(rooms[name])
+        await owner.set_affiliation(rooms["ban"], JID, "outcast")
+        await owner.configure(rooms["locked"], roomsecret="sesame")
+        status, findings = await doctor(configured(networks, [f"good/{r}" for r in rooms.values()]))
+    assert status == 1
+    assert_found(
+        findings,
+        {
+            "database": "ok",
+            "good": "ok",
+            "good/new@rooms.localhost": "ok",
+            "good/ban@rooms.localhost": "BROKEN .*banned",
+            "good/locked@rooms.localhost": "BROKEN .*password .*networks.good.room_passwords",
+            "good/masked@rooms.localhost": "warning .*everyone in it is a guest .*an admin",
+            "down": "BROKEN .*accepts no connection .*networks.down.port",
+            "forged": "BROKEN the certificate .*networks.forged.ca_file",
+            "wrong": "BROKEN .*refused the JID or its password",
+        },
+    )
+
+
+@pytest.mark.parametrize(
+    ("protocol", "room", "key"),
+    [("irc", None, "networks.net.host"), ("xmpp", None, "net.jid"), ("xmpp", ROOM, "tables")],
+)
+def test_a_failed_look_up_points_to_the_name_at_fault(protocol, room, key):
+    trouble = Trouble("net", room, Cause.DNS, "no address was found")
+    finding = finding_for(Result(room, False, trouble), "net", protocol)
+    assert finding.verdict is Verdict.BROKEN
+    assert "spelling" in finding.advice and key in finding.advice
+
+
+async def test_a_silent_server_a_taken_port_and_a_wrong_file_are_broken():
+    Path("bot.db").write_text("Not a database at all.")
+    with socket.create_server((HOST, 0)) as silent:
+        port = silent.getsockname()[1]
+        networks = {"irc": {"protocol": "irc", "host": HOST, "port": port, "tls": False}}
+        config = configured(networks, web={"listen": f"{HOST}:{port}"})
+        status, findings = await doctor(config, "--timeout", "1")
+    assert status == 1
+    assert_found(
+        findings,
+        {
+            "database": "BROKEN .*not a database",
+            "web": "BROKEN .*in use .*web.listen",
+            "irc": "BROKEN no answer in 1 s",
+        },
+    )
+
+
+async def test_it_leaves_the_messages_that_wait_for_the_bot(tmp_path):
+    async with Prosody(tmp_path / "xmpp") as prosody, XmppClient(prosody, "ann") as ann:
+        bot = Bot(tmp_path / "bot", {"xmpp": xmpp_network(prosody)}, {})
+        ann.say(JID, "!roll 2d6")
+        await ann.sync()
+        assert (await doctor(bot.config))[0] == 0
+        async with bot:
+            await ann.hears("2d6", private=True)
+
+
+async def test_it_does_not_disturb_a_running_bot(tmp_path):
+    async with (
+        Inspircd(tmp_path / "irc") as ircd,
+        Prosody(tmp_path / "xmpp") as prosody,
+        IrcClient(ircd.port, "mara") as mara,
+        XmppClient(prosody, "ann") as ann,
+    ):
+        await mara.join(CHANNEL)
+        await ann.join(ROOM)
+        networks = {"irc": irc_network(ircd), "xmpp": xmpp_network(prosody)}
+        tables = {"salt": [f"irc/{CHANNEL}", f"xmpp/{ROOM}"]}
+        web = {"listen": f"{HOST}:{free_port()}"}
+        async with Bot(tmp_path / "bot", networks, tables, web=web) as bot:
+            await ann.befriend(JID)
+            log, earlier = bot.output, len(ann.stanzas.all)
+            status, findings = await doctor(bot.config)
+            assert status == 0
+            assert "a bot is using it" in findings["database"] and "healthy" in findings["web"]
+            await ann.sees_leave(f"{NICK}_", ROOM)
+            ann.say(ROOM, "!roll 2d6")
+            await mara.hears("#1 ann")
+            ann.say(JID, "!roll 3d6")
+            await ann.hears("3d6", private=True)
+            assert bot.output == log
+            left = [str(s["from"]) for s in ann.stanzas.all[earlier:] if s["type"] == "unavailable"]
+            assert left == [f"{ROOM}/{NICK}_"]

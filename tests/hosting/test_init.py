@@ -1,0 +1,86 @@
+"""`tableside init`. What it writes for public servers is only loaded, never run."""
+
+from pathlib import Path
+
+import pytest
+
+from relay.config import default_file, load
+from tests.support.bot import CHANNEL, NICK, TABLESIDE
+from tests.support.irc_client import IrcClient
+from tests.support.ircd import Ngircd
+from tests.support.processes import HOST, Process
+
+
+def answers(*lines):
+    return "".join(f"{line}\n" for line in lines)
+
+
+def test_the_defaults_make_a_private_file_where_serve_looks(shell):
+    said = shell("init", input="\n" * 7)
+    config = load(default_file())
+    irc = config.networks["irc"]
+    assert (irc.host, irc.port, irc.tls, irc.nick) == ("irc.libera.chat", 6697, True, "tableside")
+    assert (list(config.networks), config.tables, config.web) == (["irc"], {}, None)
+    assert said.endswith("tableside doctor\n  tableside serve\n")
+    assert default_file().stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("password", ["0123", "none", ' a: #b "c" \\ {{ d }} é🎲 '])
+def test_every_answer_reaches_the_file(shell, password, tmp_path):
+    irc = ["irc.example.org:7000", "", "dice", "mara", "salt", "dicebot", password]
+    xmpp = ["bot@example.org", password, "salt@rooms.example.org"]
+    typed = answers(*irc, *xmpp, "https://dice.example.org")
+    said = shell("init", "--config", "my bot.yaml", "--db", "data/a.db", input=typed)
+    assert "tableside serve --config 'my bot.yaml'" in said
+    assert Path("my bot.yaml").stat().st_mode & 0o777 == 0o600
+    config = load(Path("my bot.yaml"))
+    irc, xmpp = config.networks.values()
+    assert (irc.port, irc.tls, irc.nick, irc.account) == (7000, True, "dice", "dicebot")
+    assert irc.real_name.endswith("run by mara") and xmpp.nick == "dice"
+    assert (irc.secret, xmpp.secret, xmpp.jid) == (password, password, "bot@example.org")
+    assert config.tables == {"main": ["irc/#salt", "xmpp/salt@rooms.example.org"]}
+    assert (config.database, config.web.url) == (tmp_path / "data/a.db", "https://dice.example.org")
+
+
+def test_a_bad_answer_is_asked_again_with_the_reason(shell):
+    no_network = ["none", "none"]
+    irc = ["two words", "irc.example.org:high", "none"]
+    xmpp = ["bot", "bot@example.org", "", "secret", "#salt", "salt@rooms.example.org"]
+    said = shell("init", input=answers(*no_network, *irc, *xmpp, "dice.example.org", ""))
+    for reason in (
+        "at least one network",
+        "give only a name or address",
+        "write a whole number",
+        "write the account like",
+        "is not an XMPP room",
+        "write the address that readers use",
+    ):
+        assert reason in said
+    assert load(default_file()).tables == {"main": ["xmpp/salt@rooms.example.org"]}
+
+
+def test_it_never_overwrites(shell):
+    Path("config.yaml").write_text("mine")
+    assert "exists already" in shell("init", input="\n" * 7, status=1)
+    assert Path("config.yaml").read_text() == "mine"
+
+
+def test_it_writes_nothing_if_the_answers_run_out(shell):
+    assert "nothing was written" in shell("init", input="\n\n", status=1)
+    assert not default_file().exists()
+
+
+def test_it_asks_nothing_if_it_could_not_write(shell):
+    Path("file").touch()
+    assert shell("init", "--config", "file/config.yaml", status=1).startswith("file/config.yaml: ")
+
+
+async def test_serve_runs_what_it_wrote(shell, tmp_path):
+    async with Ngircd(tmp_path / "irc") as ircd, IrcClient(ircd.port, "ann") as ann:
+        typed = answers(f"{HOST}:{ircd.port}", "no", "", "", CHANNEL, "", "", "")
+        shell("init", "--config", "new.yaml", input=typed)
+        await ann.join(CHANNEL)
+        async with Process([TABLESIDE, "serve", "--config", "new.yaml"], tmp_path):
+            await ann.sees_join(NICK, CHANNEL)
+            ann.say(CHANNEL, "!roll 2d6")
+            await ann.hears("#1 ann")
