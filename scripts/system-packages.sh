@@ -47,5 +47,5 @@ get_packages() {
         done
     fi
     missing=$(missing_from $missing)
-    [ -z "$missing" ] || fail "The tests need these programs, which could not be installed:$missing"
+    [ -z "$missing" ] || fail "These programs are needed, and could not be installed:$missing"
 }
