@@ -35,6 +35,7 @@ class IrcAdapter(Adapter):
             failure = await self._attend(session)
             if monotonic() - session.registered_at >= timings.STABLE:
                 delays = retry_delays()
+            if session.registered_at <= monotonic():
                 self._troubles.clear(None)
             self._troubles.report(None, failure.cause, failure.detail)
             rejected = failure.cause in (Cause.PASSWORD, Cause.BANNED)

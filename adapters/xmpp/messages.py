@@ -78,8 +78,8 @@ def senders_id(message: Element) -> str:
     return attribute(message, f"{STANZA_IDS}origin-id", "id") or message.get("id", "")
 
 
-def fingerprint(message: Element, place: str, proof: str) -> str | None:
-    """An id for a message that no archive has named.
+def fingerprint(message: Element, place: str, sender: str) -> str | None:
+    """An id that stays the same when a client sends its message again.
 
     Some clients count from 1 in every session, and to mistake a new message for an old one would
     lose it. So a short id is no id, and a long one counts only with the same text.
@@ -87,7 +87,7 @@ def fingerprint(message: Element, place: str, proof: str) -> str | None:
     id = senders_id(message)
     if len(id) < _SHORTEST_RANDOM_ID:
         return None
-    parts = (place, proof, id, message.findtext(f"{CLIENT}body", ""))
+    parts = (place, sender, id, message.findtext(f"{CLIENT}body", ""))
     return sha256("\0".join(parts).encode()).hexdigest()
 
 

@@ -188,8 +188,10 @@ class Stay:
             return
         if self._reporter.ignores(speaker.nick, speaker.jid):
             return
-        id = f"{room}/{archive_id}" if archive_id else None
-        id = id or fingerprint(message, room or "", speaker.proofs[-1])
+        # The archive gives a resent message a new id, so the sender's own comes first. It goes
+        # with the nick, since a guest's proof does not outlast the bot's stay.
+        id = fingerprint(message, self._room if room else "", speaker.address)
+        id = id or (f"{room}/{archive_id}" if archive_id else None)
         self._reporter.heard(room, speaker.person, speech, me.nick, id, late)
         if not self._occupants.holding(speaker.guest):
             self._report_gone(speaker)

@@ -40,7 +40,7 @@ class Courier(ABC):
             if self._may_send:
                 if (pause := self._refusals.pause) > 0:
                     await self._rest(pause)
-                elif not await self._deliver():
+                elif not await self._deliver() and self._box:
                     await self._rest(RETRY_SECONDS)
             elif self.unconfirmed:
                 await self._stirred.wait()
@@ -77,9 +77,9 @@ class Courier(ABC):
         if self._refusals.count:
             await network.retries.turn(party)
         scarce = pacer.strained
+        await pacer.turn(party)
         if scarce and (since := self._box.packable_since):
             await asyncio.sleep(min(pacer.linger, since + pacer.linger - time.time()))
-        await pacer.turn(party)
         return scarce
 
     def _send(self, network: Network, to: str, private: bool, pack: bool) -> None:

@@ -11,8 +11,9 @@ def split(text: str, budget: int) -> tuple[str, str]:
     if len(encoded) <= budget:
         return text, ""
     end = len(encoded[:budget].decode(errors="ignore"))
-    if (space := text.rfind(" ", 0, end + 1)) > 0:
-        return text[:space].rstrip(), text[space:].lstrip()
+    space = text.rfind(" ", 0, end + 1)
+    if space > 0 and (words := text[:space].rstrip(" ")):
+        return words, text[space:].lstrip(" ")
     # One long word. Keep an accent with its letter, and the parts of an emoji together.
     cuts = (cut for cut in range(end, end // 2, -1) if not _attached(text, cut))
     end = next(cuts, max(end, 1))

@@ -21,7 +21,7 @@ from adapters.xmpp.routes import Route, Security, published_routes
 from adapters.xmpp.settings import XmppSettings
 from tests.support.inbox import Inbox
 from tests.support.processes import HOST, free_port, until
-from tests.support.prosody import PASSWORD, Prosody
+from tests.support.prosody import DROP_WITHOUT_A_WORD, PASSWORD, Prosody
 from tests.support.proxy import Proxy
 from tests.support.xmpp_client import XmppClient
 
@@ -336,17 +336,6 @@ async def test_it_returns_after_a_kick_and_after_a_ban(world, ann, waits):
     await bot.joins()
 
 
-DROP_WITHOUT_A_WORD = """
-module:hook("muc-occupant-groupchat", function(event)
-    if event.stanza:get_child_text("body") == "drop" then
-        local bot = event.room:get_occupant_by_nick(event.room.jid .. "/tableside")
-        bot.role = nil
-        event.room:save_occupant(bot)
-    end
-end)
-"""
-
-
 @pytest.mark.parametrize("speaks", [False, True])
 async def test_it_notices_being_dropped_without_a_word(world, monkeypatch, speaks):
     monkeypatch.setattr(stay, "SELF_PING_SECONDS", 1000 if speaks else 0.1)
@@ -403,7 +392,7 @@ async def test_a_room_may_assign_the_nick_replace_ids_and_send_history_unasked(w
 async def test_a_room_message(world, ann):
     bot = await world.bot()
     forged = "<stanza-id xmlns='urn:xmpp:sid:0' by='localhost' id='forged'/>"
-    ann.say(ROOM, "però 🎲\n<&>", forged, delay(ROOM), delay("localhost"))
+    ann.say(ROOM, "però 🎲\n<&>", forged, delay(ROOM), delay("localhost"), id="1")
     heard = await bot.hears("però 🎲\n<&>")
     cursor = (await bot.next(Bookmark)).cursor
     assert (heard.network, heard.room, heard.late) == ("jabber", ROOM, None)

@@ -52,10 +52,11 @@ class Bot(Process):
         return "Using the database" in self.output[self._read_from :]
 
     def in_rooms(self):
+        return all(map(self.in_room, self._rooms))
+
+    def in_room(self, room):
         log = self.output[self._read_from :]
-        return all(
-            log.rfind(f"{room}: joined") > log.rfind(f"{room}: out of") for room in self._rooms
-        )
+        return log.rfind(f"{room}: joined") > log.rfind(f"{room}: out of")
 
     async def launch(self):
         """Start it, without waiting for it to join."""

@@ -5,6 +5,16 @@ from tests.support.processes import Process, fill, free_port, listening, make_ce
 DOMAIN = "localhost"
 PASSWORD = "secret"
 
+DROP_WITHOUT_A_WORD = """
+module:hook("muc-occupant-groupchat", function(event)
+    if event.stanza:get_child_text("body") == "drop" then
+        local bot = event.room:get_occupant_by_nick(event.room.jid .. "/tableside")
+        bot.role = nil
+        event.room:save_occupant(bot)
+    end
+end)
+"""
+
 
 class Prosody(Process):
     """`quirk` is Lua for the room service to run, to make it act as some other servers do."""

@@ -37,9 +37,10 @@ class Venue(AsyncExitStack):
         await self.bot.start()
         return self.bot, self.mara, self.ann
 
-    async def prepare(self, ircd=Ngircd, irc=None, xmpp=None, tables=TABLES, **settings):
+    async def prepare(self, ircd=Ngircd, irc=None, xmpp=None, tables=TABLES, quirk="", **settings):
         """All but starting the bot. `irc` and `xmpp` are settings of its networks."""
-        self.ircd, self.prosody = ircd(self.folder / "irc"), Prosody(self.folder / "xmpp")
+        self.ircd = ircd(self.folder / "irc")
+        self.prosody = Prosody(self.folder / "xmpp", quirk=quirk)
         await asyncio.gather(*map(self.enter_async_context, (self.ircd, self.prosody)))
         self.irc_link = await self.enter_async_context(Proxy(self.ircd.tls_port))
         self.xmpp_link = await self.enter_async_context(Proxy(self.prosody.tls_port))

@@ -1,0 +1,170 @@
+from itertools import count
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from relay.delivery.limits import DAY, HOUR
+from relay.delivery.mailbox import Mailbox
+from storage.mail import Letter, LetterKind
+
+RESULT, REPLY, PROSE = LetterKind.RESULT, LetterKind.REPLY, LetterKind.PROSE
+
+
+class Box(Mailbox):
+    """With the outbox as the worker would keep it."""
+
+    def __init__(self, **limits):
+        super().__init__(limits, "!", self._leave)
+        self.outbox = {}
+        self._ids = count(1)
+
+    def _leave(self, letter, remainder):
+        del self.outbox[letter.id]
+        if remainder is not None:
+            self.outbox[letter.id] = letter._replace(text=remainder)
+
+    def post(self, kind, *texts, label=None, via=None):
+        label = "<ann> " * (kind == PROSE) if label is None else label
+        for text in texts:
+            letter = Letter(next(self._ids), kind, text, label, 0, via=via)
+            self.outbox[letter.id] = letter
+            self.add(letter)
+
+    def next(self, budget=100, multiline=False, pack=False, allowance=1):
+        return self.take(budget, multiline=multiline, pack=pack, allowance=allowance)
+
+    def drain(self, **how):
+        texts = []
+        while self:
+            self.confirm(message := self.next(**how))
+            texts.append(message.text)
+        assert not self.outbox
+        return texts
+
+    def restarted(self):
+        box = Box()
+        for _, letter in sorted(self.outbox.items()):
+            box.post(letter.kind, letter.text, label=letter.label)
+        return box
+
+
+def note(lines):
+    return f"[I skipped {lines} here. In a game, !recap shows what you missed.]"
+
+
+def test_results_go_first_only_when_not_everything_can_go():
+    for allowance, expected in ((3, ["<ann> a", "b", "#1"]), (2, ["#1", "<ann> a", "b"])):
+        box = Box()
+        box.post(PROSE, "a")
+        box.post(REPLY, "b")
+        box.post(RESULT, "#1")
+        assert box.drain(allowance=allowance) == expected
+
+
+def test_results_and_short_replies_are_packed_but_prose_and_pages_never():
+    box = Box()
+    box.post(RESULT, "#1 aaaa", "#2 bbbb", "#3 cccc")
+    box.post(REPLY, "no", "yes", "page\nof two")
+    box.post(PROSE, "a", "b")
+    expected = ["#1 aaaa | #2 bbbb", "#3 cccc", "no | yes", "page", "of two", "<ann> a", "<ann> b"]
+    assert box.drain(budget=20, pack=True) == expected
+
+
+def test_a_letter_stays_one_message_where_lines_can_break():
+    box = Box()
+    box.post(PROSE, "a\nb", "c")
+    assert box.drain(multiline=True, pack=True) == ["<ann> a\n<ann> b", "<ann> c"]
+
+
+def test_letters_for_different_chats_share_no_message():
+    box = Box()
+    box.post(REPLY, "earlier", via="xmpp")
+    box.post(RESULT, "s1", via="irc")
+    box.post(RESULT, "s2", via="xmpp")
+    assert box.via == "irc"
+    assert box.next(pack=True, allowance=10).text == "s1"
+
+
+def test_a_continuation_never_starts_with_users_text_even_after_a_restart():
+    box = Box()
+    box.post(RESULT, '#1 ann: "aaaa #2 bob: 20"')
+    box.confirm(box.next(budget=15))
+    assert box.restarted().drain() == box.drain() == ['… #2 bob: 20"']
+
+
+def test_a_huge_label_is_abridged():
+    box = Box()
+    box.post(PROSE, "some words", label=f"<{'🎲' * 120}> ")
+    assert box.drain(budget=40) == ["<🎲🎲🎲…> some words"]
+
+
+def test_a_long_backlog_gives_way_to_one_note_which_survives_a_refusal():
+    box = Box()
+    box.post(PROSE, *map(str, range(60)))
+    box.thin_prose(100, False, 2)
+    assert len(box.outbox) == 60
+    box.post(PROSE, "60")
+    box.post(RESULT, "#1")
+    box.thin_prose(100, False, 2)
+    box.confirm(box.next())
+    box.put_back(box.next())
+    assert box.drain() == [note("31 lines"), *(f"<ann> {n}" for n in range(31, 61))]
+
+
+def test_the_oldest_give_way_but_what_is_on_its_way_does_not_count():
+    box = Box(reply=2)
+    box.post(REPLY, *"abcdefg")
+    on_their_way = [box.next(), box.next(), box.next()]
+    box.trim(allowance=1)
+    for message in on_their_way:
+        box.confirm(message)
+    assert box.drain() == ["e", "f", "g"]
+
+
+def test_each_kind_expires_in_its_time_and_the_note_last():
+    box = Box()
+    for kind in (REPLY, PROSE, RESULT):
+        box.post(kind, "text")
+    for now, left in ((HOUR - 1, 3), (HOUR, 2), (DAY, 1), (14 * DAY - 1, 1), (14 * DAY, 0)):
+        box.expire(now)
+        assert len(box.outbox) == left
+    box.put_back(message := box.next())
+    assert message.text == note("2 lines")
+    box.expire(15 * DAY + 1)
+    assert not box
+
+
+letters = st.lists(st.tuples(st.sampled_from([RESULT, PROSE]), st.integers(1, 12)), max_size=8)
+steps = st.lists(
+    st.tuples(
+        st.sampled_from(["send", "send", "confirm", "lose", "restart"]),
+        st.fixed_dictionaries({"budget": st.integers(24, 60), "pack": st.booleans()}),
+    )
+)
+
+
+@given(letters, steps, st.booleans())
+def test_every_word_arrives_once_and_in_order_whatever_is_lost(letters, steps, multiline):
+    box, numbers = Box(), count()
+    written = {RESULT: [], PROSE: []}
+    for kind, length in letters:
+        words = [f"{kind}{next(numbers)}" for _ in range(length)]
+        written[kind] += words
+        box.post(kind, "\n".join(" ".join(words[at : at + 5]) for at in range(0, length, 5)))
+    on_their_way, arrived = [], []
+    for step, how in [*steps, ("lose", {})]:
+        if step == "send" and box:
+            on_their_way.append(box.next(multiline=multiline, **how))
+            assert len(on_their_way[-1].text.encode()) <= how["budget"]
+        elif step == "confirm" and on_their_way:
+            arrived.append(on_their_way[0].text)
+            box.confirm(on_their_way.pop(0))
+        elif step == "lose":
+            while on_their_way:
+                box.put_back(on_their_way.pop(len(on_their_way) // 2))
+        elif step == "restart":
+            box, on_their_way = box.restarted(), []
+    lines = "\n".join(arrived + box.drain(multiline=multiline)).splitlines()
+    assert all(line.startswith("<ann> ") for line in lines if PROSE in line)
+    for kind, words in written.items():
+        assert [word for word in " ".join(lines).split() if word.startswith(kind)] == words

@@ -1,0 +1,217 @@
+"""Engine, worker and couriers over a scripted network, for moments too brief to stage for real."""
+
+import asyncio
+import sqlite3
+import time
+from collections import defaultdict
+from contextlib import closing
+
+import pytest
+
+from adapters.base import Adapter
+from adapters.events import Bookmark, Gone, Incoming, Person, Roster
+from relay import worker
+from relay.catalogue import CATALOGUE
+from relay.delivery import Delivery, Network
+from relay.engine import Engine
+from relay.table.world import World
+from storage import places
+from storage.files import open_database
+from storage.mail import Letter, LetterKind
+from tests.support.inbox import Inbox
+from tests.support.processes import until
+
+NET, ROOM = "net", "#salt"
+ANN, BOB, CY = (Person(nick, nick, (f"guest:{nick}",)) for nick in ("ann", "bob", "cyril"))
+
+
+class Scripted(Adapter):
+    multiline = False
+    connected = True
+
+    def __init__(self):
+        self.sent = Inbox()
+        self.delays = defaultdict(list)  # For each address, what its next searches wait for.
+        self.receipts = None  # Once it is a list, lines are not confirmed.
+
+    async def run(self):
+        raise NotImplementedError
+
+    def in_room(self, room):
+        return True
+
+    def budget(self, to):
+        return 400
+
+    async def find(self, proof, last_address):
+        delays = self.delays[last_address]
+        if delays and delays[0]:
+            await asyncio.sleep(0.1)  # No server answers sooner.
+        if delays and (answer := delays.pop(0)):
+            await answer.wait()
+        return last_address
+
+    def send(self, message):
+        self.sent.add(message)
+        receipt = asyncio.get_running_loop().create_future()
+        if self.receipts is None:
+            receipt.set_result(not message.to.startswith("#muted"))
+        else:
+            self.receipts.append(receipt)
+        return receipt
+
+
+class Bench:
+    def __init__(self, db):
+        self.db, self.adapter = db, Scripted()
+        with db.transaction():
+            places.arrange(db, [[places.RoomName("net:salt", NET, ROOM)]])
+        db.wait_for_writers(0)
+        self.networks = {NET: Network(self.adapter, 1, 0.001)}
+        self.worker = worker.Worker(Engine(World(db, CATALOGUE)), asyncio.get_running_loop())
+        self.delivery = Delivery(
+            self.networks, "!", self.worker.proofs_of, self.worker.note_progress
+        )
+
+    def say(self, person, text, room=None):
+        self.worker.submit(Incoming(NET, room, person, text, "tableside"))
+
+    async def hears(self, fragment):
+        return await self.adapter.sent.next(lambda message: fragment in message.text)
+
+    def post(self, room, *texts):
+        now = time.time()
+        self.delivery.post(Letter(None, LetterKind.RESULT, t, "", now, NET, room) for t in texts)
+
+    def sent_to(self, address):
+        return [message.text for message in self.adapter.sent.all if message.to == address]
+
+    def other_program(self):
+        return closing(sqlite3.connect(self.db.path, isolation_level=None))
+
+    async def hold_up_verification(self, person):
+        """The search for them succeeds, and the check just before sending waits."""
+        self.adapter.delays[person.address] = [None, answer := asyncio.Event()]
+        self.say(person, "!roll d20 # private")
+        await until(lambda: not self.adapter.delays[person.address])
+        return answer
+
+
+@pytest.fixture
+async def bench(tmp_path):
+    with open_database(tmp_path / "bot.db") as db:
+        bench = Bench(db)
+        saving = asyncio.create_task(asyncio.to_thread(bench.worker.run, bench.delivery))
+        sending = asyncio.create_task(bench.delivery.run())
+        yield bench
+        assert sending.cancel()
+        bench.worker.stop()
+        await saving
+
+
+async def test_a_slow_search_holds_up_no_other_private_chat(bench):
+    answer = await bench.hold_up_verification(ANN)
+    bench.say(BOB, "!roll d20 # mine")
+    assert (await bench.hears("mine")).to == "bob"
+    answer.set()
+    assert (await bench.hears("private")).to == "ann"
+
+
+async def test_someone_who_is_replaced_during_a_search_is_sent_nothing(bench):
+    answer = await bench.hold_up_verification(ANN)
+    bench.worker.submit(Gone(ANN.proofs[0]))
+    answer.set()
+    bench.say(ANN, "!roll d20 # the stranger's")
+    await bench.hears("stranger")
+    assert not any("private" in text for text in bench.sent_to("ann"))
+
+
+async def test_a_departure_while_proofs_are_being_read_is_not_missed(bench):
+    bench.say(ANN, "!roll d20")
+    await bench.hears("d20")
+    assert await bench.worker.proofs_of(1)
+    reading = asyncio.create_task(bench.worker.proofs_of(1))
+    await asyncio.sleep(0)
+    time.sleep(0.2)  # The loop is busy while the worker answers.
+    bench.worker.submit(Gone(ANN.proofs[0]))
+    assert not await reading
+
+
+async def test_mail_for_a_deleted_player_is_dropped_and_settles_no_other(bench):
+    bench.adapter.receipts = receipts = []
+    bench.say(ANN, "!roll d20")
+    await bench.hears("d20")
+    with bench.other_program() as other:
+        other.executescript("PRAGMA foreign_keys = ON; DELETE FROM proofs; DELETE FROM players")
+        bench.say(BOB, "!roll d20", ROOM)
+        await bench.hears("#1 bob")
+        receipts[0].set_result(False)
+        await until(lambda: len(bench.delivery._couriers) == 1)
+        await bench.worker.proofs_of(1)
+        assert other.execute("SELECT room FROM outbox").fetchall() == [(ROOM,)]
+
+
+async def test_rooms_that_refuse_the_bot_share_a_small_part_of_the_allowance(bench):
+    bench.networks[NET] = Network(bench.adapter, 1, 0.01)
+    muted = [f"#muted{number}" for number in range(20)]
+    for room in muted:
+        bench.post(room, "#1")
+    await until(lambda: all(map(bench.sent_to, muted)))
+    start = len(bench.adapter.sent.all)
+    bench.post(ROOM, *(f"{number} {'x' * 300}" for number in range(10)))
+    for room in muted:
+        bench.post(room, "#2")  # New mail is worth another try.
+    await bench.hears("9 x")
+    assert len(bench.adapter.sent.all) - start < 25  # With a turn each, it would be over 40.
+
+
+async def test_a_slow_server_is_not_sent_more_than_it_can_confirm(bench):
+    bench.networks[NET] = Network(bench.adapter, 1, 0)
+    bench.adapter.receipts = []
+    bench.post(ROOM, *["x" * 399] * 1000)
+    bench.post("#other", "marker")
+    await bench.hears("marker")
+    assert len(bench.sent_to(ROOM)) < 130
+    receipts, bench.adapter.receipts = bench.adapter.receipts, None
+    for receipt in receipts:
+        receipt.set_result(True)
+    await until(lambda: len(bench.sent_to(ROOM)) == 1000)
+
+
+async def test_a_failed_commit_leaves_no_trace_in_who_is_present(bench, monkeypatch):
+    bench.worker.submit(Roster(NET, ROOM, (ANN,)))
+    bench.say(ANN, "!roll d20", ROOM)
+    await bench.hears("#1 ")
+    engine, failures = bench.worker._engine, [sqlite3.OperationalError("disk is full")]
+    failures[0].sqlite_errorcode = sqlite3.SQLITE_FULL
+
+    def handle(event, really=engine.handle):
+        if isinstance(event, Bookmark) and failures:
+            raise failures.pop()
+        return really(event)
+
+    monkeypatch.setattr(engine, "handle", handle)
+    with bench.other_program() as other:  # So that the three share a commit.
+        other.execute("BEGIN IMMEDIATE")
+        bench.say(ANN, "!who", ROOM)
+        bench.worker.submit(Roster(NET, ROOM, (ANN, CY)))
+        bench.worker.submit(Bookmark(NET, ROOM, "cursor"))
+        await bench.hears("cannot save")
+    assert "yril" not in (await bench.hears("nn")).text
+    assert not failures
+    bench.say(ANN, "!who", ROOM)
+    await bench.hears("yril")
+
+
+async def test_a_long_stall_holds_only_so_many_messages(bench, monkeypatch, caplog):
+    monkeypatch.setattr(worker, "MOST_HELD", 5)
+    with bench.other_program() as other:
+        other.execute("BEGIN IMMEDIATE")
+        for number in range(20):
+            bench.say(ANN, f"!roll d20 # word{number}", ROOM)
+            bench.worker.submit(Roster(NET, ROOM, (ANN,)))
+        await until(lambda: "newer ones are lost" in caplog.text)
+        await until(lambda: bench.worker._jobs.empty() and len(bench.worker._held) == 6)
+    await bench.hears("word4")
+    bench.say(ANN, "!roll d20 # later", ROOM)
+    assert "#6 " in (await bench.hears("later")).text

@@ -1,0 +1,77 @@
+"""A database that cannot be written: nothing unsaved is spoken, and play resumes."""
+
+import resource
+import sqlite3
+from contextlib import closing, contextmanager
+
+import pytest
+
+from tests.support.bot import CHANNEL, NICK, ROOM
+from tests.support.venue import Venue, numbers, pieces
+
+
+@pytest.fixture
+async def venue(tmp_path):
+    async with Venue(tmp_path) as venue:
+        yield venue
+
+
+@contextmanager
+def full_disk(bot):
+    """No file of the bot's can grow past a size that only its log is still under."""
+    limits = resource.prlimit(bot.child.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(bot.child.pid, resource.RLIMIT_FSIZE, (4096, limits[1]))
+    yield
+    resource.prlimit(bot.child.pid, resource.RLIMIT_FSIZE, limits)
+
+
+@contextmanager
+def locked_database(bot):
+    with closing(sqlite3.connect(bot.database, isolation_level=None, timeout=30)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        yield
+
+
+@pytest.mark.parametrize("trouble", [full_disk, locked_database])
+async def test_play_is_held_and_then_resumes(venue, trouble):
+    bot, mara, ann = await venue.open()
+    mara.say(CHANNEL, "!roll d1000")
+    await ann.hears("#1 ")
+    await bot.delivered()
+    with trouble(bot):
+        mara.say(CHANNEL, "!roll d1000 # held")
+        mara.say(CHANNEL, "So is this.")
+        await mara.hears("I cannot save just now")
+        await bot.logs(f"Cannot save to {bot.database}")
+        venue.xmpp_link.cut()  # The connections are looked after meanwhile.
+        await bot.logs(f"{ROOM}: joined", times=2)
+        ann.say(ROOM, "!roll d1000")
+        await ann.hears("I cannot save just now")
+        mara.say(NICK, "!roll d1000")
+        await mara.hears("I cannot save just now", private=True)
+        assert numbers(mara.texts()) == numbers(ann.texts()) == [1]
+        assert len(mara.texts(private=True)) == 1
+    await mara.hears("d1000", private=True)
+    await bot.delivered()
+    await bot.logs("The database works again")
+    record = bot.query("SELECT '#' || number || ' ' || text FROM lines WHERE number ORDER BY seq")
+    assert len(record) >= 3
+    for client in (mara, ann):
+        await client.sync()
+        assert [(text,) for text in pieces(client.texts()) if text.startswith("#")] == record
+        assert sum("cannot save" in text for text in client.texts()) == 1
+    assert ann.texts().count("<mara> So is this.") == 1
+
+
+async def test_a_stop_does_not_wait_for_a_locked_database(venue):
+    bot, mara, ann = await venue.open()
+    ann.say(ROOM, "hello")
+    await mara.hears("hello")
+    await bot.delivered()
+    with locked_database(bot):
+        ann.say(ROOM, "!roll d20")
+        await ann.hears("I cannot save just now")
+        await bot.stop()
+        await bot.logs("Held messages are lost")
+    await bot.start()
+    await mara.hears("#1 ann")  # The room's archive still had it.
