@@ -41,6 +41,8 @@ def undo(turn: Turn) -> None:
             "is struck already" if entry.struck_by else "is itself an undo; type the command again"
         )
         raise Refusal(f"{reference(entry)} {why}.")
+    if entry.member is None:  # Undoing an appointment could leave the game with no GM.
+        raise Refusal(f"{reference(entry)} is the host's doing. To unseat a GM, !gm remove NICK.")
     if later := listing(map(reference, undoing.blockers(game, entry))):
         raise Refusal(
             f"{reference(entry)} cannot be undone yet: {later} changed the same things since. "

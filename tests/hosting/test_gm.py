@@ -67,6 +67,7 @@ def test_someone_known_only_in_private_takes_up_an_imported_game(table, host, sh
     host("import", "salt.json")
     assert re.search(r"- +mara +GM +imported", host("games"))
     table.play(f"<dee> {step_in(host('gm', 'Salt Market', 'dee'))}")
+    assert "is the host's doing" in said(table.enter("<dee> !undo"))
     assert "run by dee." in said(table.play("<dee> !gm"))
     table.play("<dee> !give Vex: ann\n<ann> !check Grit")
 
