@@ -2,11 +2,14 @@ import asyncio
 import logging
 import threading
 
+import aiohttp
 import pytest
 
 from relay.catalogue import CATALOGUE
 from relay.config import BadConfig
 from relay.web import pages, press, serving
+from tests.support.bot import Bot
+from tests.support.processes import HOST, free_port
 
 
 @pytest.fixture
@@ -75,3 +78,16 @@ async def test_a_slow_page_holds_up_nothing_but_other_pages(site, table, home, m
         finish.set()
     await reader
     assert "meanwhile" in await site.get(home)
+
+
+async def test_the_bot_serves_pages_while_its_network_is_down(tmp_path):
+    address = f"{HOST}:{free_port()}"
+    down = {"protocol": "irc", "host": HOST, "port": free_port()}
+    bot = Bot(tmp_path, {"irc": down}, {"salt": ["irc/#salt"]}, web={"listen": address})
+    await bot.launch()
+    try:
+        await bot.logs("Serving pages")
+        async with aiohttp.request("GET", f"http://{address}/healthz") as response:
+            assert (response.status, await response.text()) == (503, "unwell\n")
+    finally:
+        assert await bot.stop() == 0
