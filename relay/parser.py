@@ -37,8 +37,11 @@ _ENDING = re.compile(
     r"|(?<=[0-9,] )(?P<talent>talent))$",
     re.IGNORECASE,
 )
-_SPAN = re.compile(r"([0-9]{1,6}) ?(m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?) ?")
-_MINUTES = {"m": 1, "h": 60, "d": 24 * 60, "w": 7 * 24 * 60}
+_SPAN = re.compile(
+    r"([0-9]{1,6}) ?(?:(mo)(?:nths?)?|(m)(?:in(?:ute)?s?)?|(h)(?:(?:ou)?rs?)?|(d)(?:ays?)?"
+    r"|(w)(?:eeks?)?) ?"
+)
+_MINUTES = {"m": 1, "h": 60, "d": 24 * 60, "w": 7 * 24 * 60, "mo": 30 * 24 * 60}
 
 
 def lines_of(message: str) -> list[str]:
@@ -136,7 +139,7 @@ def minutes_of(text: str) -> int | None:
     text = fold(text).removeprefix("+").strip()
     if not text or _SPAN.sub("", text):
         return None
-    return sum(int(count) * _MINUTES[unit[0]] for count, unit in _SPAN.findall(text))
+    return sum(int(count) * _MINUTES["".join(unit)] for count, *unit in _SPAN.findall(text))
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,14 +15,16 @@ from relay.table.wording import echo, listing
 def npc(turn: Turn) -> None:
     """Makes an NPC with just these ratings, which stay hidden until they are rolled."""
     name, text = subject_of(turn.typed.args)
-    if not name:
+    if not name and (not text or "," in text or text[-1].isdigit()):
         raise turn.usage("Start with a name and a colon.")
+    name, text = (name, text) if name else (text, "")
     character = turn.game.cast.add(name, None, turn.game.system.sheets.blank)
     ratings = _rate(turn, character, text) or "no ratings"
-    hint = f"Act for it with !as {character.name}: COMMAND; speak with !say {character.name}: TEXT"
-    turn.record(
-        f"{turn.name} creates the NPC {character.name}: {ratings}.", hidden=True, prompt=hint
+    hint = (
+        f"Use !as {character.name}: COMMAND and !say {character.name}: TEXT. "
+        "Its name is no secret, since players can challenge it."
     )
+    turn.record(f"{turn.name} creates the NPC {character.name}: {ratings}.", hidden=True, hint=hint)
 
 
 @command("set", "NAME: SKILL N, SKILL N", who=Who.GM, discreet=True)
@@ -30,7 +32,7 @@ def set_ratings(turn: Turn) -> None:
     """Sets ratings on any sheet."""
     character, text = _target(turn)
     ratings = _rate(turn, character, text)
-    turn.record(f"{turn.name} sets {character.name}'s {ratings}.", hidden=character.npc)
+    turn.record(f"{turn.name} sets {character.name}: {ratings}.", hidden=character.npc)
 
 
 @command("unset", "NAME: SKILL", who=Who.GM, discreet=True)
@@ -48,10 +50,14 @@ def unset(turn: Turn) -> None:
 @command("give", "NAME: NICK", "!give Vex: bob", who=Who.GM)
 def give(turn: Turn) -> None:
     """Hands a character to someone at this table. An NPC's sheet then becomes public."""
-    name, nick = subject_of(turn.typed.args)
-    if not name or not nick:
-        raise turn.usage()
+    name, nick = actors.name_and_rest(turn)
     character = actors.living(turn.game.cast.find(name))
+    nick = nick.removeprefix("to ")
+    if not attendance.knows(turn.world, turn.game, nick):
+        raise Refusal(
+            f"Nobody here is called {echo(nick)}; see !who. This hands {character.name} to "
+            f"another player. For gear, type !note {character.name}: TEXT"
+        )
     member = attendance.enrolled(turn.world, turn.game, nick)
     if character.player == member.number:
         raise Refusal(f"{member.nick} already plays {character.name}.")
@@ -92,11 +98,14 @@ def grant_advances(turn: Turn, characters: list[AnyCharacter]) -> str:
 
 
 def _target(turn: Turn) -> tuple[AnyCharacter, str]:
-    name, text = subject_of(turn.typed.args)
     turn.guarded = True  # Until the name is known not to be an NPC's.
-    if not items_of(text) or not (name or turn.acting):
+    if turn.acting and turn.typed.args and ":" not in turn.typed.args:
+        character, text = actors.actor(turn), turn.typed.args
+    else:
+        name, text = actors.name_and_rest(turn)
+        character = actors.controlled(turn, name)
+    if not items_of(text):
         raise turn.usage()
-    character = actors.controlled(turn, name) if name else actors.actor(turn)
     turn.guarded = character.npc
     return character, text
 

@@ -102,7 +102,9 @@ def _page(turn: Turn, me: Member, start: int) -> None:
         ending = ["Type !more for the next page."] if following else []
     if not following:
         waits = [f"Waiting on you: {wait}" for wait in pending(game) if me.number in wait.on]
-        ending += waits or ["Nothing waits on you."]
+        ending += waits or [
+            f"Nothing waits on you.{' For the whole game, !recap all.' * bool(page)}"
+        ]
     if link := turn.world.link(game):
         ending[-1] += f" Chronicle: {link}"
     # The page is people's own words, so only the ending takes this bot's prefix.

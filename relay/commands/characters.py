@@ -1,6 +1,6 @@
 """Making and changing my own characters."""
 
-from relay.parser import Refusal, fold, plain, subject_of, tidy
+from relay.parser import Refusal, fold, items_of, plain, subject_of, tidy
 from relay.table import actors
 from relay.table.actors import AnyCharacter
 from relay.table.command import command
@@ -18,9 +18,10 @@ LONGEST_NOTE = 200
 def new(turn: Turn) -> None:
     """Makes your character. You may make it again until it has acted."""
     game = turn.game
-    name, text = subject_of(turn.typed.args)
-    if not name:
-        raise turn.usage("Start with a name and a colon.")
+    args = turn.typed.args
+    name, _, text = map(tidy, args.partition(next((mark for mark in ":," if mark in args), " ")))
+    if not name or not text:
+        raise turn.usage()
     draft = _draft(turn)
     # The name is claimed first, so that a bad one is refused before any die is rolled.
     if draft:
@@ -31,11 +32,9 @@ def new(turn: Turn) -> None:
     advances = character.advances + character.spent
     character = game.cast.save(character, sheet=made.sheet, advances=advances, spent=0, call=None)
     again = f"makes {draft.name} again as" if draft else "creates"
-    prompt = (
-        prompt_for(turn, character)
-        or f"{turn.name}: {game.system.sheets.next_step(game, character)}"
+    turn.record(
+        f"{turn.name} {again} {character.name}: {made.text}.", hint=coaching(turn, character)
     )
-    turn.record(f"{turn.name} {again} {character.name}: {made.text}.", prompt=prompt)
 
 
 @command("advance", "SKILL", discreet=True)
@@ -65,19 +64,16 @@ def advance(turn: Turn) -> None:
     free_text=True,
 )
 def note(turn: Turn) -> None:
-    """Adds a line of gear, condition or description to a sheet, or with a minus removes one."""
+    """Adds a line of gear, condition or description to a sheet, or with a minus removes one. The
+    whole table sees the notes on a player's character, wherever they are typed."""
     name, _ = subject_of(turn.typed.rest)
     character = actors.controlled(turn, name) if name else actors.actor(turn)
     text = tidy(turn.typed.after(":") if name else turn.typed.raw)
     if not text.strip("-"):
         raise turn.usage()
     if plain(text).startswith("-"):
-        found = matches(text[1:], character.notes)
-        if len(found) != 1:
-            problem = "Several notes fit" if found else "No note fits"
-            raise Refusal(f"{problem} {echo(text[1:])}. !sheet {character.name} shows them all.")
-        notes = tuple(kept for kept in character.notes if kept != found[0])
-        change = f"removes {quote(found[0])} from"
+        notes, removed = _without(character, text[1:].strip())
+        change = f"removes {quote(removed)} from"
     else:
         if len(text) > LONGEST_NOTE or len(character.notes) >= MOST_NOTES:
             raise Refusal(f"A sheet holds {MOST_NOTES} notes of up to {LONGEST_NOTE} characters.")
@@ -91,9 +87,7 @@ def note(turn: Turn) -> None:
 @command("rename", "OLD: NEW", "!rename Vex: Vesper", discreet=True)
 def rename(turn: Turn) -> None:
     """Renames a character."""
-    name, text = subject_of(turn.typed.args)
-    if not name or not text:
-        raise turn.usage()
+    name, text = actors.name_and_rest(turn)
     character = actors.controlled(turn, name)
     old, part, new = text.partition("=")
     if part:
@@ -125,7 +119,13 @@ def play(turn: Turn) -> None:
 def act_as(turn: Turn) -> None:
     """Runs one command as a character that you control. A GM controls them all."""
     # A well-formed one has already been replaced by the command inside it.
-    raise turn.usage("Give a name, a colon, then one of my commands.")
+    raise turn.usage("Give a name, a colon, then a command. To speak as someone, use !say.")
+
+
+def coaching(turn: Turn, character: AnyCharacter) -> str:
+    """The next step with a character that is being made."""
+    step = turn.game.system.sheets.next_step(turn.game, character)
+    return prompt_for(turn, character) or f"{character.name} is ready: {step}"
 
 
 def prompt_for(turn: Turn, *characters: AnyCharacter) -> str:
@@ -134,10 +134,26 @@ def prompt_for(turn: Turn, *characters: AnyCharacter) -> str:
     return " ".join(dict.fromkeys(wait.prompt(turn.world, turn.game) for wait in waits))
 
 
+def _without(character: AnyCharacter, typed: str) -> tuple[tuple[str, ...], str]:
+    """The other notes, and what was removed: a whole note, or one item of a list in it."""
+    parts = {item: note for note in character.notes for item in items_of(note)}
+    whole = [note for note in character.notes if fold(note) == fold(typed)]
+    found = whole or matches(typed, parts)
+    if len(found) != 1:
+        problem = "Several notes fit" if found else "No note fits"
+        raise Refusal(f"{problem} {echo(typed)}. !sheet {character.name} shows them all.")
+    note = found[0] if whole else parts[found[0]]
+    left = "" if whole else ", ".join(item for item in items_of(note) if item != found[0])
+    notes = (left if each == note else each for each in character.notes)
+    return tuple(dict.fromkeys(filter(None, notes))), found[0]
+
+
 def _draft(turn: Turn) -> AnyCharacter | None:
     """The character that `!new` would make again, if the sender has one."""
     if not turn.acting and not turn.game.cast.played_by(turn.me.number):
         return None
+    if not turn.acting and not actors.default(turn):
+        raise Refusal("You have characters already. For another, ask the GM to !give you an NPC.")
     draft = actors.actor(turn)
     if draft.npc:
         raise Refusal(f"{draft.name} is an NPC: change it with !set, or type !play none first.")

@@ -34,9 +34,9 @@ def odds(turn: Turn) -> None:
 @command("call", "NAME[, NAME]: SKILL", who=Who.GM)
 def call(turn: Turn) -> None:
     """Asks for a check, which the player answers with a bare !roll."""
-    names, text = subject_of(turn.typed.args)
+    names, text = actors.name_and_rest(turn)
     typed, game = attempt_of(text), turn.game
-    if not names or not typed.names:
+    if not typed.names:
         raise turn.usage()
     asked: dict[str, list[str]] = {}
     players = []
@@ -85,7 +85,7 @@ def read_side(turn: Turn, text: str) -> tuple[AnyCharacter | None, Attempt]:
     name, skills = subject_of(text)
     if not name and (meant := game.cast.named(text)):
         raise Refusal(f"Name a skill too, as in {meant.name}: SKILL, or give a bare rating.")
-    if not name or actors.controls(turn, other := game.cast.find(name)):
+    if not name or actors.controls(turn, other := game.cast.find(name, turn.is_gm)):
         return read_attempt(turn, text)
     typed = attempt_of(skills)
     if other.npc:

@@ -11,7 +11,7 @@ from relay.table.pending import contest_wait
 from relay.table.system import Played
 from relay.table.turn import Turn
 from relay.table.values import Contest
-from relay.table.wording import listing
+from relay.table.wording import echo, listing
 
 MOST_CONTESTS = 50
 _NUMBERED = re.compile(r"c ?([0-9]{1,9})(?!\w)[:,]? ?(.*)", re.IGNORECASE)
@@ -21,10 +21,10 @@ _NUMBERED = re.compile(r"c ?([0-9]{1,9})(?!\w)[:,]? ?(.*)", re.IGNORECASE)
 def challenge(turn: Turn) -> None:
     """Opens a contest. Nothing is rolled until the other side answers."""
     game, rules = turn.game, turn.game.system.contests
-    name, text = subject_of(turn.typed.args)
-    if not name or not text:
-        raise turn.usage("Name your opponent, a colon, then your skill.")
-    challenger, defender = actors.actor(turn), actors.living(game.cast.find(name))
+    name, text = actors.name_and_rest(turn)
+    # Players meet an NPC in the GM's prose, so a word of its name will do, but no stab at a letter.
+    defender = actors.living(game.cast.find(name, unmet_too=turn.is_gm or len(name) > 2))
+    challenger = actors.actor(turn)
     if challenger.id == defender.id:
         raise Refusal(f"{defender.name} cannot be on both sides. Name someone else.")
     if len(game.contests()) >= MOST_CONTESTS:
@@ -80,12 +80,14 @@ def cancel(turn: Turn) -> None:
     game, text = turn.game, turn.typed.args
     if text and not _NUMBERED.match(text) and not text.isdecimal():
         character = game.cast.find(text)
-        if character.call is None:
-            raise Refusal(f"No call waits on {character.name}. For a contest, type !cancel C1.")
-        game.cast.save(character, call=None)
-        turn.record(f"{turn.name} withdraws the call on {character.name}.")
-        return
-    contest = _named_or_only(turn)
+        if character.call:
+            game.cast.save(character, call=None)
+            turn.record(f"{turn.name} withdraws the call on {character.name}.")
+            return
+        contests = [contest for contest in game.contests() if character.id in contest.sides]
+        contest = _only(turn, contests, f"No call or contest waits on {echo(text)}.")
+    else:
+        contest = _named_or_only(turn)
     game.things.put(game.system.contests.kind, None, contest.number)
     turn.facts |= {"over": True, "winner": None, "waiting": None}
     names = " against ".join(side.name for side in game.sides(contest))
@@ -100,13 +102,19 @@ def _numbered(turn: Turn, number: int) -> Contest[Any]:
 
 
 def _named_or_only(turn: Turn) -> Contest[Any]:
-    text, contests = turn.typed.args, turn.game.contests()
+    text = turn.typed.args
     if named := _NUMBERED.fullmatch(text) or _NUMBERED.fullmatch(f"c{text}"):
         return _numbered(turn, int(named[1]))
-    if not contests:
-        raise Refusal("No contest is open.")
-    if text or len(contests) > 1:
+    if text:
+        raise turn.usage()
+    return _only(turn, turn.game.contests(), "No contest is open.")
+
+
+def _only(turn: Turn, contests: list[Contest[Any]], none: str) -> Contest[Any]:
+    if len(contests) > 1:
         raise turn.usage(f"Which contest: {listing((c.name for c in contests), 'or')}?")
+    if not contests:
+        raise Refusal(none)
     return contests[0]
 
 

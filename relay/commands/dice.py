@@ -8,6 +8,7 @@ from relay.commands.results import note_retry, publish
 from relay.parser import LONGEST_COMMENT, Refusal, items_of
 from relay.table.command import Heard, Needs, command
 from relay.table.dice_text import describe
+from relay.table.pending import pending
 from relay.table.turn import Turn
 from relay.table.wording import quote
 from rules import dice
@@ -94,7 +95,9 @@ def _dice_or_check(turn: Turn, secret: bool) -> None:
     elif dice.starts_with_dice(text):
         _roll(turn, text, secret)
     elif not turn.typed.args:
-        raise turn.usage()
+        waits = pending(turn.game) if turn.here and turn.game.played else []
+        mine = next((wait for wait in waits if wait.remind and turn.me.number in wait.on), None)
+        raise Refusal(str(mine)) if mine and not secret else turn.usage()
     elif _DIE.search(turn.typed.args):
         raise turn.usage("Put the dice first.")
     elif turn.here and turn.game.played:

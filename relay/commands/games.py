@@ -65,9 +65,13 @@ def new(turn: Turn) -> None:
     opened.things.unrecorded.clear()  # Nobody can undo a game's first GM.
     opened.changed = True
     first = f"Players, make a character {actors.like_this(turn)}"
+    if turn.place is None:
+        first = (
+            "This chat is your seat: players will see your prose and rolls. First, !invite them."
+        )
     turn.announce(
         f"{turn.name} opens {name}, a game of {opened.system.title}. {RECORDED}\n"
-        f"!help always says what to do next. {first if turn.place else 'First, !invite players.'}"
+        f"Lost? Type !help. {first}"
     )
 
 
@@ -139,7 +143,7 @@ def _name_and_system(turn: Turn) -> tuple[str, str]:
             if text.lower().endswith(spelling) and text[: -len(spelling)][-1:] in " :,":
                 if name := tidy(text[: -len(spelling)].rstrip(" :,")):
                     return new_name(name), system.name
-                raise turn.usage("Give the game a name too.")
+                raise Refusal(f"Give the game a name too, like this: !game new Tales {system.name}")
     raise turn.usage(f"End with the rules to use: {listing(systems, 'or')}.")
 
 

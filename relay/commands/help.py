@@ -52,6 +52,8 @@ def next_step(turn: Turn) -> str:
         start = f"Make your character {actors.like_this(turn)}"
         return f"{lead} {actors.lost_key(turn) or start}"
     character = actors.default(turn) or own[0]
+    if owed := game.system.sheets.owed(game, character):
+        return f"{lead} {owed.what} !status shows what comes next."
     advance = " You have an advance to spend: !help advance." if character.advances else ""
     step = game.system.sheets.next_step(game, character)
     return (
@@ -106,9 +108,7 @@ def _groups(turn: Turn) -> dict[str, list[Command]]:
     playing = turn.here is not None and turn.game.played
     groups = {name: list(commands) for name, commands in turn.world.catalogue.groups.items()}
     if playing:
-        shared = {each.name for commands in groups.values() for each in commands}
-        own = [each for each in turn.game.system.commands if each.name not in shared]
-        groups[turn.game.system.name] = own
+        groups[turn.game.system.name] = _own_commands(turn)
         groups["gm"] = [c for group in groups.values() for c in group if c.who is not Who.ANYONE]
     usable = {
         name: [
@@ -131,9 +131,7 @@ def _explain(turn: Turn, asked: str, groups: Mapping[str, list[Command]]) -> lis
     commands, catalogue = turn.commands, turn.world.catalogue
     if asked not in commands and asked not in groups:
         if asked in catalogue.commands[None]:
-            raise Refusal(
-                f"!{asked} belongs to another game's rules. !help all lists what works here."
-            )
+            raise Refusal(f"This game has no !{asked}. !help all lists what works here.")
         known = [*groups, *(name for name in commands if " " not in name)]
         near = matches(asked, known) or [name for name in known if slips(asked, name) == 1]
         if len(set(near)) != 1:
@@ -144,8 +142,7 @@ def _explain(turn: Turn, asked: str, groups: Mapping[str, list[Command]]) -> lis
             )
             raise Refusal(f"I have no command or topic {echo(asked)}. {hint}")
         asked = near[0]
-    synopses = (turn.commands[each.name].synopsis for each in groups.get(asked, ()))
-    lines = ["; ".join(dict.fromkeys(synopses))] if asked in groups else []
+    lines = _topic(turn, asked, groups[asked]) if asked in groups else []
     if not lines and (found := commands.get(asked)):
         lines.append(_described(found))
         family = {c.name: c for c in commands.values() if c.name.startswith(f"{found.name} ")}
@@ -154,8 +151,29 @@ def _explain(turn: Turn, asked: str, groups: Mapping[str, list[Command]]) -> lis
     return lines
 
 
+def _topic(turn: Turn, name: str, commands: list[Command]) -> list[str]:
+    if name != "gm":
+        return [
+            f"{name.capitalize()}: {'; '.join(turn.commands[c.name].synopsis for c in commands)}"
+        ]
+    sections = {**turn.world.catalogue.groups, turn.game.system.name: _own_commands(turn)}
+    listed = {
+        heading: [f"!{each.name}" for each in group if each in commands]
+        for heading, group in sections.items()
+    }
+    lines = [
+        f"{heading.capitalize()}: {', '.join(names)}." for heading, names in listed.items() if names
+    ]
+    return [f"A GM's commands, each explained by !help and its name. {' '.join(lines)}"]
+
+
+def _own_commands(turn: Turn) -> list[Command]:
+    shared = {each.name for group in turn.world.catalogue.groups.values() for each in group}
+    return [each for each in turn.game.system.commands if each.name not in shared]
+
+
 def _described(found: Command) -> str:
-    text = f"{found.synopsis} — {found.summary}"
+    text = f"Usage: {found.synopsis} — {found.summary}"
     if found.who is not Who.ANYONE:
         text += f" For {found.who.value}."
     if found.aliases:

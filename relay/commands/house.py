@@ -17,16 +17,17 @@ SHORTEST_REMIND = 1
 REMIND_SWITCH = Switch("remind", "how long something waits before a private reminder")
 
 
-@command("house", "[SWITCH VALUE]", "!house", "!house remind 12h", who=Who.GM_TO_CHANGE)
+@command("house", "[SWITCH [VALUE]]", "!house", "!house remind 12h", who=Who.GM_TO_CHANGE)
 def house(turn: Turn) -> None:
-    """Shows the house rules, or sets one. An open contest keeps the rules it began with."""
+    """Shows the house rules, explains a switch, or sets it.
+    An open contest keeps the rules it began with."""
     game = turn.game
     switches = {switch.name: switch for switch in (*game.system.house.switches, REMIND_SWITCH)}
     if not turn.typed.args:
         settings = ", ".join(
             f"{name} {_setting(game, switch)}" for name, switch in switches.items()
         )
-        turn.reply(f"House rules: {settings}. A GM sets one with !house SWITCH VALUE.")
+        turn.reply(f"House rules: {settings}. !house SWITCH explains one, and a GM sets it.")
         return
     text = turn.typed.args
     for name in switches:  # `stack limit` is `stack_limit`.
@@ -85,7 +86,7 @@ def _explain(turn: Turn, system: System, typed: str, asking: str) -> None:
 def _setting(game: Game, switch: Switch) -> str:
     if switch is REMIND_SWITCH:
         minutes = remind_minutes(game)
-        return "none" if not minutes else "24h" if minutes == 24 * 60 else span(minutes)
+        return span(minutes) if minutes else "none"
     value = getattr(game.house, switch.name)
     return next((word for word, meant in switch.words.items() if meant == value), str(value))
 

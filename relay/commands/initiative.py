@@ -57,7 +57,7 @@ def end(turn: Turn) -> None:
     turn.record("The turn order ends.")
 
 
-@command("next")
+@command("next", aliases=("done",))
 def next_turn(turn: Turn) -> None:
     """Passes the turn on. A GM may, and so may whoever has it."""
     order = _current(turn)

@@ -56,7 +56,7 @@ def set_list(turn: Turn) -> None:
     if len(_lists(turn)) > MOST_LISTS:
         raise Refusal(f"A game holds {MOST_LISTS} lists. Remove one with !draw drop LIST.")
     text = f"{turn.name} sets the list {name}, with {count(len(items), 'item')}."
-    turn.record(text, prompt=f"Anyone may type !draw {name}")
+    turn.record(text, hint=f"Anyone may type !draw {name}")
 
 
 @command("draw drop", "LIST", "!draw drop Rumours", who=Who.GM)

@@ -34,12 +34,14 @@ def macro(turn: Turn) -> None:
     name = turn.typed.rest.partition("=")[0].strip().lower().removeprefix(prefix)
     body = command_of(" ".join(turn.typed.after("=").split()), prefix)
     built_in = turn.world.catalogue.commands[None]
-    if body is None or not re.fullmatch(r"[^\W\d_]\w{0,19}", name):
+    if body is None:
+        raise turn.usage("Put = between the name and the command.")
+    if not re.fullmatch(r"[^\W\d_]\w{0,19}", name):
         raise turn.usage("A macro's name is one word of up to 20 letters.")
     if name in built_in or name == "drop":
-        raise Refusal(f"{echo(name)} is one of my own commands. Choose another name.")
+        raise Refusal(f"{echo(name)} is a command in one of my games. Choose another name.")
     if body.verb not in built_in:
-        raise Refusal(f"A macro runs one of my own commands, and {echo(body.verb)} is not one.")
+        raise Refusal(f"After the =, put a command such as roll; {echo(body.verb)} is not one.")
     if len(body.raw) > LONGEST_MACRO or (name not in own and len(own) >= MOST_MACROS):
         raise Refusal(f"You can have {MOST_MACROS} macros of up to {LONGEST_MACRO} characters.")
     text = f"{body.verb} {body.raw}".strip()

@@ -1,5 +1,6 @@
 """Working with the record: striking, revealing, citing and counting."""
 
+import re
 import secrets
 from datetime import UTC, datetime
 
@@ -7,7 +8,7 @@ from relay.parser import Refusal
 from relay.table import undoing
 from relay.table.command import Heard, Needs, Who, command
 from relay.table.fairness import Tally, tallies
-from relay.table.pending import pending
+from relay.table.pending import new_prompts, pending
 from relay.table.record import LineKind, dice_of, facts_of, reference, reference_in
 from relay.table.turn import Turn
 from relay.table.values import REVEALED
@@ -34,7 +35,7 @@ def undo(turn: Turn) -> None:
         entry = _entry(turn)
         reason = turn.typed.raw[len(turn.typed.raw) - len(named[2]) :]
     else:
-        entry, reason = _last_standing(turn), turn.typed.raw
+        entry, reason = _last_standing(turn), re.sub("(?i)^last$", "", turn.typed.raw)
     turn.guarded = entry.hidden
     if not undoing.stands(entry):
         why = (
@@ -50,11 +51,13 @@ def undo(turn: Turn) -> None:
         )
     waiting = pending(game)
     undoing.restore(game, entry)
-    prompt = " ".join(w.prompt(turn.world, game) for w in pending(game) if w not in waiting)
-    lead = turn.commented(f"{turn.name} strikes {reference(entry)}", reason.lstrip("# "))
+    prompt = new_prompts(turn.world, game, waiting)
+    lead = turn.commented(f"{turn.name} undoes {reference(entry)}", reason.lstrip("# "))
     text = f"{lead}, which was: {entry.text}"
     striking = turn.record(text, LineKind.UNDO, hidden=entry.hidden, prompt=prompt)
     record.strike(turn.db, entry, by=striking)
+    if entry.hidden and turn.place:
+        turn.answer_here(f"That undid the hidden entry {reference(entry)}; the rest is in private.")
     if entry.hidden and entry.member and entry.member not in game.gms:
         turn.replies.result_to(game, game.member(entry.member), f"{lead}.")
 
@@ -78,7 +81,7 @@ def reveal(turn: Turn) -> None:
 def cite(turn: Turn) -> None:
     """Gives an entry of the record as plain text and as BBCode, ready for a forum post."""
     if (named := reference_in(turn.typed.rest)) and named[0]:
-        raise Refusal("A secret cannot be cited. A GM can !reveal it, which gives it a number.")
+        raise Refusal("A secret cannot be cited. A roll gets a number once a GM has typed !reveal.")
     entry = _entry(turn)
     when = datetime.fromtimestamp(entry.at, UTC).strftime("%Y-%m-%d %H:%M UTC")
     marks = ", struck" * bool(entry.struck_by) + ", imported" * _imported(turn, entry)

@@ -28,8 +28,14 @@ def note_retry(turn: Turn, tried: Collection[str], secret: bool) -> str:
         if line.struck_by or (line.hidden and not secret):
             continue
         if not set(tried).isdisjoint(facts.get("tried", ())):
-            scene = next(record.backwards_of(turn.db, turn.game.id, LineKind.SCENE), None)
-            if facts["success"] or (scene and scene.seq > line.seq):
+            if facts["success"] or line.seq < _latest_heading(turn):
                 return ""
             return f" (again, after failing {reference(line)})"
     return ""
+
+
+def _latest_heading(turn: Turn) -> int:
+    """A new scene or session makes it a new attempt."""
+    kinds = (LineKind.SCENE, LineKind.SESSION)
+    latest = (next(record.backwards_of(turn.db, turn.game.id, kind), None) for kind in kinds)
+    return max((line.seq for line in latest if line), default=0)

@@ -17,7 +17,7 @@ def sheet(turn: Turn) -> None:
     """Shows a character. An NPC's sheet goes only to a GM, in private."""
     game = turn.game
     if turn.typed.args:
-        character = game.cast.find(turn.typed.args)
+        character = game.cast.find(turn.typed.args, unmet_too=turn.is_gm)
     else:
         own = [c for c in game.cast.all() if c.player == turn.me.number]
         gone = own and all(character.fate is not Fate.PLAYING for character in own)
@@ -57,7 +57,7 @@ def _describe(turn: Turn, character: AnyCharacter) -> str:
     groups = groupby((r for r in view.ratings if r.score or r.maximum is None), lambda r: r.group)
     parts = [f"{group}: {', '.join(map(_rating, ratings))}" for group, ratings in groups]
     parts += [f"{heading}: {text}" for heading, text in view.details.items()]
-    if character.advances:
+    if character.advances and character.fate is Fate.PLAYING:
         parts.append(f"{count(character.advances, 'advance')} to spend with !advance")
     if character.notes:
         parts.append(f"Notes: {', '.join(map(quote, character.notes))}")

@@ -3,10 +3,11 @@
 from relay.commands.casting import grant_advances
 from relay.parser import LONGEST_COMMENT, Refusal, minutes_of, tidy
 from relay.table.command import Heard, Who, command
+from relay.table.pending import new_prompts, pending
 from relay.table.record import LineKind
 from relay.table.turn import Turn
 from relay.table.values import MINUTE, SCENE, SESSION, Session
-from relay.table.wording import listing, quote, span
+from relay.table.wording import count, listing, quote, span
 
 
 @command("session", heard=Heard.ASKER)
@@ -30,7 +31,8 @@ def start_session(turn: Turn) -> None:
     turn.game.things.put(SESSION, Session(last.number + 1, running=True))
     turn.facts["title"] = f"Session {last.number + 1}"
     title = turn.typed.raw.lstrip("# ")
-    turn.record(f"Session {last.number + 1} begins.", LineKind.SESSION, comment=title)
+    hint = "When it is over, !session end gives each player's character an advance."
+    turn.record(f"Session {last.number + 1} begins.", LineKind.SESSION, comment=title, hint=hint)
 
 
 @command("session end", who=Who.GM)
@@ -43,7 +45,9 @@ def end_session(turn: Turn) -> None:
     party = [character for character in turn.game.cast.in_play() if not character.npc]
     prompt = grant_advances(turn, party) if party else ""
     earned = f", with an advance for {listing((c.name for c in party), most=30)}" if party else ""
-    turn.record(f"Session {current.number} ends{earned}.", prompt=prompt)
+    if open_ends := sum(wait.remind for wait in pending(turn.game)):
+        prompt += f". Still pending: {count(open_ends, 'thing')}; see !status."
+    turn.record(f"Session {current.number} ends{earned}.", prompt=prompt.lstrip(". "))
 
 
 @command("scene", "[TITLE]", "!scene The docks at night", who=Who.GM_TO_CHANGE, free_text=True)
@@ -70,13 +74,14 @@ def time(turn: Turn) -> None:
         return
     passed = minutes_of(turn.typed.args)
     if not passed:
-        raise turn.usage("Time only moves forward, by m, h, d or w.")
-    before = _conditions(turn)
+        raise turn.usage("Say how much time passes, in minutes, hours, days, weeks or months.")
+    before, waiting = _conditions(turn), pending(game)
     game.things.put(MINUTE, game.minute + passed)
     changed = [
         f" {name} is {now}." for name, now in _conditions(turn).items() if now != before[name]
     ]
-    turn.record(f"Game time moves on {span(passed)}, to {span(game.minute)}.{''.join(changed)}")
+    text = f"Game time moves on by {span(passed)}.{''.join(changed)}"
+    turn.record(text, prompt=new_prompts(turn.world, game, waiting))
 
 
 def _conditions(turn: Turn) -> dict[str, str]:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from relay.parser import Refusal, items_of
+from relay.parser import Refusal, items_of, subject_of
+from relay.table.names import LONGEST_NAME, matches
 from relay.table.presence import nick_key
 from relay.table.turn import Turn
 from relay.table.values import PLAYING, Character, Fate
@@ -62,7 +63,7 @@ def controls(turn: Turn, character: AnyCharacter) -> bool:
 
 
 def controlled(turn: Turn, name: str) -> AnyCharacter:
-    character = turn.game.cast.find(name)
+    character = turn.game.cast.find(name, unmet_too=turn.is_gm)
     if not controls(turn, character):
         player = "the GM" if character.player is None else turn.name_of(character.player)
         raise Refusal(lost_key(turn) or f"{character.name} is played by {player}, not by you.")
@@ -81,10 +82,24 @@ def living(character: AnyCharacter) -> AnyCharacter:
     return character
 
 
+def name_and_rest(turn: Turn) -> tuple[str, str]:
+    """`NAME: rest`, for a command that must have both. The colon can go where the name is plain."""
+    name, rest = subject_of(turn.typed.args)
+    words = [] if name else rest.split()
+    names = [character.name for character in turn.game.cast.all()]
+    for cut in range(min(len(words) - 1, LONGEST_NAME // 2), 0, -1):
+        if len(matches(start := " ".join(words[:cut]).rstrip(","), names)) == 1:
+            name, rest = start, " ".join(words[cut:])
+            break
+    if not name or not rest:
+        raise turn.usage()
+    return name, rest
+
+
 def several(turn: Turn, text: str) -> list[AnyCharacter]:
     """The characters in a GM's list, where `all` means every player's."""
     cast = turn.game.cast
-    if text.lower() == "all":
+    if text.lower() in ("all", "everyone"):
         found = [character for character in cast.in_play() if not character.npc]
     else:
         found = [living(cast.find(name)) for name in items_of(text)]

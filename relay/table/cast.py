@@ -38,12 +38,13 @@ class Cast:
         character_id = self._things.get(NAME, fold(name))
         return None if character_id is None else self[character_id]
 
-    def find(self, typed: str) -> Character[Any]:
+    def find(self, typed: str, unmet_too: bool = True) -> Character[Any]:
+        """Without `unmet_too`, only its whole name finds an NPC that the table has not met."""
         if exact := self.named(typed):
             return exact
-        everyone = {character.name: character for character in self.all()}
-        known = [name for name, character in everyone.items() if character.known]
-        return everyone[pick(typed, everyone, "This game has no character", known)]
+        cast = {c.name: c for c in self.all() if c.known or unmet_too}
+        known = [name for name, character in cast.items() if character.known]
+        return cast[pick(typed, cast, "This game has no character", known)]
 
     def add(self, name: str, player: int | None, sheet: object) -> Character[Any]:
         if len(self.all()) >= MOST_CHARACTERS:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from math import erfc, sqrt
 
-from relay.table.record import PUBLIC, LineKind, dice_of
+from relay.table.record import PUBLIC, LineKind, dice_of, facts_of
 from storage import record
 from storage.database import Database
 
@@ -50,7 +50,8 @@ class Tally:
 def tallies(db: Database, game_id: int) -> list[Tally]:
     """Of the latest open rolls, by die, the most rolled first. Struck rolls count too."""
     rolls = PUBLIC.filter(record.backwards_of(db, game_id, LineKind.ROLL))
-    dice = (die for entry in islice(rolls, ROLLS_COUNTED) for die in dice_of(entry))
+    recent = (entry for entry in islice(rolls, ROLLS_COUNTED) if "choice" not in facts_of(entry))
+    dice = (die for entry in recent for die in dice_of(entry))
     shown: dict[range, Counter[int]] = {}
     for faces, face in islice(dice, DICE_COUNTED):
         if len(faces) > 1:

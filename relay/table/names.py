@@ -22,8 +22,13 @@ def matches(typed: str, names: Iterable[str]) -> list[str]:
     return (
         [name for name, text in folded.items() if text == wanted]
         or [name for name, text in folded.items() if text.startswith(wanted)]
+        or [name for name, text in folded.items() if _run_on(text) == _run_on(wanted)]
         or [name for name, text in folded.items() if f" {wanted}" in text]
     )
+
+
+def _run_on(name: str) -> str:
+    return name.replace(" ", "").replace("-", "")
 
 
 def slips(typed: str, name: str) -> int:
@@ -50,6 +55,8 @@ def suggestion(typed: str, names: Collection[str]) -> str:
     near = [name for name in names if slips(fold(typed), fold(name)) <= 1 + (len(name) > 4)]
     if near:
         return f" Did you mean {listing(near, 'or')}?"
+    if begun := [name for name in names if fold(typed).startswith(f"{fold(name)} ")]:
+        return f" Did you mean {max(begun, key=len)}? A comment needs a # before it."
     return f" Choose {listing(names, 'or', most=22)}." if names else ""
 
 

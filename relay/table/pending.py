@@ -7,6 +7,7 @@ from typing import Any
 from relay.parser import Attempt, Refusal
 from relay.table.attendance import name_of
 from relay.table.game import Game
+from relay.table.names import matches
 from relay.table.presence import nick_key
 from relay.table.system import Awaited
 from relay.table.values import TURN_ORDER, Character, Contest, Fate
@@ -40,6 +41,12 @@ def pending(game: Game) -> list[Wait]:
         *(wait for character in game.cast.in_play() for wait in character_waits(game, character)),
         *_turn_wait(game),
     ]
+
+
+def new_prompts(world: World, game: Game, before: list[Wait]) -> str:
+    """For what has become pending since."""
+    old = {wait.key for wait in before}
+    return " ".join(wait.prompt(world, game) for wait in pending(game) if wait.key not in old)
 
 
 def contest_wait(game: Game, contest: Contest[Any], numbered: bool) -> Wait:
@@ -89,7 +96,11 @@ def holders_of_turn(game: Game, name: str) -> tuple[int, ...]:
     """Who answers for a name in the turn order: a character's player, a nick, or the GMs."""
     if character := game.cast.named(name):
         return game.answering_for(character)
-    return tuple(games.last_holders(game.db, game.id, nick_key(name)).values()) or game.gms
+    if by_nick := games.last_holders(game.db, game.id, nick_key(name)):
+        return tuple(by_nick.values())
+    cast = {character.name: character for character in game.cast.in_play()}
+    meant = matches(name, cast)
+    return game.answering_for(cast[meant[0]]) if len(meant) == 1 else game.gms
 
 
 def _turn_wait(game: Game) -> Iterator[Wait]:

@@ -146,8 +146,12 @@ class Turn:
         hidden: bool = False,
         comment: str | None = None,
         prompt: str = "",
+        hint: str = "",
     ) -> Line:
-        """Enter a result or a change, and tell those who may know. The prompt is not kept."""
+        """Enter a result or a change, and tell those who may know.
+
+        The prompt goes with it but is not kept. A hint is a prompt that only the sender needs.
+        """
         game, me = self.game, self.me
         text = self.commented(text, comment)
         self.entry = game.add_entry(
@@ -162,13 +166,14 @@ class Turn:
         )
         self.facts["number"] = self.entry.number
         spoken = f"{reference(self.entry)} {text}\n{prompt}".rstrip()
-        if not hidden:
-            self.announce(spoken)
-            return self.entry
-        self.replies.result_to(game, me, self.worded(spoken), self.proof)
-        for gm in game.gms:
-            if gm != me.number:
+        if hidden:
+            self.replies.result_to(game, me, self.worded(spoken), self.proof)
+            for gm in set(game.gms) - {me.number}:
                 self.replies.result_to(game, game.member(gm), self.worded(spoken))
+        else:
+            self.announce(spoken)
+        if hint:
+            (self.tell if hidden else self.answer_here)(hint)
         return self.entry
 
     def commented(self, text: str, comment: str | None = None) -> str:

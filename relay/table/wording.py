@@ -63,15 +63,15 @@ def count(number: int, noun: str) -> str:
 
 
 def span(minutes: int) -> str:
-    parts = {"d": minutes // 1440, "h": minutes % 1440 // 60, "m": minutes % 60}
-    return " ".join(f"{size}{unit}" for unit, size in parts.items() if size) or "0m"
+    parts = {"day": minutes // 1440, "hour": minutes % 1440 // 60, "minute": minutes % 60}
+    return " ".join(count(size, unit) for unit, size in parts.items() if size) or "0 minutes"
 
 
 def difficulty(shift: int) -> str:
     """A bonus or penalty, to follow a rating."""
     if not shift:
         return ""
-    return f", bonus {shift} easier" if shift > 0 else f", penalty {-shift} harder"
+    return f", made {abs(shift)} {'easier' if shift > 0 else 'harder'}"
 
 
 def verdict(success: bool) -> str:
@@ -82,9 +82,13 @@ def fraction(chance: Fraction) -> str:
     return f"{chance.numerator}/{chance.denominator}"
 
 
-def odds(chance: Fraction) -> str:
+def percent(chance: Fraction) -> str:
     """Never rounded to a certainty that it is not."""
-    percent = f"{float(chance) * 100:.1f}".removesuffix(".0")
+    rounded = f"{float(chance) * 100:.1f}".removesuffix(".0")
     if 0 < chance < 1:
-        percent = {"0": "under 0.1", "100": "over 99.9"}.get(percent, percent)
-    return f"{percent}% ({fraction(chance)})" if chance.denominator < 10**40 else f"{percent}%"
+        rounded = {"0": "under 0.1", "100": "over 99.9"}.get(rounded, rounded)
+    return f"{rounded}%"
+
+
+def odds(chance: Fraction) -> str:
+    return percent(chance) + f" ({fraction(chance)})" * (chance.denominator < 10**40)

@@ -75,7 +75,7 @@ def test_quoted_text_holds_no_quote_separator_or_line_break(text):
         ("40", None),
         ("-1h", None),
         ("1.5h", None),
-        ("2 months", None),
+        ("2 months", 86_400),
         ("", None),
     ],
 )

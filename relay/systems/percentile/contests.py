@@ -45,7 +45,7 @@ class PercentileContests(Contests[Sheet, State]):
         why = {
             Ending.THREE_WINS: "",
             Ending.YIELDED: f"{behind} yields. ",
-            Ending.OUT_OF_SKILLS: f"{behind} has too few skills left. ",
+            Ending.OUT_OF_SKILLS: f"{behind} has too few skills left to draw level. ",
         }[state.ending]
         return f"{why}{ahead} WINS{f' {most}-{least}' if most else ''}."
 

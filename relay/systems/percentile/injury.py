@@ -58,7 +58,7 @@ def knock_out(turn: Turn) -> None:
     _record(turn, hero, sheet, f"{hero.name} is knocked out.")
 
 
-@command("tend", "NAME[: RUNG]", "!tend Vex", "!tend Vex: days")
+@command("tend", "NAME[: RUNG]", "!tend Vex", "!tend Vex: days", aliases=("heal",))
 def tend(turn: Turn) -> None:
     """Tends a knocked-out character within the hour, which starts its recovery. Only a GM can tend
     later, or set the rung."""
@@ -90,7 +90,7 @@ def recover(turn: Turn) -> None:
     typed, recovery = attempt_of(text), hero.sheet.recovery
     skills = [lookup.skill(hero, name) for name in typed.names]
     if recovery and not (skills or recovery.skills or recovery.settled):
-        raise Refusal(f"The first check names the skills. Type {_first_check(hero)}")
+        raise Refusal(f"The first check needs a skill. Type {_first_check(hero)}")
     arguments = (hero.sheet, skills, game.house, game.minute, turn.dice, lookup.shift_of(typed))
     if every:
         sheet, checks = percentile.recover_all(*arguments)
@@ -102,7 +102,7 @@ def recover(turn: Turn) -> None:
     rolls = ". ".join(map(describe, checks))
     state = "settles at" if sheet.recovery.settled else "shortens to"
     outcome = f"The recovery {state} {sheet.recovery.rung}."
-    text = f"{actors.credited(turn, hero)} recovers, {rolls}. {outcome}"
+    text = f"{actors.credited(turn, hero)} checks for recovery, {rolls}. {outcome}"
     _record(turn, hero, sheet, text, rolled=sheet.recovery.skills)
 
 
@@ -149,8 +149,8 @@ def _recovery_owed(hero: Hero, recovery: Recovery) -> Owed:
 
 
 def _first_check(hero: Hero) -> str:
-    skills = "SKILL" if hero.npc else listing(hero.sheet.skills, "or")
-    return f"{_typed(hero, 'recover', skills)} (or several, with commas) to shorten it."
+    skills = "what" if hero.npc else f"whichever of {listing(hero.sheet.skills, 'or')}"
+    return f"{_typed(hero, 'recover', 'SKILL')}, with {skills} helps to heal. A failure is final."
 
 
 def _typed(hero: Hero, verb: str, rest: str = "") -> str:
@@ -161,7 +161,7 @@ def _typed(hero: Hero, verb: str, rest: str = "") -> str:
 def _patient(turn: Turn, name: str) -> Hero:
     if not name:
         raise turn.usage()
-    turn.subject = actors.living(turn.game.cast.find(name))
+    turn.subject = actors.living(turn.game.cast.find(name, unmet_too=turn.is_gm))
     return turn.subject
 
 
@@ -178,7 +178,7 @@ def _whose(turn: Turn, awaited: Callable[[Hero], bool]) -> tuple[Hero, str]:
     name, text = subject_of(turn.typed.args)
     own = filter(awaited, [turn.acting] if turn.acting else actors.mine(turn))
     skills = ["all", *(skill for hero in own for skill in hero.sheet.skills)]
-    everyone = [hero.name for hero in turn.game.cast.in_play()]
+    everyone = [hero.name for hero in turn.game.cast.in_play() if hero.known or turn.is_gm]
     if not name and matches(text, everyone) and not matches(text, skills):
         name, text = text, ""
     return actors.actor(turn, name, awaited), text

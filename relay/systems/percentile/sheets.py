@@ -64,8 +64,12 @@ class PercentileSheets(Sheets[Sheet]):
                 raise turn.usage("Name the new skill.")
             skill = lookup.fresh(rest, sheet)
             sheet, die = percentile.learn(sheet, skill, house, turn.dice)
-            rolled = "" if die is None else f" (die {die:02})"
+            rolled = "" if die is None else f" (rolled {die:02})"
             return Revised(sheet, f"the new skill {skill} {sheet.skills[skill]}{rolled}")
+        text = text.removesuffix("+10").strip()
+        if not matches(text, [*sheet.skills, *sheet.talents, lookup.STAY_CONSCIOUS]):
+            skills = listing(sheet.skills, "or")
+            raise Refusal(f"Improve {skills}, or learn something with !advance new SKILL")
         skill = lookup.skill(character, text)
         improved = percentile.improve(sheet, skill, house)
         return Revised(
@@ -97,7 +101,7 @@ class PercentileSheets(Sheets[Sheet]):
             details["Talents"] = ", ".join(f"{t} ({skill})" for t, skill in sheet.talents.items())
         if recovery := sheet.recovery:
             details["Recovery"] = (
-                f"{recovery.rung}, {'settled' if recovery.settled else 'checks to come'}"
+                f"{recovery.rung}, {'settled' if recovery.settled else 'unless checks shorten it'}"
             )
         return SheetView(
             tuple(Rating(*skill) for skill in sheet.skills.items()),
@@ -138,4 +142,4 @@ def reroll(turn: Turn) -> None:
 
 def _starting(sheet: Sheet) -> str:
     rolled = zip(sheet.skills.items(), sheet.starting_dice, strict=False)
-    return ", ".join(f"{skill} {rating} (die {die:02})" for (skill, rating), die in rolled)
+    return ", ".join(f"{skill} {rating} (rolled {die:02})" for (skill, rating), die in rolled)

@@ -16,10 +16,8 @@ from rules import percentile
 @command("talent", "NAME = SKILL", "!talent Skeleton Key = Lock Picking", discreet=True)
 def take(turn: Turn) -> None:
     """Takes a starting talent: an odd power or possession, tied to one of your skills."""
-    name, text = subject_of(turn.typed.args) if "=" in turn.typed.args else ("", "")
-    hero = actors.actor(turn, name) if text else None
-    if hero is None:
-        raise turn.usage("Name the talent, then = and one of your skills.")
+    name, text = subject_of(turn.typed.args) if "=" in turn.typed.args else ("", turn.typed.args)
+    hero = actors.actor(turn, name)
     talent, skill = read(turn, hero, text)
     colour = percentile.missing_colour(hero.sheet, turn.game.house)
     if hero.npc:
@@ -29,7 +27,7 @@ def take(turn: Turn) -> None:
     turn.game.cast.save(hero, sheet=sheet)
     kind = f"{colour} talent" if colour else "talent"
     text = f"{actors.credited(turn, hero)} takes the {kind} {talent}, tied to {skill}."
-    turn.record(text, hidden=hero.npc, prompt=f"It needs no roll: !use {talent}")
+    turn.record(text, hidden=hero.npc, hint=f"It needs no roll: !use {talent}")
 
 
 @command("use", "TALENT", "!use Smoke Bomb")
@@ -46,7 +44,7 @@ def use(turn: Turn) -> None:
 
 def read(turn: Turn, hero: Hero, text: str) -> tuple[str, str]:
     """`NAME = SKILL`."""
-    talent, _, skill = map(tidy, text.partition("="))
+    talent, _, skill = map(tidy, text.partition("=" if "=" in text else ":"))
     if not talent or not skill:
         raise turn.usage("Name the talent, then = and one of your skills.")
     return lookup.fresh(talent, hero.sheet), lookup.skill(hero, skill)

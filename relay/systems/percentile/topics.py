@@ -32,10 +32,10 @@ HOUSE = HouseRules(
 TOPICS = (
     Topic(
         "characters",
-        rule="Name any three skills. A die rates each: up to 10 gives 10, to 30 gives 15, to 50 "
-        "gives 25, to 70 gives 35, to 90 gives 45, and higher gives 50.",
-        ruling="The dice go to the skills in the order named. A 90, which the author lists "
-        "twice, gives 45.",
+        rule="Name any three skills. A die sets each rating: 00-10 gives 10, 11-30 gives 15, "
+        "31-50 gives 25, 51-70 gives 35, 71-90 gives 45, and 91-99 gives 50.",
+        ruling="The dice go to the skills in the order named. The author's table puts 90 in two "
+        "rows; here it gives 45.",
         house="Your three dice stay yours: make the character again before it acts and you get "
         "the same ones. Only !reroll, death or retirement brings new dice.",
         also=("creation", "skills"),
@@ -44,8 +44,8 @@ TOPICS = (
         "talents",
         rule="A talent is an odd power or a possession, tied to a skill. Unopposed it mostly "
         "just works; in a contest it adds that skill. A setting may require one for colour.",
-        ruling="You start with two (starting_talents), taken whenever you like. A required one "
-        "(colour) is your first, and you cannot act without it.",
+        ruling="You start with two (starting_talents), taken whenever you like. If the setting "
+        "requires one (colour), you take that first, and cannot act until you have.",
         also=("colour",),
     ),
     Topic(
@@ -54,7 +54,8 @@ TOPICS = (
         "enough.",
         ruling="The die shows 00 to 99 and must be strictly under. Any number of different "
         "skills may stack, unless the table sets stack_limit.",
-        house="A bonus or a penalty moves each named rating, for that action only.",
+        house="A bonus or a penalty moves each named rating, for that action only. With no "
+        "fitting skill, the GM may name a bare rating to roll under, as in !check 10.",
         also=("dice", "stacking", "bonus", "penalty", "difficulty"),
     ),
     Topic(
@@ -63,8 +64,8 @@ TOPICS = (
         "loser may try other relevant skills. Most wins takes the match; three end it at once.",
         ruling="Ties are rolled again. Only the side behind goes on, with an unused skill, while "
         "the leader keeps theirs. A level score gets one more roll-off at once. You lose by "
-        "yielding, or with fewer unused skills than you trail by. In the first roll-off, none "
-        "adds 0. The GM judges what is relevant.",
+        "yielding, or with fewer unused skills than you trail by. With no fitting skill, answer "
+        "none in the first roll-off, which adds 0. The GM judges what is relevant.",
         also=("opposed", "roll-off", "vs", "combat"),
     ),
     Topic(

@@ -9,7 +9,7 @@ from relay.systems.skein.sheets import Hero, ability
 from relay.table.game import Game
 from relay.table.system import Chart, Checked, Checks
 from relay.table.turn import Turn
-from relay.table.wording import difficulty, fraction, odds, verdict
+from relay.table.wording import difficulty, fraction, odds, percent, verdict
 from rules import skein
 from rules.core import Dice
 from rules.skein import ABILITIES, Kind, Roll, Sheet
@@ -36,7 +36,7 @@ class SkeinChecks(Checks[Sheet]):
             turn.facts["chance"] = fraction(chances.win)
             turn.reply(
                 f"Odds for {named(ours)} against {named(theirs[0])}: win {odds(chances.win)}, "
-                f"draw {odds(chances.draw)}, loss {odds(chances.loss)}."
+                f"draw {percent(chances.draw)}, loss {percent(chances.loss)}."
             )
             return
         chance = roll_chance(ours, house)

@@ -40,7 +40,10 @@ def explain(error: Illegal, hero: Hero | None) -> str:
                 "A modifier goes from -5 (easier) to +5 (harder). For more, use bonus or penalty."
             )
         case rules.SkillsOnly(talent):
-            return f"{talent or 'That'} is a talent, and only skills take a modifier or training."
+            return (
+                f"{talent or 'That'} is a talent, and only skills take a modifier or training. "
+                "For difficulty, use bonus N or penalty N."
+            )
         case rules.AtMaximum(ability, maximum):
             return f"{ability} is at its maximum of {maximum}, so nothing is spent. Choose another."
     raise error

@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
-from relay.commands.characters import prompt_for
-from relay.parser import Refusal, items_of, subject_of
+from relay.commands.characters import coaching
+from relay.parser import Refusal, items_of
 from relay.table import actors
 from relay.table.command import Who, command
 from relay.table.game import Game
@@ -24,6 +24,12 @@ _WORDS = re.compile(r"(?i)weap\w* \w+|missile use|sex appeal|\S+")
 
 
 def ability(typed: str) -> str:
+    if typed.title() in list(Attribute):
+        based = (name for name, each in ABILITIES.items() if each.first == typed.title())
+        raise Refusal(
+            f"{typed.title()} is an attribute, which is fixed at creation and never rolled. "
+            f"Name an ability, such as {listing(based, 'or')}."
+        )
     return pick(typed, ABILITIES, "Skein has no ability")
 
 
@@ -83,10 +89,9 @@ class SkeinSheets(Sheets[Sheet]):
             return None
         what = f"{character.name} has abilities to pick: {still_to_pick(sheet.missing)}."
         if sheet.picks:
-            tiers = (
-                f"!pick {tier} {', '.join(['ABILITY'] * n)}" for tier, n in sheet.missing.items()
-            )
-            return Owed("draft", what, f"{listing(tiers)}; !rules abilities lists them.")
+            rest = f"the last {sum(sheet.missing.values())}"
+            first = next(iter(sheet.missing))
+            return Owed("draft", what, f"!pick and {rest}, best first, or !pick {first} ABILITY.")
         todo = (
             "!pick and nine abilities, best first: two get their full starting value, three half "
             f"and four a third. Choose from {', '.join(ABILITIES)}."
@@ -117,22 +122,21 @@ def pick_abilities(turn: Turn) -> None:
     names = list(map(ability, items if items[1:] else _WORDS.findall(items[0])))
     if tiered:
         sheet = skein.pick(hero.sheet, Tier(tiered[1].lower()), names)
+    elif len(names) == sum(hero.sheet.missing.values()):  # Just what the draft still lacks.
+        sheet = hero.sheet
+        for tier, number in hero.sheet.missing.items():
+            sheet, names = skein.pick(sheet, tier, names[:number]), names[number:]
     else:
         sheet = skein.pick_all(hero.sheet, names)
     hero = turn.game.cast.save(hero, sheet=sheet)
-    ready = f"{hero.name} is ready: {turn.game.system.sheets.next_step(turn.game, hero)}"
-    turn.record(
-        f"{actors.credited(turn, hero)} has picked. {_picks(sheet)}.",
-        prompt=prompt_for(turn, hero) or ready,
-    )
+    text = f"{actors.credited(turn, hero)} has picked. {_picks(sheet)}."
+    turn.record(text, hint=coaching(turn, hero))
 
 
 @command("train", "NAME: SKILL", "!train Vex: Singing", who=Who.GM, discreet=True)
 def train(turn: Turn) -> None:
     """Adds 1 to a skill. Talents cannot be trained."""
-    name, text = subject_of(turn.typed.args)
-    if not name or not text:
-        raise turn.usage()
+    name, text = actors.name_and_rest(turn)
     hero, skill = actors.actor(turn, name), ability(text)
     sheet = skein.train(hero.sheet, skill)
     turn.game.cast.save(hero, sheet=sheet)
@@ -141,7 +145,10 @@ def train(turn: Turn) -> None:
 
 
 def still_to_pick(missing: dict[Tier, int]) -> str:
-    return listing(f"{number} {tier}" for tier, number in missing.items())
+    return listing(
+        f"{number} at {'a third' if tier is Tier.THIRD else tier}"
+        for tier, number in missing.items()
+    )
 
 
 def _attributes(turn: Turn, text: str) -> dict[Attribute, int]:
