@@ -1,0 +1,14 @@
+"""Every benchmark, on an otherwise idle machine: python -m benchmarks"""
+
+import json
+
+from benchmarks import chronicle, pacing, scale, speed
+
+for name, measure in {
+    "speed": speed.measure,
+    "memory": speed.measure_memory,
+    "scale": scale.measure,
+    "pacing": pacing.measure,
+    "chronicle": chronicle.measure,
+}.items():
+    print(name, json.dumps(measure(), indent=2), flush=True)
