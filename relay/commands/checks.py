@@ -91,7 +91,7 @@ def read_side(turn: Turn, text: str) -> tuple[AnyCharacter | None, Attempt]:
     if other.npc:
         missing = f"{other.name} has not been seen to roll"
         typed = replace(typed, names=tuple(pick(n, other.shown, missing) for n in typed.names))
-    turn.subject = other
+    turn.subject = other = game.cast.as_seen(other)
     return other, game.system.checks.resolve(game, other, typed)
 
 

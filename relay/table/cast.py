@@ -18,7 +18,7 @@ class Cast:
     def __init__(self, things: Things, sheets: Sheets[Any]) -> None:
         self._things = things
         self._kind = sheets.kind
-        self._scores = sheets.scores
+        self._sheets = sheets
 
     def __getitem__(self, character_id: int) -> Character[Any]:
         character = self._things.get(self._kind, character_id)
@@ -53,11 +53,6 @@ class Cast:
         return self.save(Character(character_id, self._claim(name, character_id), player, sheet))
 
     def save(self, character: Character[Any], **changes: Any) -> Character[Any]:
-        if character.shown and "sheet" in changes:  # A rating that changes is a secret again.
-            old, new = self._scores(character.sheet), self._scores(changes["sheet"])
-            changes["shown"] = tuple(
-                n for n in character.shown if n in new and new[n] == old.get(n)
-            )
         character = replace(character, **changes)
         self._things.put(self._kind, character, character.id)
         return character
@@ -67,10 +62,19 @@ class Cast:
         return self.save(character, name=self._claim(name, character.id))
 
     def note_action(self, character: Character[Any], rolled_openly: tuple[str, ...] = ()) -> None:
-        rated = self._scores(character.sheet) if character.npc else {}
-        shown = tuple(name for name in rated if name in character.shown + rolled_openly)
+        scores = self._sheets.scores(character.sheet) if character.npc else {}
+        shown = character.shown | {name: scores[name] for name in rolled_openly if name in scores}
         if not character.acted or shown != character.shown:
             self.save(character, acted=True, shown=shown)
+
+    def as_seen(self, character: Character[Any]) -> Character[Any]:
+        """With only what the whole table may know of its sheet."""
+        if not character.npc:
+            return character
+        sheet = blank = self._sheets.blank
+        for name, rating in character.shown.items():
+            sheet = self._sheets.rate(sheet, name, rating, blank).sheet
+        return replace(character, sheet=sheet, notes=(), advances=0)
 
     def _claim(self, typed: str, character_id: int) -> str:
         name = new_name(typed)

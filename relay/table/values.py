@@ -1,6 +1,6 @@
 """The things that every game has. They are stored, so a change here needs a migration."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Generic, TypeVar
 
@@ -34,9 +34,8 @@ class Character(Generic[Sheet]):
     advances: int = 0
     spent: int = 0  # Given back if the character is made again.
     notes: tuple[str, ...] = ()
-    shown: tuple[
-        str, ...
-    ] = ()  # The skills of an NPC that were rolled in the open, as they now are.
+    # An NPC's ratings as last rolled in the open, whatever they have become since.
+    shown: dict[str, int] = field(default_factory=dict)
     call: Call | None = None
 
     @property

@@ -52,8 +52,6 @@ def billing(game: Game, character: Character[Any]) -> Billing:
 
 
 def portrait(game: Game, character: Character[Any]) -> Portrait:
-    sheet = game.system.sheets.view(game, character)
-    if character.npc:
-        seen = tuple(rating for rating in sheet.ratings if rating.name in character.shown)
-        return Portrait(billing(game, character), SheetView(seen, sheet.scale))
-    return Portrait(billing(game, character), sheet, character.notes, character.advances)
+    seen = game.cast.as_seen(character)
+    sheet = game.system.sheets.view(game, seen)
+    return Portrait(billing(game, character), sheet, seen.notes, seen.advances)

@@ -43,7 +43,7 @@ async def test_no_page_holds_a_secret(site, table):
     assert unmet == nobody
 
 
-async def test_an_npcs_rating_is_secret_again_once_the_gm_changes_it(site, table):
+async def test_an_npcs_new_rating_is_secret_until_it_is_rolled(site, table):
     play(table, "salt_market")
     guard = site.link("<mara> !publish") + "characters/4"
     table.play("<mara pm> !set Palace Guard: Wrestling 63")
