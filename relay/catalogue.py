@@ -23,6 +23,7 @@ from relay.commands import (
     sheets,
     speech,
     story,
+    whispers,
 )
 from relay.systems import SYSTEMS
 from relay.table.command import Command, declared_in
@@ -32,7 +33,7 @@ GROUPS = {
     "dice": declared_in(dice, macros, lists),
     "characters": declared_in(characters, sheets, casting),
     "actions": declared_in(checks, contests, initiative),
-    "story": declared_in(speech, story, catching_up, record),
+    "story": declared_in(speech, whispers, story, catching_up, record),
     "table": declared_in(games, gms, seats, publishing, house, help),
     "keys": declared_in(logins),
 }

@@ -6,7 +6,7 @@ from relay import permission
 from relay.commands import speech
 from relay.commands.dice import inline_rolls, roll_inline
 from relay.outcome import Outcome, log_bug
-from relay.parser import Refusal, plain
+from relay.parser import NotAllowed, Refusal, plain
 from relay.reading import Order, Part, Prose, Slip
 from relay.table import credentials, dice_text, reminders
 from relay.table.command import Heard
@@ -22,6 +22,10 @@ _KEY_SHOWN = (
     "Get a new one with !key or !invite, and send it to me only in private."
 )
 _KEY_ASTRAY = "That held a key or a code, so I did nothing. Send just !login KEY or !join CODE."
+_NOT_A_SEAT = (
+    "Only I can read this chat, so nobody got that. To reach one person, type !whisper NICK: TEXT; "
+    "to speak as your character, !say TEXT; for more, !help."
+)
 
 
 class Dispatcher:
@@ -48,8 +52,10 @@ class Dispatcher:
             self.refuse(turn, outcome, f"I have no such command. Did you mean {meant}?")
         elif self._within_rate(turn, outcome):
             turn.guarded = turn.world.catalogue.commands[None][part.name].heard is Heard.PRIVATE
-            _attempt(turn, outcome, lambda: _run(turn, part))
-            _relay_order(turn, part)
+            if _attempt(turn, outcome, lambda: _run(turn, part)):
+                _relay_order(turn, part)
+            elif turn.place and not turn.guarded:
+                turn.take_part()  # They have spoken at the table, even if to no effect.
 
     def refuse(self, turn: Turn, outcome: Outcome, text: str) -> None:
         if self._within_rate(turn, outcome):
@@ -62,10 +68,10 @@ class Dispatcher:
             return
         rolls = [] if turn.message.edit else inline_rolls(plain(prose.unquoted))
         if turn.at_table:
-            _attempt(turn, outcome, lambda: speech.prose(turn, prose.text))
+            _attempt(turn, outcome, lambda: speech.prose(turn, prose.text, prose.story))
         elif not rolls and self._hints.count(turn.player.id, turn.now) == 1:
             # Only once a minute, or two bots could keep each other talking.
-            turn.tell("I pass on nothing from this chat: it is no seat at a table. Type !help.")
+            turn.tell(_NOT_A_SEAT)
         if rolls and self._within_rate(turn, outcome):
             _attempt(turn, outcome, lambda: _roll_inline(turn, rolls))
 
@@ -109,7 +115,7 @@ def _relay_order(turn: Turn, order: Order) -> None:
         turn.replies.letters += answers
 
 
-def _attempt(turn: Turn, outcome: Outcome, action: Callable[[], None]) -> None:
+def _attempt(turn: Turn, outcome: Outcome, action: Callable[[], None]) -> bool:
     letters, here = len(turn.replies.letters), turn.here
     try:
         with turn.db.savepoint():
@@ -119,13 +125,20 @@ def _attempt(turn: Turn, outcome: Outcome, action: Callable[[], None]) -> None:
         del turn.replies.letters[letters:]
         turn.reset(here and turn.world.game(games.matching(turn.db, id=here.id)[0]))
         outcome.ok = False
-        if turn.place and turn.guarded and not isinstance(error, permission.NotAllowed):
-            turn.tell(text)
-            text = "That did not work; I have said why in private."
-        turn.answer_here(text)
-    else:
-        outcome.dice += [face for *_, face in turn.thrown]
-        outcome.facts |= turn.facts
+        _say_why(turn, text, repeats_nothing=isinstance(error, NotAllowed))
+        return False
+    outcome.dice += [face for *_, face in turn.thrown]
+    outcome.facts |= turn.facts
+    return True
+
+
+def _say_why(turn: Turn, text: str, repeats_nothing: bool) -> None:
+    if turn.place and turn.guarded and not repeats_nothing:
+        turn.tell(text)
+        text = "That did not work; I have said why in private."
+    elif not turn.place and turn.here and turn.replies.which_game(turn.game, turn.player.id):
+        text += f" (This chat is set to {turn.game.name}; !game use NAME changes that.)"
+    turn.answer_here(text)
 
 
 def _explanation(turn: Turn, error: Exception) -> str:

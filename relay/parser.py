@@ -12,6 +12,10 @@ class Refusal(Exception):
     """One helpful line for whoever typed the command, which then has no effect at all."""
 
 
+class NotAllowed(Refusal):
+    """It repeats nothing that was typed, so it can go back to where the command came from."""
+
+
 _FORMATTING = re.compile(
     r"\x03(?:[0-9]{1,2}(?:,[0-9]{1,2})?)?|\x04(?:[0-9a-fA-F]{6}(?:,[0-9a-fA-F]{6})?)?"
     # Other controls, direction overrides, and what XML or UTF-8 cannot carry.

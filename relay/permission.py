@@ -2,8 +2,8 @@
 
 from itertools import islice
 
-from relay.commands.games import HOW_TO_OPEN
-from relay.parser import Refusal
+from relay.commands.games import HOW_TO_OPEN, shelf_hint
+from relay.parser import NotAllowed
 from relay.reading import Order
 from relay.table import actors
 from relay.table.command import Heard, Needs, Who
@@ -12,10 +12,6 @@ from relay.table.wording import listing
 from storage import record
 
 LINES_CHECKED_WHEN_LATE = 200
-
-
-class NotAllowed(Refusal):
-    """It repeats nothing that was typed, so it can go back to where the command came from."""
 
 
 def admit(turn: Turn, order: Order) -> None:
@@ -51,13 +47,15 @@ def _require_place(turn: Turn, needs: Needs) -> None:
     others = (name for name in turn.world.catalogue.systems if name not in HOW_TO_OPEN)
     how = f"{HOW_TO_OPEN} (or {listing(others, 'or')})"
     if turn.place:
-        raise NotAllowed(f"No game is open here. To open one as its GM, type {how}")
+        raise NotAllowed(
+            f"No game is open here.{shelf_hint(turn)} To open one as its GM, type {how}"
+        )
     if mine := turn.world.open_games_of(turn.player.id):
         names = listing(row.name for row in mine)
         raise NotAllowed(f"You are in {names}. Choose one first: !game use {mine[0].name}")
     raise NotAllowed(
-        "I know you from no open game. Speak in its room first, !login with your key, or !join "
-        f"with a code from its GM. To open your own, type {how}"
+        f"I know you from no open game.{shelf_hint(turn)} Speak in its room first, !login with "
+        f"your key, or !join with a code from its GM. To open your own, type {how}"
     )
 
 

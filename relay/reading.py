@@ -14,7 +14,8 @@ from relay.table.names import slips
 from relay.table.wording import NO_HIGHLIGHT
 
 SHORTEST_SLIP = 3  # Shorter words are one slip away from far too much.
-_STUCK = re.compile(r"([a-z]+?)([0-9]*d[0-9%f].*|[0-9].*)")
+# `!r2d6`, or just `!2d6`.
+_DICE_IN_VERB = re.compile(r"(roll|rh|r|secret|(?=[0-9]*d[0-9]))([0-9]*d[0-9f].*|[0-9].*)")
 _WRONG_PREFIX = re.compile(r"(?:[!/\\]+|\.)(whisper|secret|npc)\b", re.IGNORECASE)
 _LABELS = re.compile(r"(?:<[^<>]*> |\[[^\[\]]*\] |\* \S+ )*")  # Any relay's.
 _OUR_LABEL = re.compile(rf"(?:<|\* ).{NO_HIGHLIGHT}")
@@ -24,6 +25,10 @@ _OUR_LABEL = re.compile(rf"(?:<|\* ).{NO_HIGHLIGHT}")
 class Prose:
     text: str
     unknown_command: bool = False  # Perhaps another bot's.
+
+    @property
+    def story(self) -> str:
+        return self.text.partition("\n")[2] if self.unknown_command else self.text
 
     @property
     def unquoted(self) -> str:
@@ -120,8 +125,9 @@ class Reader:
             args, mark, comment = (body.raw, "", "") if free_text else body.raw.partition(" #")
             comment = "" if typed.comment else mark + comment
             return Typed(body.verb, f"{args} {typed.raw}{comment}".strip())
-        if (stuck := _STUCK.fullmatch(typed.verb)) and stuck[1] in ("r", "roll", "rh", "secret"):
-            return Typed(stuck[1], f"{stuck[2]}{' ' * typed.raw[:1].isalnum()}{typed.raw}")
+        if stuck := _DICE_IN_VERB.fullmatch(typed.verb):
+            verb, dice = stuck[1] or "roll", stuck[2]
+            return Typed(verb, f"{dice}{' ' * typed.raw[:1].isalnum()}{typed.raw}")
         return None
 
     def _named(self, typed: Typed) -> tuple[str, Typed]:

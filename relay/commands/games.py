@@ -136,6 +136,15 @@ def delete(turn: Turn) -> None:
         turn.reply(f"{shelved.name} is erased.")
 
 
+def shelf_hint(turn: Turn) -> str:
+    """A sentence about the newest game here, for when none is open."""
+    rows = _at_table(turn) if turn.place else _mine(turn)
+    if not (shelved := [row for row in rows if not row.open]):
+        return ""
+    name = max(shelved).name
+    return f" {name} is shelved; its GM can type !game open {name} to go on."
+
+
 def _name_and_system(turn: Turn) -> tuple[str, str]:
     text, systems = turn.typed.args, turn.world.catalogue.systems
     for system in systems.values():

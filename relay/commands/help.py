@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from relay.commands.games import shelf_hint
 from relay.parser import Refusal, fold
 from relay.table import actors
 from relay.table.command import Command, Heard, Needs, Who, command
@@ -80,8 +81,8 @@ def _without_game(turn: Turn) -> str:
     first, *others = systems
     join = "" if turn.place else " With an invitation, !join CODE; with a key, !login KEY."
     return (
-        "I roll dice and referee games. Try !roll 2d6+1. To run a game as its GM, type "
-        f"!game new My Game {first} (or {listing(others, 'or')}; see !rules).{join}"
+        f"I roll dice and referee games. Try !roll 2d6+1.{shelf_hint(turn)} To run a game as its "
+        f"GM, type !game new My Game {first} (or {listing(others, 'or')}; see !rules).{join}"
     )
 
 

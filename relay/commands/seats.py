@@ -2,7 +2,7 @@
 
 from relay.commands.games import RECORDED
 from relay.commands.help import next_step
-from relay.parser import Refusal
+from relay.parser import NotAllowed, Refusal
 from relay.table import attendance
 from relay.table.command import Heard, Needs, Who, command
 from relay.table.credentials import INVITATION, credentials_in, digest, mint
@@ -22,8 +22,8 @@ def invite(turn: Turn) -> None:
     code = mint(INVITATION)
     turn.game.update(invitation_hash=digest(code))
     turn.tell(
-        f"To bring a friend into {turn.game.name}, pass them this line outside the game. "
-        f"They send it to me in private: !join {code}",
+        f"To bring friends into {turn.game.name}, pass them this line outside the game. It serves "
+        f"them all, and ends any earlier code. They send it to me in private: !join {code}",
         LetterKind.CREDENTIAL,
     )
 
@@ -32,8 +32,10 @@ def invite(turn: Turn) -> None:
 def join(turn: Turn) -> None:
     """Takes a seat at a table: this chat becomes your room there."""
     codes = credentials_in(turn.typed.rest)
-    if not codes or turn.place:
-        raise turn.usage("Ask the GM for a code, and send it to me in private.")
+    if turn.place:
+        raise NotAllowed("In this room you are at the table already: just play, or type !help.")
+    if not codes:
+        raise turn.usage("Ask the GM for a code.")
     row = games.find(turn.db, invitation_hash=digest(codes[0]))
     if row is None or not row.open:
         raise Refusal("That code opens no table. Ask the GM for a new one, from !invite.")

@@ -1,19 +1,16 @@
-"""Prose, speaking in character, and whispers."""
+"""Prose, and speaking in character."""
 
 import re
 
 from relay.commands.dice import inline_rolls, roll_inline
 from relay.parser import Refusal, plain, subject_of
-from relay.table import actors, attendance, identity
-from relay.table.command import Heard, Needs, command
+from relay.table import actors
+from relay.table.command import command
+from relay.table.names import matches
 from relay.table.record import LineKind
 from relay.table.turn import Turn
-from relay.table.wording import label
-from storage import mail
-from storage.mail import LetterKind
+from relay.table.wording import echo
 
-MOST_WHISPERS_WAITING = 50
-_FIRST_NAME = re.compile(r"<[^<>]+>[:,]?|\S*")  # A copied label may hold spaces.
 _OUT_OF_CHARACTER = re.compile(r"\(\(.*?\)\)|^\(\(.*?$", re.DOTALL | re.MULTILINE)
 
 
@@ -24,10 +21,11 @@ def relay(turn: Turn, text: str, action: bool = False) -> None:
     turn.replies.prose(turn.game, turn.name, marks + text, action, origin)
 
 
-def prose(turn: Turn, text: str) -> None:
+def prose(turn: Turn, text: str, story: str) -> None:
+    """`story` is the part of the text that belongs in the chronicle."""
     relay(turn, text, turn.message.action)
     kind = LineKind.ACTION if turn.message.action else LineKind.PROSE
-    _keep(turn, kind, turn.name, text)
+    _keep(turn, kind, turn.name, story)
 
 
 @command("say", "NAME: TEXT", "!say Vex: Stand back!", discreet=True, free_text=True)
@@ -36,61 +34,16 @@ def say(turn: Turn) -> None:
     _in_character(turn, LineKind.SPEECH)
 
 
-@command("emote", "NAME: TEXT", "!emote Vex: bows low", discreet=True, free_text=True)
+@command(
+    "emote", "NAME: TEXT", "!emote Vex: bows low", aliases=("me",), discreet=True, free_text=True
+)
 def emote(turn: Turn) -> None:
     """Acts as a character that you control."""
     _in_character(turn, LineKind.EMOTE)
 
 
-@command(
-    "whisper",
-    "NICK: TEXT",
-    "!whisper bob: the porter is lying",
-    needs=Needs.TABLE,
-    heard=Heard.PRIVATE,
-    free_text=True,
-)
-def whisper(turn: Turn) -> None:
-    """Sends a private message to someone at this table, on any network. It waits if they are
-    away."""
-    target, text = _target_and_text(turn)
-    member = target.member
-    if member is None or not member.took_part or member.player_id is None:
-        raise Refusal(f"{target.nick} has not taken part here, so I will not write to them.")
-    if not identity.can_return(turn.db, member.player_id):
-        raise Refusal(f"{target.nick} was a guest and has gone, so I would not know them again.")
-    waiting = mail.waiting(turn.db, player_id=member.player_id, kind=LetterKind.WHISPER)
-    if len(waiting) >= MOST_WHISPERS_WAITING:
-        raise Refusal(
-            f"{len(waiting)} whispers already wait for {target.nick}, which is the limit."
-        )
-    sender = f"{turn.name} whispers{turn.replies.which_game(turn.game, member.player_id)}"
-    via = target.person.proofs[0] if target.person else member.seat
-    turn.replies.to_player(member.player_id, LetterKind.WHISPER, text, label(sender), via)
-    # Whoever last had the nick may go by another now, and the sender should see that.
-    present = target.person and attendance.label_of(turn.world, turn.game, target)
-    name = present or turn.name_of(member.number)
-    away = "" if target.person or member.seat else ", who gets it once I can reach them"
-    seen = " Those in your room saw you type it: next time, whisper here." if turn.place else ""
-    turn.tell(f"Whispered to {name}{away}.{seen}")
-
-
-def _target_and_text(turn: Turn) -> tuple[attendance.Attendee, str]:
-    """The nick is all before a colon if someone is called that, or else the first word."""
-    typed = turn.typed
-    nick, text = subject_of(typed.rest)[0], typed.after(":")
-    first = _FIRST_NAME.findall(typed.rest)[0]
-    if not nick or (" " in nick and not attendance.knows(turn.world, turn.game, nick)):
-        nick, text = first.rstrip(":,"), typed.raw[len(first) :].strip()
-    if not nick or not text:
-        raise turn.usage()
-    return attendance.find(turn.world, turn.game, nick), text
-
-
 def _in_character(turn: Turn, kind: LineKind) -> None:
-    name, _ = subject_of(turn.typed.rest)
-    if turn.acting and not turn.game.cast.named(name):
-        name = ""
+    name = _speaker_named(turn)
     character = actors.actor(turn, name)
     text = turn.typed.after(":") if name else turn.typed.raw
     if not text:
@@ -105,6 +58,23 @@ def _in_character(turn: Turn, kind: LineKind) -> None:
             raise Refusal("Dice in prose are rolled only at the table: send this in the room.")
         roll_inline(turn, expressions, speaker)
         turn.guarded = True  # The table has the speech, and need not also get it as typed.
+
+
+def _speaker_named(turn: Turn) -> str:
+    """What stands before a colon, unless that is part of the speech, as in `Listen: I know`."""
+    name, cast = subject_of(turn.typed.rest)[0], turn.game.cast
+    if not name or cast.named(name):
+        return name
+    if turn.acting:
+        return ""
+    if matches(name, (each.name for each in cast.all() if each.known or turn.is_gm)):
+        return name
+    if turn.is_gm:
+        raise Refusal(
+            f"This game has no character {echo(name)}. Start with one from !party, "
+            "or bring in someone new with !npc NAME."
+        )
+    return ""
 
 
 def _keep(turn: Turn, kind: LineKind, speaker: str, text: str) -> None:

@@ -8,7 +8,7 @@ from adapters.events import Person, Roster
 from relay.parser import Refusal, fold, plain, tidy
 from relay.table import identity
 from relay.table.game import Game
-from relay.table.names import suggestion
+from relay.table.names import matches, suggestion
 from relay.table.presence import nick_key
 from relay.table.wording import echo, listing, safe_nick
 from relay.table.world import World
@@ -122,8 +122,7 @@ def find(world: World, game: Game, typed: str) -> Attendee:
     if everyone:
         labels = listing((label_among(world, one, everyone) for one in everyone), "or")
         raise Refusal(f"Which {nick} do you mean: {labels}?")
-    nicks = dict.fromkeys(m.nick for m in games.members_of(world.db, game.id) if m.player_id)
-    raise Refusal(f"Nobody at this table is called {echo(typed)}.{suggestion(nick, nicks)}")
+    raise Refusal(f"Nobody at this table is called {echo(typed)}.{_guess(world, game, nick)}")
 
 
 def knows(world: World, game: Game, typed: str) -> bool:
@@ -141,6 +140,15 @@ def enrolled(world: World, game: Game, typed: str) -> Member:
         raise Refusal(f"{one.nick} is not at this table yet. They can speak here or !join first.")
     proof = identify(world, game, one.network, one.person)
     return game.enrol(proof.player_id, one.nick, one.network)
+
+
+def _guess(world: World, game: Game, name: str) -> str:
+    """Part of a name is only ever a suggestion: a wrong guess would hand over a whisper."""
+    nicks = dict.fromkeys(m.nick for m in games.members_of(world.db, game.id) if m.player_id)
+    played = [each.name for each in game.cast.in_play() if not each.npc] if game.played else []
+    if begun := matches(name, [*nicks, *played]):
+        return f" Did you mean {listing(begun, 'or')}? Type the whole name."
+    return suggestion(name, nicks)
 
 
 def _as_last_heard(member: Member) -> Attendee:
@@ -169,7 +177,7 @@ def _note_silent_holder(world: World, game: Game, one: Attendee) -> None:
 def _target(game: Game, typed: str) -> re.Match[str] | None:
     """It may be any label as it was copied, such as `<Vex (ann) [Salt Market]>`."""
     name = tidy(plain(typed)).lstrip("<@* ").removesuffix(">")
-    name = name.removesuffix(f" [{game.name}]").removesuffix(" whispers")
+    name = re.sub(rf"( whispers)?( \[{re.escape(game.name)}\])?$", "", name, flags=re.IGNORECASE)
     spoken = _IN_CHARACTER.fullmatch(name)
     if spoken and game.played and game.cast.named(spoken["character"]):
         name = spoken["player"]
@@ -181,12 +189,14 @@ def _require_no_rival(world: World, game: Game, one: Attendee, name: str) -> Non
     player = _player_of(game, name)
     if player and player != one.member:
         raise Refusal(
-            f"{name} is both a nick and a character. Type {name}@{world.network_name(one.network)} "
-            f"for the one, or {name_of(world, game, player)} for the other's player."
+            f"{name} could mean two people. Type {name}@{world.network_name(one.network)} for "
+            f"whoever has that nick, or {name_of(world, game, player)} for whoever plays that part."
         )
 
 
 def _player_of(game: Game, name: str) -> Member | None:
+    if fold(name) == "gm" and len(game.gms) == 1:
+        return game.member(game.gms[0])
     character = game.cast.named(name) if game.played else None
     return game.member(character.player) if character and character.player is not None else None
 
@@ -197,7 +207,8 @@ def _called(world: World, game: Game, name: str) -> list[Attendee]:
 
 def _by_other_name(world: World, game: Game, name: str) -> list[Attendee]:
     if player := _player_of(game, name):
-        return [_as_last_heard(player)]
+        themselves = [one for one in namesakes(world, game, player.nick) if one.member == player]
+        return themselves or [_as_last_heard(player)]
     # Most IRC servers take {} for the lower case of [].
     wanted = nick_key(name).translate(_RFC1459)
     present = (p.nick for place in world.rooms(game) for p in world.presence.people(place) or ())

@@ -61,6 +61,9 @@ class Turn:
     @cached_property
     def me(self) -> Member:
         """The sender as a member of the game, which asking for makes them."""
+        return self.take_part()
+
+    def take_part(self) -> Member:
         nick, network = safe_nick(self.message.sender.nick), self.message.network
         me = self.game.enrol(self.player.id, nick, network)
         at_table = self.place or me.seat or not me.took_part

@@ -57,6 +57,10 @@ class World:
         rows = games.of_player(self.db, player_id)
         return [row for row in rows if row.system and row.open and self._is_in(row, player_id)]
 
+    def has_seat(self, player_id: int) -> bool:
+        members = (self.game(row).member_for(player_id) for row in self.open_games_of(player_id))
+        return any(member and member.seat for member in members)
+
     def _is_in(self, row: GameRow, player_id: int) -> bool:
         """Not so for someone whom the GM has sent away."""
         game = self.game(row)

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from adapters.base import Adapter
-from adapters.events import Bookmark, Gone, Incoming, Person, Roster
+from adapters.events import Bookmark, Connected, Gone, Incoming, Person, Reachable, Roster
 from relay import worker
 from relay.catalogue import CATALOGUE
 from relay.delivery import Delivery, Network
@@ -32,6 +32,8 @@ class Scripted(Adapter):
     def __init__(self):
         self.sent = Inbox()
         self.delays = defaultdict(list)  # For each address, what its next searches wait for.
+        self.absent = set()
+        self.missed = Inbox()
         self.receipts = None  # Once it is a list, lines are not confirmed.
 
     async def run(self):
@@ -49,6 +51,9 @@ class Scripted(Adapter):
             await asyncio.sleep(0.1)  # No server answers sooner.
         if delays and (answer := delays.pop(0)):
             await answer.wait()
+        if last_address in self.absent:
+            self.missed.add(last_address)
+            return None
         return last_address
 
     def send(self, message):
@@ -149,6 +154,25 @@ async def test_mail_for_a_deleted_player_is_dropped_and_settles_no_other(bench):
         await until(lambda: len(bench.delivery._couriers) == 1)
         await bench.worker.proofs_of(1)
         assert other.execute("SELECT room FROM outbox").fetchall() == [(ROOM,)]
+
+
+async def test_prose_from_an_outage_waits_until_the_bot_can_tell_who_is_online(bench):
+    bench.say(ANN, "!roll d20")
+    await bench.hears("d20")
+
+    def prose(text):
+        return Letter(None, LetterKind.PROSE, text, "<bob> ", time.time(), player_id=1)
+
+    during_the_outage = prose("held up")
+    bench.delivery.note(Connected(NET))
+    bench.adapter.absent.add("ann")
+    bench.delivery.post([during_the_outage, prose("said while she was away")])
+    await bench.adapter.missed.next()
+    bench.adapter.absent.clear()
+    bench.worker.submit(Reachable(ANN.proofs[0]))
+    await bench.hears("held up")
+    bench.delivery.post([prose("welcome back")])
+    assert "welcome" in (await bench.hears("<bob>")).text
 
 
 async def test_rooms_that_refuse_the_bot_share_a_small_part_of_the_allowance(bench):

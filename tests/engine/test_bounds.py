@@ -1,7 +1,7 @@
 """What strangers and floods can cost, and how a GM is rid of someone."""
 
 from relay.commands import seats
-from relay.commands.speech import MOST_WHISPERS_WAITING
+from relay.commands.whispers import MOST_WHISPERS_WAITING
 from relay.table import identity
 
 

@@ -34,3 +34,8 @@ def test_a_room_that_returns_from_long_ago_shelves_no_game_in_play(db):
     open_games(db, "a")
     open_games(db, "b")
     assert playing(db, "ab") == {"a": "B", "b": "B"}
+
+
+def test_a_command_crosses_to_the_other_room_unless_it_is_refused(ada):
+    assert ada.says("!party").only(network="xmpp").text == "<ada> !party"
+    assert not ada.says("!check juggling").only(network="xmpp").letters

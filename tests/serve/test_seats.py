@@ -35,7 +35,7 @@ async def test_a_seat_is_taken_by_code_and_lost_by_the_gms_word(tmp_path):
         await dee.reads("^<ann> Now for the plan")
         await cy.asks(join, "opens no table")
         await cy.asks("!recap", "I know you from no open game")
-        await cy.asks("Let me in!", "no seat")
+        await cy.asks("Let me in!", "nobody got that")
         assert not cy.times_heard("the plan")
 
         join = (await gm.asks("!invite", CODE))[0]

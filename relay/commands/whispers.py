@@ -1,0 +1,89 @@
+"""Private messages between the people at a table."""
+
+import re
+
+from relay.parser import Refusal, fold, subject_of
+from relay.table import attendance, identity
+from relay.table.command import Heard, Needs, command
+from relay.table.turn import Turn
+from relay.table.wording import label
+from storage import mail
+from storage.mail import LetterKind
+
+MOST_WHISPERS_WAITING = 50
+_FIRST_NAME = re.compile(r"<[^<>]+>[:,]?|\S*")  # A copied label may hold spaces.
+
+
+@command(
+    "whisper",
+    "NICK: TEXT",
+    "!whisper bob: the porter is lying",
+    needs=Needs.TABLE,
+    heard=Heard.PRIVATE,
+    free_text=True,
+)
+def whisper(turn: Turn) -> None:
+    """Sends a private message to someone at this table, on any network. It waits if they are
+    away."""
+    _move_to_named_game(turn)
+    target, text = _target_and_text(turn)
+    member = target.member
+    if member is None or not member.took_part or member.player_id is None:
+        raise Refusal(f"{target.nick} has not taken part here, so I will not write to them.")
+    _require_reachable(turn, member.player_id, target.nick)
+    via = target.person.proofs[0] if target.person else member.seat
+    _send(turn, member.player_id, text, via)
+    # Whoever last had the nick may go by another now, and the sender should see that.
+    present = target.person and attendance.label_of(turn.world, turn.game, target)
+    name = present or turn.name_of(member.number)
+    name += turn.replies.which_game(turn.game, turn.player.id)
+    away = "" if target.person or member.seat else ", who gets it once I can reach them"
+    seen = " Those in your room saw you type it: next time, use this private chat."
+    turn.tell(f"Whispered to {name}{away}.{seen if turn.place else ''}")
+
+
+def _move_to_named_game(turn: Turn) -> None:
+    """`ann [Lantern]`, from a whisper's label, means Ann of that game, whichever is in use."""
+    target = fold(subject_of(turn.typed.rest)[0]).removesuffix(">")
+    rows = [] if turn.place else turn.world.open_games_of(turn.player.id)
+    named = [row for row in rows if target.endswith(f" [{fold(row.name)}]")]
+    if named[1:]:
+        raise Refusal("Two of your games have that name. Choose with !game use, and leave it out.")
+    if named:
+        turn.move_to(turn.world.game(named[0]))
+
+
+def _target_and_text(turn: Turn) -> tuple[attendance.Attendee, str]:
+    """The nick is all before a colon if someone is called that, or else the first word."""
+    typed = turn.typed
+    nick, text = subject_of(typed.rest)[0], typed.after(":")
+    first = _FIRST_NAME.findall(typed.rest)[0]
+    is_label = nick.rstrip(">").endswith("]") and nick.startswith(f"{first} [")
+    if not nick or not (
+        " " not in nick or is_label or attendance.knows(turn.world, turn.game, nick)
+    ):
+        nick, text = first.rstrip(":,"), typed.raw[len(first) :].strip()
+    if not nick or not text:
+        raise turn.usage()
+    return attendance.find(turn.world, turn.game, nick), text
+
+
+def _require_reachable(turn: Turn, player_id: int, nick: str) -> None:
+    if not identity.can_return(turn.db, player_id):
+        raise Refusal(f"{nick} was a guest and has gone, so I would not know them again.")
+    letters = mail.waiting(turn.db, player_id=player_id, kind=LetterKind.WHISPER)
+    if (waiting := sum(bool(letter.label) for letter in letters)) >= MOST_WHISPERS_WAITING:
+        raise Refusal(f"{waiting} whispers already wait for {nick}, which is the limit.")
+
+
+def _send(turn: Turn, player_id: int, text: str, via: str | None) -> None:
+    which = turn.replies.which_game(turn.game, player_id)
+    sender = label(f"{turn.name} whispers{which}")
+    turn.replies.to_player(player_id, LetterKind.WHISPER, text, sender, via)
+    if turn.world.has_seat(player_id):
+        # Sent as a whisper, so that it waits just as long.
+        warning = (
+            f"To answer in private, type !whisper {turn.name}{which}: TEXT. "
+            "Anything else that you write here goes to the table."
+        )
+        turn.replies.to_player(player_id, LetterKind.WHISPER, turn.worded(warning), via=via)
