@@ -194,7 +194,7 @@ def measure(rounds=5, names=tuple(CONTENDERS)):
     for name in names:
         columns = {figure: [run[name][figure] for run in runs] for figure in runs[0][name]}
         figures[name] = {
-            figure: f"{statistics.median(values)} ({min(values)} to {max(values)})"
+            figure: f"{statistics.median(values):g} ({min(values)} to {max(values)})"
             for figure, values in columns.items()
         }
     return figures

@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import socket
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -55,6 +57,7 @@ class Connection(AioConnection):  # type: ignore[misc]
         self.failure: Failure | None = None
         self.closed = asyncio.Event()
         self._listeners: defaultdict[str, list[Handler]] = defaultdict(list)
+        self._unsent = bytearray()
         self._last_heard = monotonic()
         self._ping_numbers = count()
         self._pongs: dict[str, Callable[[], None]] = {}
@@ -92,11 +95,19 @@ class Connection(AioConnection):  # type: ignore[misc]
             self.transport.abort()
 
     def send_raw(self, string: str) -> None:
+        """Lines sent in one pass of the event loop share a write."""
+        if not self._unsent:
+            asyncio.get_running_loop().call_soon(self._flush)
+        self._unsent += f"{string}\r\n".encode()
+
+    def _flush(self) -> None:
+        data, self._unsent = self._unsent, bytearray()
         if self.transport and not self.transport.is_closing():
-            self.transport.write(f"{string}\r\n".encode())
+            self.transport.write(data)
 
     def process_data(self, new_data: bytes) -> None:
         self._last_heard = monotonic()
+        self._acknowledge()
         self.buffer.feed(new_data)
         for data in self.buffer:
             if self.failure:
@@ -107,6 +118,12 @@ class Connection(AioConnection):  # type: ignore[misc]
                     handler(line)
                 except Exception:
                     log.exception("Skipped a %r line from the IRC server", line.command)
+
+    def _acknowledge(self) -> None:
+        """Linux would wait 40 ms after an echo or a PONG, and InspIRCd holds back its next line."""
+        if sys.platform == "linux" and self.transport and not self.transport.is_closing():
+            link = self.transport.get_extra_info("socket")
+            link.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
 
     async def round_trip(self) -> bool:
         """Wait until the server has dealt with all that was sent, or else end the connection."""

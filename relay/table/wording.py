@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 
 from relay.parser import plain, visible
 
@@ -27,6 +28,7 @@ def echo(typed: str) -> str:
     return quote(typed, 40)
 
 
+@lru_cache(maxsize=1024)
 def safe_nick(nick: str) -> str:
     """XMPP allows nearly anything in a nick, such as text that would close its own label."""
     nick = " ".join(plain(visible(nick)).split())[:40].translate(_AS_BRACKETS)
