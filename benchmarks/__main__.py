@@ -1,4 +1,4 @@
-"""Every benchmark, on an otherwise idle machine: python -m benchmarks"""
+"""Every timed benchmark, on an otherwise idle machine: python -m benchmarks"""
 
 import json
 

@@ -47,10 +47,7 @@ class Practice:
             room = places.RoomName(f"{console.NETWORK}:", console.NETWORK, console.ROOM)
             places.arrange(db, [[room]])
             self._ahead = float(mail.mark(db, _CLOCK) or 0)
-            proofs = (p for player in people.everyone(db) for p in people.proofs_of(db, player.id))
-            self.console = console.Console(
-                p.address for p in proofs if p.network == console.NETWORK
-            )
+            self.console = console.Console(people.addresses_on(db, console.NETWORK))
         self.world = World(db, CATALOGUE, clock=lambda: time.time() + self._ahead, dice=self._die)
         self._engine = Engine(self.world)
 

@@ -92,6 +92,18 @@ def proofs_owned_by(db: Database, player_id: int) -> list[Proof]:
     return db.select(Proof, proofs, owner_id=player_id)
 
 
+def addresses_on(db: Database, network: str) -> list[str]:
+    """Of all but strangers."""
+    return db.rows(
+        str,
+        lambda: select(proofs.c.address).where(
+            proofs.c.network == arg("network"),
+            ~exists().where(players.c.id == proofs.c.player_id, players.c.stranger),
+        ),
+        network=network,
+    )
+
+
 def add_proof(db: Database, new: Proof) -> None:
     db.insert(proofs, **new._asdict())
 

@@ -1,24 +1,10 @@
-"""Transcripts hold what `tableside play` takes, and these lines besides.
+"""Play, by transcript; `tests/support/transcripts.py` gives the format."""
 
-## title         starts a case, on a new database
-/restart         opens the database anew
-= {"a": 1}       the last line's facts include these
-= refused        it was refused, and changed nothing; every other line must be accepted
-= says TEXT      some reply holds TEXT, in any letter case
-= hides TEXT     no reply in the room holds TEXT
-= omits TEXT     no reply at all holds TEXT
-= only ann bob   exactly these people were answered in private
-= silent         nothing was answered
-
-A chat line must draw exactly the faces of the `/dice` line before it, and none without one.
-"""
-
-import json
 from pathlib import Path
 
 import pytest
 
-from tests.support.table import said
+from tests.support import transcripts
 
 CASES = [
     pytest.param(lines, id=f"{path.stem}: {title}")
@@ -27,47 +13,6 @@ CASES = [
 ]
 
 
-def steps(lines):
-    paired = []
-    for line in lines:
-        if line.startswith("= "):
-            paired[-1][1].append(line[2:])
-        elif line and not line.startswith("#"):
-            paired.append((line, []))
-    return paired
-
-
-def holds(expectation, answer):
-    if expectation.startswith("{"):
-        facts = json.loads(json.dumps(answer.facts))
-        return json.loads(expectation).items() <= facts.items()
-    word, _, text = expectation.casefold().partition(" ")
-    in_room = "\n".join(reply.text for reply in answer.replies if reply.to is None)
-    return {
-        "refused": not answer.ok and bool(answer.replies),
-        "says": text in said(answer).casefold(),
-        "hides": text not in in_room.casefold(),
-        "omits": text not in said(answer).casefold(),
-        "only": {reply.to for reply in answer.replies if reply.to} == set(text.split()),
-        "silent": not answer.replies,
-    }[word]
-
-
 @pytest.mark.parametrize("lines", CASES)
 def test_transcript(table, lines):
-    faces = []
-    for line, expectations in steps(lines):
-        if line == "/restart":
-            table.restart()
-            continue
-        before = table.state(), table.lines()
-        answer = table.enter(line)
-        if line.startswith("/dice"):
-            faces = [int(face) for face in line.split()[1:]]
-            continue
-        assert answer.ok == ("refused" not in expectations), (line, said(answer))
-        assert answer.ok or (table.state(), table.lines()) == before, line
-        assert answer.dice == faces, (line, said(answer))
-        for expectation in expectations:
-            assert holds(expectation, answer), (line, expectation, answer)
-        faces = []
+    transcripts.check(table, lines)
