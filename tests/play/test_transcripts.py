@@ -9,7 +9,7 @@ from tests.support import transcripts
 CASES = [
     pytest.param(lines, id=f"{path.stem}: {title}")
     for path in sorted(Path(__file__).with_name("transcripts").glob("*.txt"))
-    for title, *lines in (case.split("\n") for case in f"\n{path.read_text()}".split("\n## ")[1:])
+    for title, lines in transcripts.cases_in(path)
 ]
 
 

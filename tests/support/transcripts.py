@@ -18,6 +18,12 @@ import json
 from tests.support.table import said
 
 
+def cases_in(path):
+    for case in f"\n{path.read_text()}".split("\n## ")[1:]:
+        title, *lines = case.split("\n")
+        yield title, lines
+
+
 def steps(lines):
     paired = []
     for line in lines:
