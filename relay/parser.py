@@ -103,7 +103,7 @@ def command_in(line: str, prefix: str, bot_nick: str) -> Typed | None:
     """The command that a line starts with, known or not."""
     line = visible(line).lstrip()
     start = plain(line).lower()
-    for lead in (f"{bot_nick}:", f"{bot_nick},", prefix):
+    for lead in (f"{bot_nick}:", f"{bot_nick},", *(f"@{bot_nick}{end}" for end in ":, "), prefix):
         if start.startswith(lead.lower()):
             return command_of(line[len(lead) :], prefix if lead != prefix else "")
     return None

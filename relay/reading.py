@@ -9,14 +9,15 @@ from dataclasses import dataclass, replace
 
 from adapters.events import Incoming
 from relay.parser import Typed, command_in, command_of, plain, subject_of, visible
-from relay.table.command import Command, Heard
+from relay.table.command import Command
 from relay.table.names import slips
 from relay.table.wording import NO_HIGHLIGHT
 
 SHORTEST_SLIP = 3  # Shorter words are one slip away from far too much.
 # `!r2d6`, or just `!2d6`.
 _DICE_IN_VERB = re.compile(r"(roll|rh|r|secret|(?=[0-9]*d[0-9]))([0-9]*d[0-9f].*|[0-9].*)")
-_WRONG_PREFIX = re.compile(r"(?:[!/\\]+|\.)(whisper|secret|npc)\b", re.IGNORECASE)
+_WRONG_PREFIX = re.compile(r"(?:[!/\\]+|\.)(\w+)")
+_RATINGS = re.compile(r":.*[^\W\d][ =:]*[0-9]")  # `Guard: Spear 40`
 _LABELS = re.compile(r"(?:<[^<>]*> |\[[^\[\]]*\] |\* \S+ )*")  # Any relay's.
 _OUR_LABEL = re.compile(rf"(?:<|\* ).{NO_HIGHLIGHT}")
 
@@ -88,25 +89,28 @@ class Reader:
     def _line(self, line: str, bot_nick: str, macros: Callable[[], Mapping[str, str]]) -> Part:
         if typed := command_in(line, self._prefix, bot_nick):
             return self._read(line, typed, macros)
-        if secret := _WRONG_PREFIX.match(plain(line)):
-            return Slip(line, (secret[1].lower(),))
+        if typed_verb := _WRONG_PREFIX.match(plain(line).lower()):
+            verb = "whisper" if typed_verb[0] == "/w" else typed_verb[1]
+            name = self._commands[verb].name if verb in self._commands else ""
+            if name in ("whisper", "secret", "npc") or (name == "set" and _has_ratings(line)):
+                return Slip(line, (name,))
         return Prose(line)
 
     def _extended(self, part: Part, line: str) -> Part | None:
         if isinstance(part, Order):
-            command = self._commands[part.name]
-            if not (command.free_text or command.discreet or command.heard is Heard.PRIVATE):
+            joiner = self._commands[part.name].line_joiner
+            if not joiner:
                 return None
-            raw = (
-                ("\n" if command.free_text else ", ").join([part.typed.raw, visible(line)])
-            ).lstrip()
+            raw = joiner.join(filter(None, [part.typed.raw, visible(line)]))
             part = replace(part, typed=Typed(part.typed.verb, raw))
+        elif isinstance(part, Slip) and not any(self._commands[n].line_joiner for n in part.meant):
+            return None
         return replace(part, text=f"{part.text}\n{line}")
 
     def _read(self, line: str, typed: Typed, macros: Callable[[], Mapping[str, str]]) -> Part:
         expanded = self._expand(typed, macros)
         if expanded is None:
-            meant = self._near(typed.verb)
+            meant = self._near(typed.verb) or _secrets_like(typed.verb, line)
             return Slip(line, meant) if meant else Prose(line, unknown_command=True)
         if expanded.verb == "as":
             acting, _ = subject_of(expanded.rest)
@@ -141,16 +145,28 @@ class Reader:
     def _near(self, verb: str) -> tuple[str, ...]:
         if len(verb) < SHORTEST_SLIP:
             return ()
-        near = [name for name in self._verbs if slips(verb, name) == 1]
-        # A mangled `!whisper` must not be relayed, so the net is wider there.
-        near = near or [
-            name
-            for name in ("whisper", "secret")
-            if (slips(verb, name) <= 2 and verb[0] == name[0] and len(verb) > 4)
-            or (name.startswith(verb) and len(verb) > 3)
-            or verb.startswith(name)
-        ]
+        near = (name for name in self._verbs if slips(verb, name) == 1)
         return tuple(dict.fromkeys(self._commands[name].name for name in near))
+
+
+def _secrets_like(verb: str, line: str) -> tuple[str, ...]:
+    """A mangled secret must not be relayed, so the net is wider than for other commands."""
+    meant = [
+        name
+        for name in ("whisper", "secret")
+        if (slips(verb, name) <= 2 and verb[0] == name[0] and len(verb) > 4)
+        or (name.startswith(verb) and len(verb) > 3)
+        or verb.startswith(name)
+    ]
+    if _has_ratings(line):  # Without them, `!np` and `!settings` are some other bot's.
+        meant += [n for n in ("npc", "set") if slips(verb, n) == 1 or verb.startswith(n)]
+    if verb == "drawset":
+        meant.append("draw set")
+    return tuple(meant)
+
+
+def _has_ratings(line: str) -> bool:
+    return _RATINGS.search(plain(line)) is not None
 
 
 def _is_whisper(part: Part) -> bool:

@@ -11,7 +11,7 @@ from relay.table.values import Fate
 from relay.table.wording import echo, listing
 
 
-@command("npc", "NAME: SKILL N, SKILL N", who=Who.GM, heard=Heard.PRIVATE)
+@command("npc", "NAME: SKILL N, SKILL N", who=Who.GM, heard=Heard.PRIVATE, line_joiner=", ")
 def npc(turn: Turn) -> None:
     """Makes an NPC with just these ratings, which stay hidden until they are rolled."""
     name, text = subject_of(turn.typed.args)
@@ -27,7 +27,7 @@ def npc(turn: Turn) -> None:
     turn.record(f"{turn.name} creates the NPC {character.name}: {ratings}.", hidden=True, hint=hint)
 
 
-@command("set", "NAME: SKILL N, SKILL N", who=Who.GM, discreet=True)
+@command("set", "NAME: SKILL N, SKILL N", who=Who.GM, discreet=True, line_joiner=", ")
 def set_ratings(turn: Turn) -> None:
     """Sets ratings on any sheet."""
     character, text = _target(turn)

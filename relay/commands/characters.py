@@ -62,6 +62,7 @@ def advance(turn: Turn) -> None:
     "!note Vex: -rope",
     discreet=True,
     free_text=True,
+    line_joiner="\n",
 )
 def note(turn: Turn) -> None:
     """Adds a line of gear, condition or description to a sheet, or with a minus removes one. The
@@ -115,7 +116,9 @@ def play(turn: Turn) -> None:
         turn.record(f"{turn.name} now plays {character.name}.", hidden=character.npc)
 
 
-@command("as", "NAME: COMMAND", "!as Vex: roll d20", discreet=True, free_text=True)
+@command(
+    "as", "NAME: COMMAND", "!as Vex: roll d20", discreet=True, free_text=True, line_joiner="\n"
+)
 def act_as(turn: Turn) -> None:
     """Runs one command as a character that you control. A GM controls them all."""
     # A well-formed one has already been replaced by the command inside it.

@@ -41,6 +41,7 @@ def roll(turn: Turn) -> None:
     aliases=("rh",),
     needs=Needs.TABLE,
     heard=Heard.PRIVATE,
+    line_joiner=" # ",  # They may say what the roll is for.
 )
 def secret(turn: Turn) -> None:
     """Rolls for you and the GMs alone, numbered s1, s2…"""

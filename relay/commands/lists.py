@@ -39,6 +39,7 @@ def draw(turn: Turn) -> None:
     "!draw set Rumours: a ghost ship, 3x salt is short",
     who=Who.GM,
     heard=Heard.PRIVATE,
+    line_joiner=", ",
 )
 def set_list(turn: Turn) -> None:
     """Makes or replaces a random list, whose items stay hidden until they are drawn."""

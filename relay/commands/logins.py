@@ -25,7 +25,9 @@ def key(turn: Turn) -> None:
     _new_key(turn, "Here is your new key; any older one has ended.")
 
 
-@command("login", "KEY", f"!login {KEY}…", needs=Needs.NOTHING, heard=Heard.PRIVATE)
+@command(
+    "login", "KEY", f"!login {KEY}…", needs=Needs.NOTHING, heard=Heard.PRIVATE, line_joiner=" "
+)
 def login(turn: Turn) -> None:
     """Makes you, here, the player whose key it is, until you !logout."""
     keys = credentials_in(turn.typed.rest)

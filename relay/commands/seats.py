@@ -28,7 +28,14 @@ def invite(turn: Turn) -> None:
     )
 
 
-@command("join", "CODE", f"!join {INVITATION}…", needs=Needs.NOTHING, heard=Heard.PRIVATE)
+@command(
+    "join",
+    "CODE",
+    f"!join {INVITATION}…",
+    needs=Needs.NOTHING,
+    heard=Heard.PRIVATE,
+    line_joiner=" ",
+)
 def join(turn: Turn) -> None:
     """Takes a seat at a table: this chat becomes your room there."""
     codes = credentials_in(turn.typed.rest)

@@ -28,14 +28,22 @@ def prose(turn: Turn, text: str, story: str) -> None:
     _keep(turn, kind, turn.name, story)
 
 
-@command("say", "NAME: TEXT", "!say Vex: Stand back!", discreet=True, free_text=True)
+@command(
+    "say", "NAME: TEXT", "!say Vex: Stand back!", discreet=True, free_text=True, line_joiner="\n"
+)
 def say(turn: Turn) -> None:
     """Speaks as a character that you control."""
     _in_character(turn, LineKind.SPEECH)
 
 
 @command(
-    "emote", "NAME: TEXT", "!emote Vex: bows low", aliases=("me",), discreet=True, free_text=True
+    "emote",
+    "NAME: TEXT",
+    "!emote Vex: bows low",
+    aliases=("me",),
+    discreet=True,
+    free_text=True,
+    line_joiner="\n",
 )
 def emote(turn: Turn) -> None:
     """Acts as a character that you control."""

@@ -21,6 +21,7 @@ _FIRST_NAME = re.compile(r"<[^<>]+>[:,]?|\S*")  # A copied label may hold spaces
     needs=Needs.TABLE,
     heard=Heard.PRIVATE,
     free_text=True,
+    line_joiner="\n",
 )
 def whisper(turn: Turn) -> None:
     """Sends a private message to someone at this table, on any network. It waits if they are

@@ -47,6 +47,8 @@ class Command:
     # What was typed may hold a secret, so it is relayed only once it has made a public entry.
     discreet: bool
     free_text: bool  # It ends in prose, where # starts no comment.
+    # What joins the next lines of a message on to it. With nothing, those lines are prose.
+    line_joiner: str
 
     @property
     def synopsis(self) -> str:
@@ -67,14 +69,24 @@ def command(
     heard: Heard = Heard.TABLE,
     discreet: bool = False,
     free_text: bool = False,
+    line_joiner: str = "",
 ) -> Callable[[Callable[[Turn], None]], Command]:
     """The function's docstring is the summary that players read."""
 
     def declare(run: Callable[[Turn], None]) -> Command:
-        summary = " ".join((run.__doc__ or "").split())
-        shown = examples or (f"!{name}",)
         return Command(
-            name, run, usage, summary, shown, aliases, needs, who, heard, discreet, free_text
+            name=name,
+            run=run,
+            usage=usage,
+            summary=" ".join((run.__doc__ or "").split()),
+            examples=examples or (f"!{name}",),
+            aliases=aliases,
+            needs=needs,
+            who=who,
+            heard=heard,
+            discreet=discreet,
+            free_text=free_text,
+            line_joiner=line_joiner,
         )
 
     return declare

@@ -90,6 +90,18 @@ def test_a_whisper_for_a_guest_who_is_gone_for_good_is_refused(hall, gm):
         "!secrt d6 xyzzy",
         "!rhd6 xyzzy",
         "!secret xyzzy",
+        "!secret d6\nxyzzy",
+        "!secrt d6\nxyzzy",
+        "/w gm xyzzy",
+        "/rh d6 xyzzy",
+        "@bot whisper gm xyzzy",
+        "@Bot: whisper gm xyzzy",
+        "!np Guard: xyzzy 40",
+        "!st Guard: xyzzy 40",
+        "!npcGuard: xyzzy 40",
+        "/set Guard: xyzzy 40",
+        "!ncp Guard:\nxyzzy 40",
+        "!drawset Loot: xyzzy",
     ],
 )
 @pytest.mark.parametrize("seated", [False, True])
@@ -100,6 +112,26 @@ def test_no_spelling_of_a_secret_reaches_the_other_network(hall, gm, ada, text, 
     across = answer.only(network="xmpp").text
     assert "<ada> Plain prose" in across and "xyzzy" not in across
     assert "xyzzy" not in hall.person("bob").says("hello\n!recap all").text
+
+
+@pytest.mark.parametrize("text", ["!np", "!settings", "/set theme dark", "@bottle roll d6"])
+def test_what_only_looks_like_a_secret_is_passed_on(ada, text):
+    assert ada.says(text).text == f"<ada> {text}"
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["!recap", "!odds 45", "!rename Vex: Vesper", "!scene Docks", "!undo", "!cite 1", "!rol d6"],
+)
+def test_the_prose_after_a_command_stays_prose(gm, ada, command):
+    answer = gm.says(f"{command}\nNight falls.")
+    assert answer.ok == (command != "!rol d6")
+    assert [x.text for x in answer.letters if "Night" in x.text] == ["Night falls."]
+
+
+def test_a_secret_takes_the_lines_after_it(gm):
+    assert "Bite 20, Claw 30" in gm.says("!npc Rat:\nBite 20\nClaw 30").text
+    assert '"does he lie?"' in gm.says("!secret d6\ndoes he lie?").text
 
 
 def test_two_whispers_in_one_message_stay_apart(hall, gm, ada):
