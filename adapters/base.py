@@ -1,7 +1,8 @@
 """What every network adapter does."""
 
+import re
 from abc import ABC, abstractmethod
-from asyncio import Future
+from asyncio import Future, get_running_loop
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import repeat
@@ -57,6 +58,18 @@ class Adapter(ABC):
     @abstractmethod
     def send(self, message: Outgoing) -> Future[bool]:
         """Send at once. The receipt is True when the server has it, False if it may be lost."""
+
+
+def settled(taken: bool) -> Future[bool]:
+    """A receipt that needs no waiting for."""
+    receipt = get_running_loop().create_future()
+    receipt.set_result(taken)
+    return receipt
+
+
+def wildcards(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """With * and ? alone. Not fnmatch, for which the brackets in a nick are a set."""
+    return re.compile(re.escape(pattern).replace(r"\*", ".*").replace(r"\?", "."), flags)
 
 
 def retry_delays() -> Iterator[float]:

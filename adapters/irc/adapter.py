@@ -4,12 +4,11 @@ import asyncio
 import logging
 from time import monotonic
 
-from adapters.base import Adapter, Link, Outgoing, retry_delays
+from adapters.base import Adapter, Link, Outgoing, retry_delays, settled
 from adapters.events import Cause
 from adapters.irc import timings
 from adapters.irc.contacts import MAX_CONTACTS
 from adapters.irc.me import text_budget
-from adapters.irc.receipts import settled
 from adapters.irc.session import Session
 from adapters.irc.settings import IrcSettings
 from adapters.irc.troubles import Failure, Troubles

@@ -2,6 +2,7 @@
 
 import re
 
+from adapters.base import wildcards
 from adapters.events import Incoming
 from adapters.irc.contacts import Contacts
 from adapters.irc.context import Context
@@ -99,7 +100,6 @@ class Hearing:
 
 
 def _mask_pattern(entry: str) -> re.Pattern[str]:
-    """Not fnmatch, for which the brackets in a nick are a set."""
     if "!" not in entry:
         entry = f"*!{entry}" if "@" in entry else f"{entry}!*"
-    return re.compile(re.escape(entry).replace(r"\*", ".*").replace(r"\?", "."))
+    return wildcards(entry)

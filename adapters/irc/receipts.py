@@ -91,9 +91,3 @@ class Receipts:
             if sent.to == to:
                 sent.settle(False)
         self._open = deque(sent for sent in self._open if sent.to != to)
-
-
-def settled(taken: bool) -> asyncio.Future[bool]:
-    receipt = asyncio.get_running_loop().create_future()
-    receipt.set_result(taken)
-    return receipt

@@ -6,7 +6,7 @@ from itertools import chain
 from math import inf
 from time import monotonic
 
-from adapters.base import Link, Outgoing
+from adapters.base import Link, Outgoing, settled
 from adapters.events import Cause, Connected, ProofKind
 from adapters.irc import timings
 from adapters.irc.allowance import Allowance
@@ -19,7 +19,7 @@ from adapters.irc.identity import Identities, User
 from adapters.irc.joining import Joining
 from adapters.irc.me import Me
 from adapters.irc.presence import Presence
-from adapters.irc.receipts import Receipts, settled
+from adapters.irc.receipts import Receipts
 from adapters.irc.registration import Registration
 from adapters.irc.settings import IrcSettings
 from adapters.irc.troubles import Failure, Troubles
@@ -79,11 +79,13 @@ class Session:
         self._identities.end_doubt()
         if nick := self._member_with(proof, last_address):
             return nick
-        likely = self._identities.likely_nicks(proof, last_address)
-        nicks = [*self.contacts.last_seen_with(proof), *likely]
+        fold = self._context.features.fold
+        # Known holders go first, so that a search that has just succeeded needs no question again.
+        nicks = self.contacts.last_seen_with(proof)
+        nicks.sort(key=lambda nick: nick != fold(last_address))
+        nicks += self._identities.likely_nicks(proof, last_address)
         nicks += [u.nick for u in self.presence.users() if proof in self._identities.proofs(u)]
-        nicks.sort(key=lambda nick: nick != self._context.features.fold(last_address))
-        for nick in dict.fromkeys(map(self._context.features.fold, nicks)):
+        for nick in dict.fromkeys(map(fold, nicks)):
             member = self.presence.user(nick)
             if self.me.is_called(nick) or (member and self._is_followed(member, proof)):
                 continue

@@ -5,12 +5,11 @@ from secrets import token_hex
 from time import monotonic
 from xml.etree.ElementTree import Element
 
-from adapters.base import Adapter, Link, Outgoing
+from adapters.base import Adapter, Link, Outgoing, settled
 from adapters.xmpp.connection import Connection, log_in
 from adapters.xmpp.contacts import Contacts
 from adapters.xmpp.failures import Failure
 from adapters.xmpp.occupants import account
-from adapters.xmpp.receipts import not_sent
 from adapters.xmpp.reporter import Reporter
 from adapters.xmpp.retrying import keep_up
 from adapters.xmpp.room import Room
@@ -73,7 +72,7 @@ class XmppAdapter(Adapter):
                 return stay.say(message.text)
         elif self._contacts and bare not in self._room_names:
             return self._contacts.send(bare, message.text)
-        return not_sent()
+        return settled(False)
 
     def _stay_in(self, room: str) -> Stay | None:
         return self._rooms[room].stay if room in self._rooms else None

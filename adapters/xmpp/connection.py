@@ -17,13 +17,24 @@ from adapters.events import Cause
 from adapters.xmpp.failures import Declined, Failure, connecting_failed, login_failed
 from adapters.xmpp.routes import Route, Security, routes
 from adapters.xmpp.settings import XmppSettings
-from adapters.xmpp.stanzas import CLIENT, MESSAGE, PRESENCE, element, error_condition, has, legal
+from adapters.xmpp.stanzas import (
+    CLIENT,
+    MESSAGE,
+    PING,
+    PRESENCE,
+    element,
+    error_condition,
+    has,
+    is_temporary,
+    legal,
+)
 
 LOGIN_SECONDS = 15.0
 REQUEST_SECONDS = 30.0
 PING_EVERY_SECONDS = 15.0
 SILENCE_SECONDS = 15.0  # A link is dead if nothing at all arrives for this long after a ping.
 GOODBYE_SECONDS = 1.0
+RECEIPT_PING = "receipt-"  # Starts the id of a ping whose answer goes to the listeners.
 
 log = logging.getLogger(__name__)
 # slixmpp logs whole stanzas, passwords included, and not only at DEBUG.
@@ -132,17 +143,17 @@ class Connection(ClientXMPP):
         try:
             answer: StanzaBase = await iq.send(timeout=REQUEST_SECONDS)  # type: ignore[no-untyped-call]
         except IqError as error:
-            raise Declined(to, error_condition(error.iq.xml), error.etype == "wait") from None
+            raise Declined(to, error_condition(error.iq.xml), is_temporary(error.iq.xml)) from None
         except IqTimeout:
             raise Failure(f"{to} did not answer") from None
         return answer.xml
 
     async def ping(self, to: str) -> None:
-        await self.request("get", to, element("{urn:xmpp:ping}ping"))
+        await self.request("get", to, element(PING))
 
     @contextmanager
     def listening(self, listener: Listener) -> Iterator[None]:
-        """Pass on every message and presence, as it arrives."""
+        """Pass on every message, presence and answer to a receipt's ping, as it arrives."""
         self._listeners.append(listener)
         try:
             yield
@@ -152,7 +163,7 @@ class Connection(ClientXMPP):
     def _receive(self, stanza: StanzaBase) -> StanzaBase | None:
         """Returns what slixmpp should still handle."""
         self._stanzas_heard += 1
-        if stanza.xml.tag in (MESSAGE, PRESENCE):
+        if stanza.xml.tag in (MESSAGE, PRESENCE) or _answers_receipt_ping(stanza.xml):
             for listener in self._listeners:
                 try:
                     listener(stanza.xml)
@@ -229,3 +240,7 @@ class Connection(ClientXMPP):
 
     def reconnect(self, wait: float = 0, reason: str = "") -> None:
         pass
+
+
+def _answers_receipt_ping(iq: Element) -> bool:
+    return iq.get("type") in ("result", "error") and iq.get("id", "").startswith(RECEIPT_PING)

@@ -15,7 +15,7 @@ from adapters.xmpp.messages import compose, fingerprint, speech_in, stored_at
 from adapters.xmpp.occupants import account
 from adapters.xmpp.receipts import Receipts
 from adapters.xmpp.reporter import Reporter
-from adapters.xmpp.stanzas import MESSAGE, MUC_USER, PRESENCE, Address, element, has, origin
+from adapters.xmpp.stanzas import IQ, MESSAGE, MUC_USER, PRESENCE, Address, element, has, origin
 
 BOUNCE_SECONDS = 60.0  # How long to leave an address alone after a message to it came back.
 
@@ -52,11 +52,16 @@ class Contacts:
         return bool(contact.online) or contact.wrote or not self._listed_as(jid, "to")
 
     def send(self, jid: str, text: str) -> Future[bool]:
-        return self.receipts.send_privately(compose(jid, "chat", text), via=Address.of(jid).domain)
+        """With no device of theirs in sight, their server's word has to do."""
+        devices = [Address(jid, name) for name in self._contacts.get(jid, _Contact()).online]
+        server = Address(Address.of(jid).domain, "")
+        return self.receipts.send(compose(jid, "chat", text), devices or [server])
 
     def receive(self, stanza: Element) -> None:
         sender = origin(stanza)
-        if stanza.tag == MESSAGE and stanza.get("type") == "error":
+        if stanza.tag == IQ:
+            self.receipts.answered(stanza)
+        elif stanza.tag == MESSAGE and stanza.get("type") == "error":
             self.receipts.settle(stanza.get("id", ""), False)
             if sender.local:
                 self._contact(sender.bare).shunned_until = monotonic() + BOUNCE_SECONDS
@@ -99,7 +104,9 @@ class Contacts:
                 self._connection.write(element(PRESENCE, to=jid, type="subscribed"))
                 self._subscribe(jid)
             case "unavailable" if contact := self._contacts.get(jid):
-                contact.online -= {resource} if resource else set(contact.online)
+                for gone in [resource] if resource else list(contact.online):
+                    contact.online.discard(gone)
+                    self.receipts.left(Address(jid, gone))
                 contact.wrote = False
             case None:
                 contact = self._contact(jid)

@@ -19,7 +19,7 @@ class Declined(Failure):
     def __init__(self, peer: str, condition: str, temporary: bool) -> None:
         super().__init__(f"{peer} answered with an error ({condition})")
         self.condition = condition
-        self.temporary = temporary or condition.startswith("remote-server-")
+        self.temporary = temporary
 
 
 def connecting_failed(error: OSError | str, host: str, port: int) -> Failure:

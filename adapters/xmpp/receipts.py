@@ -1,19 +1,23 @@
 """Sending, and learning whether a message arrived."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Iterable
+from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
-from adapters.xmpp.connection import Connection
-from adapters.xmpp.failures import Declined, Failure
+from adapters.xmpp.connection import RECEIPT_PING, Connection
+from adapters.xmpp.stanzas import IQ, PING, Address, element, is_temporary, origin
 
 RECEIPT_SECONDS = 60.0
+# TCP gives up on a dead link sooner, so a server that still shows a silent device after this long
+# is keeping its session, and its messages, until it wakes.
+ASLEEP_SECONDS = 30 * 60.0
 
 
-def not_sent() -> asyncio.Future[bool]:
-    receipt: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
-    receipt.set_result(False)
-    return receipt
+@dataclass(slots=True)
+class _Sent:
+    receipt: asyncio.Future[bool]
+    witnesses: set[Address]  # Those who were pinged after it, and may yet answer.
 
 
 class Receipts:
@@ -21,46 +25,54 @@ class Receipts:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._waiting: dict[str, asyncio.Future[bool]] = {}
+        self._open: dict[str, _Sent] = {}
 
-    def send(self, message: Element) -> asyncio.Future[bool]:
-        """The receipt is False unless `settle` says otherwise in time."""
+    def send(self, message: Element, witnesses: Iterable[Address] = ()) -> asyncio.Future[bool]:
+        """A ping follows the message to each witness, so a bounce comes before their answers.
+
+        A server takes messages for a device whose link has died, so only the device can tell.
+        """
         id, loop = message.attrib["id"], asyncio.get_running_loop()
-        receipt = self._waiting[id] = loop.create_future()
-        timer = loop.call_later(RECEIPT_SECONDS, self.settle, id, False)
-        receipt.add_done_callback(lambda _: timer.cancel())
-        receipt.add_done_callback(lambda _: self._waiting.pop(id))
+        sent = self._open[id] = _Sent(loop.create_future(), set(witnesses))
+        if any(witness.resource for witness in sent.witnesses):
+            timer = loop.call_later(ASLEEP_SECONDS, self.settle, id, True)
+        else:
+            timer = loop.call_later(RECEIPT_SECONDS, self.settle, id, False)
+        sent.receipt.add_done_callback(lambda _: timer.cancel())
+        sent.receipt.add_done_callback(lambda _: self._open.pop(id))
         self._connection.write(message)
-        return receipt
-
-    def send_privately(
-        self, message: Element, via: str, went_astray: Callable[[], bool] = lambda: False
-    ) -> asyncio.Future[bool]:
-        """A ping follows the message as far as `via`, so any bounce comes before its answer."""
-
-        async def confirm() -> None:
-            self.settle(message.attrib["id"], await self._answers(via) and not went_astray())
-
-        receipt = self.send(message)
-        barrier = asyncio.create_task(confirm())
-        receipt.add_done_callback(lambda _: barrier.cancel())
-        return receipt
+        for witness in sent.witnesses:
+            ping = element(IQ, element(PING), type="get", to=str(witness), id=RECEIPT_PING + id)
+            self._connection.write(ping)
+        return sent.receipt
 
     def settle(self, id: str, arrived: bool) -> bool:
         """Returns whether a receipt was waiting for this."""
-        receipt = self._waiting.get(id)
-        if receipt is None or receipt.done():
+        sent = self._open.get(id)
+        if sent is None or sent.receipt.done():
             return False
-        receipt.set_result(arrived)
+        sent.receipt.set_result(arrived)
         return True
+
+    def answered(self, answer: Element) -> None:
+        """A witness that knows no pings answers with an error, which is as good."""
+        id = answer.attrib["id"].removeprefix(RECEIPT_PING)
+        if not is_temporary(answer):
+            self.settle(id, True)
+        elif id in self._open:
+            self._strike(id, origin(answer))
+
+    def left(self, witness: Address) -> None:
+        for id in self._open:
+            self._strike(id, witness)
 
     def abandon(self) -> None:
-        for id in self._waiting:
+        for id in self._open:
             self.settle(id, False)
 
-    async def _answers(self, peer: str) -> bool:
-        try:
-            await self._connection.ping(peer)
-        except Failure as failure:
-            return isinstance(failure, Declined) and not failure.temporary
-        return True
+    def _strike(self, id: str, witness: Address) -> None:
+        witnesses = self._open[id].witnesses
+        if witness in witnesses:
+            witnesses.remove(witness)
+            if not witnesses:
+                self.settle(id, False)

@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from adapters.base import Link
+from adapters.base import Link, wildcards
 from adapters.events import Bookmark, Connected, Incoming, Person, Roster, Trouble
 from adapters.xmpp.archive import Cursor
 from adapters.xmpp.failures import Failure
@@ -16,11 +16,7 @@ class Reporter:
         self._network = link.network
         self._bookmarks = dict(link.bookmarks)
         self._troubles: dict[str | None, Trouble] = {}
-        # Not fnmatch: square brackets are common in the nicks of bots.
-        self._ignored = [
-            re.compile(re.escape(pattern).replace(r"\*", ".*").replace(r"\?", "."), re.IGNORECASE)
-            for pattern in ignore
-        ]
+        self._ignored = [wildcards(pattern, re.IGNORECASE) for pattern in ignore]
 
     def ignores(self, *names: str) -> bool:
         return any(pattern.fullmatch(name) for pattern in self._ignored for name in names if name)

@@ -19,6 +19,8 @@ STANZA_IDS = "{urn:xmpp:sid:0}"
 
 MESSAGE = f"{CLIENT}message"
 PRESENCE = f"{CLIENT}presence"
+IQ = f"{CLIENT}iq"
+PING = "{urn:xmpp:ping}ping"
 
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -31,6 +33,9 @@ class Address(NamedTuple):
     def of(cls, jid: str) -> "Address":
         bare, _, resource = jid.partition("/")
         return cls(bare.lower(), resource)
+
+    def __str__(self) -> str:
+        return f"{self.bare}/{self.resource}" if self.resource else self.bare
 
     @property
     def domain(self) -> str:
@@ -92,6 +97,12 @@ def error_condition(stanza: Element) -> str:
     reasons = stanza.iterfind(f"{CLIENT}error/{{urn:ietf:params:xml:ns:xmpp-stanzas}}*")
     names = (reason.tag.partition("}")[2] for reason in reasons)
     return next((name for name in names if name != "text"), "undefined-condition")
+
+
+def is_temporary(stanza: Element) -> bool:
+    """Whether it is an error that another try might not meet."""
+    told_to_wait = attribute(stanza, f"{CLIENT}error", "type") == "wait"
+    return told_to_wait or error_condition(stanza).startswith("remote-server-")
 
 
 def moment(stamp: str) -> datetime | None:

@@ -4,6 +4,7 @@ import asyncio
 from datetime import UTC, datetime
 from xml.etree.ElementTree import Element
 
+from adapters.base import settled
 from adapters.events import Cause, Gone
 from adapters.xmpp.archive import Archived, Cursor
 from adapters.xmpp.connection import Connection
@@ -11,9 +12,10 @@ from adapters.xmpp.failures import Declined, Failure, removed
 from adapters.xmpp.joining import Features, presence_as
 from adapters.xmpp.messages import compose, fingerprint, senders_id, speech_in, stored_at
 from adapters.xmpp.occupants import Occupant, Occupants
-from adapters.xmpp.receipts import Receipts, not_sent
+from adapters.xmpp.receipts import Receipts
 from adapters.xmpp.reporter import Reporter
 from adapters.xmpp.stanzas import (
+    IQ,
     MUC_USER,
     PRESENCE,
     STANZA_IDS,
@@ -90,21 +92,20 @@ class Stay:
 
     def whisper(self, nick: str, text: str) -> asyncio.Future[bool]:
         """A room delivers by nick alone, so check as late as possible who has it."""
-        others = self._occupants.others
-        holder = others.get(nick)
+        holder = self._occupants.others.get(nick)
         if holder is None or self._found.get(nick, holder) is not holder:
-            return not_sent()
+            return settled(False)
         message = compose(holder.address, "chat", text)
         message.append(element(f"{MUC_USER}x"))
-        return self._receipts.send_privately(
-            message, via=self._room, went_astray=lambda: others.get(nick, holder) is not holder
-        )
+        return self._receipts.send(message, [Address(self._room, nick)])
 
     def receive(self, stanza: Element) -> None:
         if self.removal:
             return
         if stanza.tag == PRESENCE:
             self._see(stanza)
+        elif stanza.tag == IQ:
+            self._receipts.answered(stanza)
         elif stanza.get("type") == "error":
             self._bounce(stanza)
         elif stanza.get("type") == "groupchat":
@@ -135,8 +136,11 @@ class Stay:
             self._reporter.bookmark(self._room, Cursor(cursor.id, cursor.time, public))
 
     def _see(self, presence: Element) -> None:
-        before = self._occupants.people
+        before, nick = self._occupants.people, origin(presence).resource
+        holder = self._occupants.others.get(nick)
         left = self._occupants.update(presence)
+        if self._occupants.others.get(nick) is not holder:
+            self._receipts.left(origin(presence))
         if left is self._occupants.me:
             self.removal = removed(statuses(presence))
             self._doubt.set()
@@ -145,7 +149,7 @@ class Stay:
             self._report_gone(left)
         if (people := self._occupants.people) != before:
             self._reporter.roster(self._room, people)
-        if presence.get("type") == "unavailable" and origin(presence).resource == self._lost_nick:
+        if presence.get("type") == "unavailable" and nick == self._lost_nick:
             self._reclaim_nick()
 
     def _bounce(self, error: Element) -> None:

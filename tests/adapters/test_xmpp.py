@@ -768,6 +768,51 @@ async def test_an_address_that_bounced_is_left_alone_for_a_while(world, ann, mon
     assert await bot.adapter.find(BOB, "") == "bob@localhost"
 
 
+async def test_a_server_that_keeps_no_mail_gives_no_receipt_for_someone_offline(world):
+    await world.open(keeps_mail=False)
+    bot = await world.bot()
+    world.prosody.register("bob")
+    assert not await bot.send("bob@localhost", "bounced")
+
+
+async def test_a_server_that_keeps_mail_takes_it_for_someone_offline(world, ann):
+    bot = await world.bot()
+    world.prosody.register("bob")
+    assert await bot.send("bob@localhost", "kept")
+    await (await world.person("bob")).hears("kept", private=True)
+
+
+@pytest.mark.parametrize("address", ["bob@localhost", f"{ROOM}/bob"])
+async def test_a_private_message_into_a_dying_link_gets_no_receipt(world, ann, address):
+    bot, proxy = await world.bot(), await world.proxy()
+    bob = await world.person("bob", port=proxy.port)
+    await bob.join(ROOM)
+    await bob.befriend(BOT)
+    await bot.next(Reachable)
+    assert await bot.send(address, "heard")
+    proxy.silence()
+    receipt = bot.send(address, "unheard")
+    assert await bot.send(ann.jid, "by now, the server has passed it on")
+    proxy.cut()
+    assert not await receipt
+
+
+async def test_one_device_is_enough_and_one_that_sleeps_gets_no_repeats(world, ann, monkeypatch):
+    bot, proxy = await world.bot(), await world.proxy()
+    phone = await world.person("bob", port=proxy.port, device="phone")
+    await phone.befriend(BOT)
+    await bot.next(Reachable)
+    proxy.silence()
+    with monkeypatch.context() as patch:
+        patch.setattr(receipts, "ASLEEP_SECONDS", 0.05)
+        assert await bot.send(phone.jid, "the server has it")
+
+    desktop = await world.person("bob")
+    await bot.next(Reachable)
+    assert await bot.send(desktop.jid, "on the desktop")
+    proxy.cut()
+
+
 async def test_every_receipt_resolves_and_may_be_cancelled(world, monkeypatch):
     ann = await world.open(
         quirk="""

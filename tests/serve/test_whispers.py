@@ -1,8 +1,9 @@
 """A private message goes only to an address verified at that moment, and waits for one."""
 
-from tests.support.bot import NICK, ROOM
-from tests.support.club import KEY, PASSWORD, Club, restart
+from tests.support.bot import JID, NICK, ROOM
+from tests.support.club import CODE, KEY, PASSWORD, Club, OnXmpp, restart
 from tests.support.processes import until
+from tests.support.proxy import Proxy
 
 
 def heard_in_rooms(*players):
@@ -72,6 +73,23 @@ async def test_a_whisper_waits_for_an_occupant_and_for_a_guests_key(tmp_path):
         await ann.reaches(false_cy, false_ann)
         assert not false_ann.times_heard("whispers") and not false_cy.times_heard("whispers")
         assert "whispers" not in heard_in_rooms(gm, owner)
+
+
+async def test_a_whisper_into_a_dying_link_comes_again(tmp_path):
+    async with Club(tmp_path) as club, Proxy(club.prosody.port) as link:
+        gm = await club.irc("gm")
+        dee = await club.enter_async_context(OnXmpp(club.prosody, "dee", port=link.port))
+        ann = await club.xmpp("ann")
+        await club.serve()
+        await dee.befriend(JID)
+        await gm.plays("!game new Salt percentile", "opens Salt")
+        await dee.asks((await gm.asks("!invite", CODE))[0], "You have a seat")
+        link.silence()
+        await gm.asks("!whisper dee: the butler", "Whispered")
+        await ann.asks("!whoami", "You are")  # By now, the server has passed it on.
+        link.cut()
+        await dee.connect()
+        await dee.reads("the butler")
 
 
 async def test_a_secret_typed_in_a_room_stays_on_that_network(tmp_path):

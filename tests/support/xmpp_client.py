@@ -17,11 +17,12 @@ MUC = "http://jabber.org/protocol/muc"
 class XmppClient(ChatClient):
     """It makes its own account, and accepts contact requests unless told not to."""
 
-    def __init__(self, prosody, name, port=None, accepts_contacts=True):
+    def __init__(self, prosody, name, port=None, accepts_contacts=True, device="test"):
         super().__init__()
         prosody.register(name)
         self.name = name
         self.jid = f"{name}@{DOMAIN}"
+        self.device = device
         self.port = port or prosody.port
         self.accepts_contacts = accepts_contacts
         self.stanzas = Inbox()  # Every message and presence, the client's own included.
@@ -44,7 +45,9 @@ class XmppClient(ChatClient):
         """Log in, or log in again after a lost link. Rooms must then be joined again."""
         await self.disconnect()
         plaintext = {"feature_mechanisms": {"unencrypted_scram": True}}
-        self.xmpp = xmpp = ClientXMPP(f"{self.jid}/test", PASSWORD, plugin_config=plaintext)
+        self.xmpp = xmpp = ClientXMPP(
+            f"{self.jid}/{self.device}", PASSWORD, plugin_config=plaintext
+        )
         xmpp.enable_direct_tls = xmpp.enable_starttls = False
         xmpp.enable_plaintext = True
         xmpp.auto_authorize = self.accepts_contacts or None

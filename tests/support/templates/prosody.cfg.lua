@@ -12,7 +12,7 @@ s2s_ports = { }
 http_ports = { }
 https_ports = { }
 network_settings = { nagle = false }
-modules_disabled = { "s2s", "s2s_auth_certs" }
+modules_disabled = { "s2s", "s2s_auth_certs", @DISABLED@ }
 modules_enabled = { "disco", "roster", "saslauth", "tls", "ping" }
 
 ssl = { certificate = "@DIR@/server.crt", key = "@DIR@/server.key" }
