@@ -123,7 +123,8 @@ class Connection(AioConnection):  # type: ignore[misc]
         """Linux would wait 40 ms after an echo or a PONG, and InspIRCd holds back its next line."""
         if sys.platform == "linux" and self.transport and not self.transport.is_closing():
             link = self.transport.get_extra_info("socket")
-            link.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
+            with suppress(OSError):  # Some sandboxes and emulators lack the option.
+                link.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
 
     async def round_trip(self) -> bool:
         """Wait until the server has dealt with all that was sent, or else end the connection."""

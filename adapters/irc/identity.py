@@ -24,6 +24,7 @@ class Identities:
     def __init__(self, context: Context) -> None:
         self._network = context.link.network
         self._report = context.link.report
+        self._features = context.features
         self._fold = context.features.fold
         self._trust_hostmasks = context.settings.trust_hostmasks
         self._doubtful: list[Gone] = []
@@ -36,7 +37,8 @@ class Identities:
         proofs: tuple[str, ...] = (ProofKind.GUEST.of(mask),)
         if self._trust_hostmasks:
             proofs = (ProofKind.ALIAS.of(mask), *proofs)
-        if user.account:
+        # Shown in rosters but not on messages, an account would split a person into two players.
+        if user.account and "account-tag" in self._features.capabilities:
             proofs = (ProofKind.ACCOUNT.of(f"{self._network}/{self._fold(user.account)}"), *proofs)
         return proofs
 

@@ -10,7 +10,17 @@ from itertools import repeat
 import pytest
 
 from adapters.base import Link, Outgoing
-from adapters.events import Cause, Gone, Incoming, Person, Reachable, Renamed, Roster, Trouble
+from adapters.events import (
+    Cause,
+    Connected,
+    Gone,
+    Incoming,
+    Person,
+    Reachable,
+    Renamed,
+    Roster,
+    Trouble,
+)
 from adapters.irc import contacts, timings
 from adapters.irc.connection import Connection
 from adapters.irc.settings import IrcSettings
@@ -407,6 +417,20 @@ async def test_an_account_in_private_is_verified_and_awaited(stage):
     assert await bot.find("account:net/ann", "ann") == "ann"
 
 
+async def test_a_second_search_does_not_ask_again_after_a_stranger(stage, sent):
+    """Delivery searches until the answer comes at once, which it never would if pacing let the
+    first of two answers go stale before the second came."""
+    await stage.serve(Inspircd, services=True)
+    bot = stage.bot(rooms=())
+    ann, _ = await stage.people("ann", "old_nick")
+    await bot.connects()
+    await ann.register("secretpw")
+    assert await bot.find("account:net/ann", "old_nick") == "ann"
+    bot.adapter._session.contacts._contacts["old_nick"].seen_at -= timings.RECENT
+    assert await bot.find("account:net/ann", "old_nick") == "ann"
+    assert sent.all.count("WHOIS old_nick") == 1
+
+
 async def test_a_search_made_while_offline_is_taken_up(stage):
     await stage.serve(Ngircd)
     await stage.people("ann")
@@ -468,6 +492,12 @@ async def test_lines_are_not_held_back_by_the_kernel(stage):
     options = connection.transport.get_extra_info("socket")
     assert options.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
     connection.transport.abort()
+
+
+async def test_a_kernel_need_not_know_quick_acknowledgements(stage, monkeypatch):
+    monkeypatch.setattr(socket, "TCP_QUICKACK", 9999, raising=False)
+    await stage.serve(Ngircd)
+    assert isinstance(await stage.bot().events.next(), Connected)
 
 
 async def test_sasl_opens_a_locked_room_and_evicts_the_ghost(stage, sent, caplog):

@@ -1,9 +1,11 @@
 """Nobody acts as someone else, and nobody loses a character by proving who they are."""
 
 import re
+from functools import partial
 
 from tests.support.bot import CHANNEL, JID, NICK, ROOM, TABLESIDE
 from tests.support.club import KEY, PASSWORD, Club, restart, stored
+from tests.support.ircd import MODERN_MODULES, Atheme, Inspircd
 from tests.support.processes import HOST, Process, until
 from tests.support.prosody import PASSWORD as XMPP_PASSWORD
 
@@ -82,6 +84,18 @@ async def test_an_irc_account_outlasts_nicks_and_identifying_late_costs_nothing(
         bob = await club.irc("bob")
         await bob.identify(PASSWORD)
         await bob.plays("!sheet", r"Brick \(bob\)")
+
+
+async def test_an_account_that_messages_do_not_show_costs_nobody_a_character(tmp_path):
+    untagged = [module for module in MODERN_MODULES if module != "ircv3_accounttag"]
+    async with Club(tmp_path, partial(Inspircd, modules=untagged)) as club:
+        await club.enter_async_context(Atheme(club.ircd))
+        gm, ada = await club.xmpp("gm"), await club.irc("ada")
+        await club.serve()
+        await gm.plays(NEW_GAME, "opens Salt")
+        await ada.plays(NEW_VEX, "creates Vex")
+        await ada.register(PASSWORD)
+        await ada.plays("!check Grit", r"#\d+ Vex, Grit")
 
 
 async def test_a_trusted_hostmask_serves_for_good(tmp_path):
