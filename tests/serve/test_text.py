@@ -90,6 +90,29 @@ async def test_nothing_typed_becomes_protocol_markup_a_command_or_a_result(tmp_p
         assert not [line for line in bob.lines.all if NICK in line and "\x01" in line]
 
 
+async def test_odd_dice_get_one_short_line_and_stop_nothing(tmp_path):
+    async with Club(tmp_path) as club:
+        ann, bob = await club.xmpp("ann"), await club.irc("bob")
+        bot = await club.serve()
+        for dice in ("50000000d6", "-" * 400, "d" + "9" * 400, "2d1!", "d6r<7", "2d-4", ""):
+            before = len(bob.heard.all)
+            bob.post(f"!roll {dice}")
+            await bob.asks("!whoami", "You are")
+            [refusal] = [m.text for m in bob.heard.all[before:] if m.room]
+            assert not refusal.startswith("#"), dice
+        assert rolls(bot) == 0
+        for dice, result in {
+            "d20+2 dodge": '"dodge"',
+            "d20 khan attacks": '"khan attacks"',
+            "2d6 for Bob's sword": '"for Bob\'s sword"',
+            "2D6 + 3": r"= \d+$",
+            "d1+10-7/2": "= 8$",
+            "+".join(["9d1"] * 100): "= 900$",
+        }.items():
+            await ann.plays(f"!roll {dice}", rf"^#\d+ ann.*{result}")
+            await bob.hears(rf"^#\d+ ann.*{result}")
+
+
 @pytest.mark.parametrize("modules", [MODERN_MODULES, ()], ids=["modern", "plain"])
 async def test_history_edits_and_quotes_roll_nothing(tmp_path, modules):
     async with Club(tmp_path, partial(Inspircd, modules=modules), quirk=ANOTHER_NICK) as club:
