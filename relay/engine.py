@@ -107,13 +107,10 @@ class Engine:
     def _private_game(self, player: people.Player) -> Game | None:
         """The chosen one or the only one; with no open game, the only table they have been at."""
         played = self.world.open_games_of(player.id)
-        meant = (
-            [row for row in played if row.id == player.chosen_game]
-            or played
-            or [
-                row
-                for row in games.of_player(self._db, player.id)
-                if not row.system and games.playing_at(self._db, row.table_id or 0) == row
-            ]
-        )
+        chosen = [row for row in played if row.id == player.chosen_game]
+        meant = chosen or played or self._tables_without_game(player)
         return self.world.game(meant[0]) if len(meant) == 1 else None
+
+    def _tables_without_game(self, player: people.Player) -> list[games.GameRow]:
+        records = (row for row in games.of_player(self._db, player.id) if not row.system)
+        return [row for row in records if games.playing_at(self._db, row.table_id or 0) == row]

@@ -35,9 +35,12 @@ _PLAIN = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {
     }.items()
     for typed in forms
 }
+# One pair, so not `"a", "b"`. An apostrophe inside a word closes nothing.
+_QUOTED = re.compile(r"""["][^"]*["]|'(?:[^']|\b'\b)*'""")
+_BETWEEN_ITEMS = re.compile(r"[,;](?: (?:and|or) (?=[^,;]*$))?", re.IGNORECASE)
 _VERB = re.compile(r"\s*(\w+)[:,]?\s*")
 _ENDING = re.compile(
-    r"(?:(?:(?<!\w)(?P<word>bonus|penalty|need) ?(?:[+-] ?)?|(?P<sign>[+-]) ?)(?P<number>[0-9]+)"
+    r"(?:(?:(?<!\w)(?P<word>bonus|penalty|need) ?|(?=[+-]))(?P<sign>[+-]?) ?(?P<number>[0-9]+)"
     r"|(?<=[0-9,] )(?P<talent>talent))$",
     re.IGNORECASE,
 )
@@ -66,8 +69,7 @@ def plain(text: str) -> str:
 def tidy(name: str) -> str:
     """Without extra spaces, or the quotes that names do not need."""
     name = " ".join(name.split())
-    quoted = len(name) > 1 and name[0] == name[-1] and name[0] in "\"'"
-    return name[1:-1].strip() if quoted else name
+    return name[1:-1].strip() if _QUOTED.fullmatch(name) else name
 
 
 def fold(name: str) -> str:
@@ -125,7 +127,7 @@ def subject_of(text: str) -> tuple[str, str]:
 
 
 def items_of(text: str) -> list[str]:
-    return [item for part in re.split("[,;]", text) if (item := tidy(part))]
+    return [item for part in _BETWEEN_ITEMS.split(text) if (item := tidy(part))]
 
 
 def number_of(text: str) -> int | None:
@@ -162,7 +164,7 @@ def attempt_of(text: str) -> Attempt:
     given = set()
     text = " ".join(text.split()).rstrip(" ,.")
     while ending := _ENDING.search(text):
-        word = (ending["word"] or ending["talent"] or "+N or -N").lower()
+        word = (ending["word"] or ending["talent"] or "").lower() or "+N or -N"
         if word in given:
             raise Refusal(f"Give {word} only once.")
         given.add(word)
@@ -170,8 +172,12 @@ def attempt_of(text: str) -> Attempt:
         if size is None or size > LARGEST_SHIFT:
             raise Refusal(f"The number for {word} can be at most {LARGEST_SHIFT}.")
         match word:
-            case "bonus" | "penalty":
-                attempt = replace(attempt, shift=attempt.shift + size * (word == "bonus" or -1))
+            case "bonus" if ending["sign"] == "-":
+                raise Refusal(f"A bonus makes it easier. For harder, type penalty {size}.")
+            case "bonus":
+                attempt = replace(attempt, shift=attempt.shift + size)
+            case "penalty":
+                attempt = replace(attempt, shift=attempt.shift - size)
             case "need":
                 attempt = replace(attempt, need=size)
             case "talent":

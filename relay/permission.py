@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from relay.commands.games import HOW_TO_OPEN, shelf_hint
+from relay.commands.games import require_place
 from relay.parser import NotAllowed
 from relay.reading import Order
 from relay.table import actors
@@ -22,7 +22,7 @@ def admit(turn: Turn, order: Order) -> None:
         title = turn.game.system.title
         raise NotAllowed(f"{title} has no !{order.name}. !help all lists what works here.")
     turn.command, turn.typed = turn.commands[order.name], order.typed
-    _require_place(turn, Needs.GAME if order.acting else turn.command.needs)
+    require_place(turn, Needs.GAME if order.acting else turn.command.needs)
     _require_role(turn)
     if turn.command.heard is not Heard.ASKER:
         require_timely(turn)
@@ -39,24 +39,6 @@ def require_timely(turn: Turn) -> None:
             f"{turn.name}, your command came while I was away, and play has moved on since, "
             "so I did not run it. Send it again if it still applies."
         )
-
-
-def _require_place(turn: Turn, needs: Needs) -> None:
-    if needs is Needs.NOTHING or (turn.here and (turn.game.played or needs is Needs.TABLE)):
-        return
-    others = (name for name in turn.world.catalogue.systems if name not in HOW_TO_OPEN)
-    how = f"{HOW_TO_OPEN} (or {listing(others, 'or')})"
-    if turn.place:
-        raise NotAllowed(
-            f"No game is open here.{shelf_hint(turn)} To open one as its GM, type {how}"
-        )
-    if mine := turn.world.open_games_of(turn.player.id):
-        names = listing(row.name for row in mine)
-        raise NotAllowed(f"You are in {names}. Choose one first: !game use {mine[0].name}")
-    raise NotAllowed(
-        f"I know you from no open game.{shelf_hint(turn)} Speak in its room first, !login with "
-        f"your key, or !join with a code from its GM. To open your own, type {how}"
-    )
 
 
 def _require_role(turn: Turn) -> None:

@@ -101,9 +101,8 @@ class Practice:
             return [Reply(None, text)]
         proofs = people.proofs_of(self._db, letter.player_id)
         preferred = [proof for proof in proofs if proof.proof == letter.via]
-        return [
-            Reply(proof.address, text) for proof in (preferred or proofs * (not letter.pinned))[:1]
-        ]
+        usable = preferred if preferred or letter.pinned else proofs
+        return [Reply(usable[0].address, text)] if usable else []
 
     def _die(self, faces: range) -> int:
         if not self._faces:

@@ -5,6 +5,7 @@ All of that is settled before anything is run or relayed, so a secret is known i
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from adapters.events import Incoming
@@ -12,11 +13,13 @@ from relay.parser import Typed, command_in, command_of, plain, subject_of, visib
 from relay.table.command import Command
 from relay.table.names import slips
 from relay.table.wording import NO_HIGHLIGHT
+from rules.dice import DiceError, parse, starts_with_dice
 
 SHORTEST_SLIP = 3  # Shorter words are one slip away from far too much.
 # `!r2d6`, or just `!2d6`.
 _DICE_IN_VERB = re.compile(r"(roll|rh|r|secret|(?=[0-9]*d[0-9]))([0-9]*d[0-9f].*|[0-9].*)")
 _WRONG_PREFIX = re.compile(r"(?:[!/\\]+|\.)(\w+)")
+_BEFORE_COMMENT = re.compile(r"(?:[0-9]+#)?[^#]*")  # `3#d20` repeats a roll.
 _RATINGS = re.compile(r":.*[^\W\d][ =:]*[0-9]")  # `Guard: Spear 40`
 _LABELS = re.compile(r"(?:<[^<>]*> |\[[^\[\]]*\] |\* \S+ )*")  # Any relay's.
 _OUR_LABEL = re.compile(rf"(?:<|\* ).{NO_HIGHLIGHT}")
@@ -125,13 +128,13 @@ class Reader:
         if typed.verb in self._commands:
             return typed
         if (text := macros().get(typed.verb)) and (body := command_of(text)):
-            free_text = self._commands[body.verb].free_text
-            args, mark, comment = (body.raw, "", "") if free_text else body.raw.partition(" #")
-            comment = "" if typed.comment else mark + comment
-            return Typed(body.verb, f"{args} {typed.raw}{comment}".strip())
+            args, comment = _split_comment(self._commands[body.verb], body)
+            ending = f" # {comment}" if comment and not typed.comment else ""
+            return Typed(body.verb, f"{args} {typed.raw}{ending}".strip())
         if stuck := _DICE_IN_VERB.fullmatch(typed.verb):
             verb, dice = stuck[1] or "roll", stuck[2]
-            return Typed(verb, f"{dice}{' ' * typed.raw[:1].isalnum()}{typed.raw}")
+            gap = " " if typed.raw[:1].isalnum() else ""
+            return Typed(verb, dice + gap + typed.raw)
         return None
 
     def _named(self, typed: Typed) -> tuple[str, Typed]:
@@ -147,6 +150,17 @@ class Reader:
             return ()
         near = (name for name in self._verbs if slips(verb, name) == 1)
         return tuple(dict.fromkeys(self._commands[name].name for name in near))
+
+
+def _split_comment(command: Command, macro: Typed) -> tuple[str, str]:
+    """What is typed after a macro goes before its comment, or a `+2` would be lost in that."""
+    if command.free_text:
+        return macro.raw, ""
+    args = _BEFORE_COMMENT.findall(macro.rest)[0]
+    if command.name in ("roll", "secret") and starts_with_dice(args):
+        with suppress(DiceError):  # What is typed after it may complete it.
+            args = args.rstrip().removesuffix(parse(args).comment)
+    return macro.raw[: len(args)].rstrip(), macro.raw[len(args) :].lstrip("# ")
 
 
 def _secrets_like(verb: str, line: str) -> tuple[str, ...]:

@@ -32,10 +32,8 @@ def status(turn: Turn) -> None:
         more = []
     lines = [f"{wait.what} {wait.prompt(turn.world, game)}" for wait in waits]
     scene = game.things.get(SCENE)
-    calm = f"Nothing is pending in {game.name}" + (
-        f", in the scene {quote(scene)}." if scene else "."
-    )
-    turn.reply("\n".join(lines + more) or calm)
+    where = f"{game.name}, in the scene {quote(scene)}" if scene else game.name
+    turn.reply("\n".join(lines + more) or f"Nothing is pending in {where}.")
 
 
 @command("recap", "[N or all]", "!recap", "!recap 20", heard=Heard.PRIVATE)
@@ -87,24 +85,20 @@ def _page(turn: Turn, me: Member, start: int) -> None:
     page: list[str] = []
     following = None
     for line in game.viewer(me).filter(record.forwards(turn.db, game.id, start)):
-        if page and (
-            len(page) >= PAGE_LINES or sum(map(len, [*page, line.text])) > PAGE_CHARACTERS
-        ):
+        too_long = sum(map(len, [*page, line.text])) > PAGE_CHARACTERS
+        if page and (too_long or len(page) >= PAGE_LINES):
             following = line.seq
             break
         page.append(as_chat(line))
     games.update_member(turn.db, me, recap_from=following)
-    if not page:
-        ending = [
-            f"Nothing has happened in {game.name} since you last took part; !recap 20 looks back."
-        ]
+    waits = [f"Waiting on you: {wait}" for wait in pending(game) if me.number in wait.on]
+    if following:
+        ending = ["Type !more for the next page."]
+    elif page:
+        ending = waits or ["Nothing waits on you. For the whole game, !recap all."]
     else:
-        ending = ["Type !more for the next page."] if following else []
-    if not following:
-        waits = [f"Waiting on you: {wait}" for wait in pending(game) if me.number in wait.on]
-        ending += waits or [
-            f"Nothing waits on you.{' For the whole game, !recap all.' * bool(page)}"
-        ]
+        calm = f"Nothing has happened in {game.name} since you last took part"
+        ending = [f"{calm}; !recap 20 looks back.", *(waits or ["Nothing waits on you."])]
     if link := turn.world.link(game):
         ending[-1] += f" Chronicle: {link}"
     # The page is people's own words, so only the ending takes this bot's prefix.

@@ -19,7 +19,8 @@ def new(turn: Turn) -> None:
     """Makes your character. You may make it again until it has acted."""
     game = turn.game
     args = turn.typed.args
-    name, _, text = map(tidy, args.partition(next((mark for mark in ":," if mark in args), " ")))
+    after_name = next((mark for mark in ":," if mark in args), " ")
+    name, _, text = map(tidy, args.partition(after_name))
     if not name or not text:
         raise turn.usage()
     draft = _draft(turn)
@@ -32,9 +33,8 @@ def new(turn: Turn) -> None:
     advances = character.advances + character.spent
     character = game.cast.save(character, sheet=made.sheet, advances=advances, spent=0, call=None)
     again = f"makes {draft.name} again as" if draft else "creates"
-    turn.record(
-        f"{turn.name} {again} {character.name}: {made.text}.", hint=coaching(turn, character)
-    )
+    hint = coaching(turn, character)
+    turn.record(f"{turn.name} {again} {character.name}: {made.text}.", hint=hint)
 
 
 @command("advance", "SKILL", discreet=True)

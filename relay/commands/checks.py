@@ -1,6 +1,7 @@
 """Unopposed checks, and the GM's call for one."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from relay.commands.results import note_retry, publish
@@ -51,9 +52,8 @@ def call(turn: Turn) -> None:
         asked.setdefault(called_for(attempt), []).append(character.name)
         players.append(turn.name_of(character.player))
     calls = "; ".join(f"{listing(who)} to check {what}" for what, who in asked.items())
-    turn.record(
-        f"{turn.name} calls on {calls}.", prompt=f"{listing(dict.fromkeys(players))}: !roll"
-    )
+    prompt = f"{listing(dict.fromkeys(players))}: !roll"
+    turn.record(f"{turn.name} calls on {calls}.", prompt=prompt)
 
 
 def answers_call(turn: Turn) -> bool:
@@ -84,6 +84,8 @@ def read_side(turn: Turn, text: str) -> tuple[AnyCharacter | None, Attempt]:
     game = turn.game
     name, skills = subject_of(text)
     if not name and (meant := game.cast.named(text)):
+        with suppress(Refusal):  # An NPC called Priest must not hide the ability.
+            return read_attempt(turn, text)
         raise Refusal(f"Name a skill too, as in {meant.name}: SKILL, or give a bare rating.")
     if not name or actors.controls(turn, other := game.cast.find(name, turn.is_gm)):
         return read_attempt(turn, text)
@@ -98,21 +100,14 @@ def read_side(turn: Turn, text: str) -> tuple[AnyCharacter | None, Attempt]:
 def make_check(turn: Turn, text: str, secret: bool = False) -> None:
     game = turn.game
     character, attempt = read_attempt(turn, text)
-    called = character.call if character and not secret else None
-    # A skill named in private is practice, but a bare answer to the GM's call belongs to the table.
-    if called and (
-        set(called.attempt.names) != set(attempt.names) or not (turn.at_table or answers_call(turn))
-    ):
-        called = None
+    called = _call_answered(turn, character, attempt) if character and not secret else None
     if character:
         game.system.checks.require_able(game, character)
     if called:
-        if attempt.shift not in (0, called.attempt.shift) or attempt.need not in (
-            0,
-            called.attempt.need,
-        ):
-            raise Refusal(f"The GM has called for {called_for(called.attempt)}. Type !roll.")
-        attempt = replace(called.attempt, modifier=attempt.modifier)
+        asked = called.attempt
+        if attempt.shift not in (0, asked.shift) or attempt.need not in (0, asked.need):
+            raise Refusal(f"The GM has called for {called_for(asked)}. Type !roll.")
+        attempt = replace(asked, modifier=attempt.modifier)
     checked = game.system.checks.check(game, character, attempt, turn.dice)
     turn.facts |= {"success": checked.success, **checked.facts}
     tried = [f"{character.id if character else ''}:{name}" for name in attempt.names]
@@ -120,10 +115,17 @@ def make_check(turn: Turn, text: str, secret: bool = False) -> None:
     who = actors.credited(turn, character) if character else turn.name
     if character and called:
         game.cast.save(character, call=None, acted=True)
-        turn.record(
-            f"{who}, {checked.text}.", LineKind.ROLL, comment=turn.comment or called.comment
-        )
+        comment = turn.comment or called.comment
+        turn.record(f"{who}, {checked.text}.", LineKind.ROLL, comment=comment)
         return
     if character and (not character.npc if secret else turn.at_table):
         game.cast.note_action(character, attempt.names)
     publish(turn, f"{who}, {checked.text}{retry}.", secret=secret)
+
+
+def _call_answered(turn: Turn, character: AnyCharacter, attempt: Attempt) -> Call | None:
+    """A skill named in private is practice, but a bare answer to the call belongs to the table."""
+    call = character.call
+    if call is None or set(call.attempt.names) != set(attempt.names):
+        return None
+    return call if turn.at_table or answers_call(turn) else None

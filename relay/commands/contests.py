@@ -6,15 +6,16 @@ from typing import Any
 
 from relay.parser import Refusal, subject_of
 from relay.table import actors
+from relay.table.actors import AnyCharacter
 from relay.table.command import Who, command
 from relay.table.pending import contest_wait
-from relay.table.system import Played
+from relay.table.system import Pair, Played
 from relay.table.turn import Turn
 from relay.table.values import Contest
 from relay.table.wording import echo, listing
 
 MOST_CONTESTS = 50
-_NUMBERED = re.compile(r"c ?([0-9]{1,9})(?!\w)[:,]? ?(.*)", re.IGNORECASE)
+_NUMBERED = re.compile(r"c ?([0-9]{1,9})(?:[:,.] ?| |$)(.*)", re.IGNORECASE)
 
 
 @command("vs", "OPPONENT: SKILL")
@@ -104,6 +105,8 @@ def _numbered(turn: Turn, number: int) -> Contest[Any]:
 def _named_or_only(turn: Turn) -> Contest[Any]:
     text = turn.typed.args
     if named := _NUMBERED.fullmatch(text) or _NUMBERED.fullmatch(f"c{text}"):
+        if named[2]:
+            raise turn.usage("Name one contest, and put # before a comment.")
         return _numbered(turn, int(named[1]))
     if text:
         raise turn.usage()
@@ -127,16 +130,7 @@ def _awaiting_sender(turn: Turn) -> tuple[Contest[Any], str]:
     name, text = subject_of(text)
     chosen = actors.controlled(turn, name) if name else turn.acting
     awaited = {contest.number: game.sides(contest)[contest.state.awaited] for contest in contests}
-    players = (turn.me.number, None) if turn.is_gm else (turn.me.number,)
-    mine = [
-        contest
-        for contest in contests
-        if (
-            awaited[contest.number].id == chosen.id
-            if chosen
-            else awaited[contest.number].player in players
-        )
-    ]
+    mine = [contest for contest in contests if _speaks_for(turn, awaited[contest.number], chosen)]
     if len(mine) == 1:
         actors.use(turn, awaited[mine[0].number])
         return mine[0], text
@@ -152,9 +146,11 @@ def _awaiting_sender(turn: Turn) -> tuple[Contest[Any], str]:
     raise Refusal(actors.lost_key(turn) or f"{others}, not on you.{as_gm if turn.is_gm else ''}")
 
 
-def _able_sides(
-    turn: Turn, contest: Contest[Any]
-) -> tuple[actors.AnyCharacter, actors.AnyCharacter]:
+def _speaks_for(turn: Turn, awaited: AnyCharacter, chosen: AnyCharacter | None) -> bool:
+    return awaited.id == chosen.id if chosen else actors.answers_for(turn, awaited)
+
+
+def _able_sides(turn: Turn, contest: Contest[Any]) -> Pair[Any]:
     pair, answering = turn.game.sides(contest), turn.subject
     for side in pair:
         turn.subject = actors.living(side)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from relay.parser import Refusal, fold, subject_of, tidy
+from relay.parser import NotAllowed, Refusal, fold, subject_of, tidy
 from relay.table import actors
 from relay.table.command import Heard, Needs, Who, command
 from relay.table.game import Game
@@ -18,7 +18,7 @@ HOW_TO_OPEN = "!game new My Game percentile"
 RECORDED = "Play is recorded, and the GM can share the record; ((double brackets)) stay out of it."
 
 
-@command("game", needs=Needs.GAME, heard=Heard.ASKER)
+@command("game", heard=Heard.ASKER)
 def game(turn: Turn) -> None:
     """Shows the open game."""
     if turn.typed.args:
@@ -66,9 +66,8 @@ def new(turn: Turn) -> None:
     opened.changed = True
     first = f"Players, make a character {actors.like_this(turn)}"
     if turn.place is None:
-        first = (
-            "This chat is your seat: players will see your prose and rolls. First, !invite them."
-        )
+        first = "This chat is your seat: players will see your prose and rolls. "
+        first += "First, !invite them."
     turn.announce(
         f"{turn.name} opens {name}, a game of {opened.system.title}. {RECORDED}\n"
         f"Lost? Type !help. {first}"
@@ -134,6 +133,24 @@ def delete(turn: Turn) -> None:
     else:
         games.erase(turn.db, shelved.id)
         turn.reply(f"{shelved.name} is erased.")
+
+
+def require_place(turn: Turn, needs: Needs) -> None:
+    if needs is Needs.NOTHING or (turn.here and (turn.game.played or needs is Needs.TABLE)):
+        return
+    others = (name for name in turn.world.catalogue.systems if name not in HOW_TO_OPEN)
+    how = f"{HOW_TO_OPEN} (or {listing(others, 'or')})"
+    if turn.place:
+        raise NotAllowed(
+            f"No game is open here.{shelf_hint(turn)} To open one as its GM, type {how}"
+        )
+    if mine := turn.world.open_games_of(turn.player.id):
+        names = listing(row.name for row in mine)
+        raise NotAllowed(f"You are in {names}. Choose one first: !game use {mine[0].name}")
+    raise NotAllowed(
+        f"I know you from no open game.{shelf_hint(turn)} Speak in its room first, !login with "
+        f"your key, or !join with a code from its GM. To open your own, type {how}"
+    )
 
 
 def shelf_hint(turn: Turn) -> str:
@@ -217,9 +234,8 @@ def _pick(turn: Turn, typed: str, rows: list[GameRow], missing: str) -> GameRow:
         raise turn.usage("Name the game; !game list shows them.")
     named = _by_name(rows)
     # A room is not told the names of the sender's games elsewhere.
-    public = [
-        n for n, row in named.items() if not turn.place or row.table_id == turn.game.row.table_id
-    ]
+    here = _at_table(turn) if turn.place else rows
+    public = [name for name, row in named.items() if row in here]
     return named[pick(typed, named, missing, public)]
 
 

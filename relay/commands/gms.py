@@ -19,7 +19,8 @@ def gm(turn: Turn) -> None:
 @command("gm add", "NICK", "!gm add bob", who=Who.GM_OR_OPERATOR)
 def add_gm(turn: Turn) -> None:
     """Shares the GM's chair, and with it every secret of the game."""
-    here, _ = turn.game, turn.me  # An operator who names themselves must be a member first.
+    here = turn.game
+    turn.take_part()  # An operator who names themselves must be a member first.
     member = attendance.enrolled(turn.world, here, turn.typed.args)
     if member.number in here.gms:
         raise Refusal(f"{member.nick} is a GM already.")

@@ -90,9 +90,8 @@ def _for_gm(turn: Turn) -> str:
     game, commands = turn.game, turn.commands
     cast, session = game.cast.in_play(), game.things.get(SESSION)
     if all(character.npc for character in cast):
-        invite = (
-            "" if turn.world.rooms(game) or game.seated()[1:] else "Bring in players with !invite. "
-        )
+        alone = not turn.world.rooms(game) and len(game.seated()) < 2
+        invite = "Bring in players with !invite. " if alone else ""
         return f"{invite}Each player makes a character {actors.like_this(turn)}"
     if not any(character.npc for character in cast):
         return f"Make someone to oppose them, best in private: {commands['npc'].examples[0]}"
@@ -136,11 +135,8 @@ def _explain(turn: Turn, asked: str, groups: Mapping[str, list[Command]]) -> lis
         known = [*groups, *(name for name in commands if " " not in name)]
         near = matches(asked, known) or [name for name in known if slips(asked, name) == 1]
         if len(set(near)) != 1:
-            hint = (
-                f"Did you mean {listing(dict.fromkeys(near), 'or')}?"
-                if near
-                else "Try !help all, or !rules."
-            )
+            guesses = listing(dict.fromkeys(near), "or")
+            hint = f"Did you mean {guesses}?" if near else "Try !help all, or !rules."
             raise Refusal(f"I have no command or topic {echo(asked)}. {hint}")
         asked = near[0]
     lines = _topic(turn, asked, groups[asked]) if asked in groups else []
@@ -154,9 +150,8 @@ def _explain(turn: Turn, asked: str, groups: Mapping[str, list[Command]]) -> lis
 
 def _topic(turn: Turn, name: str, commands: list[Command]) -> list[str]:
     if name != "gm":
-        return [
-            f"{name.capitalize()}: {'; '.join(turn.commands[c.name].synopsis for c in commands)}"
-        ]
+        synopses = (turn.commands[each.name].synopsis for each in commands)
+        return [f"{name.capitalize()}: {'; '.join(synopses)}"]
     sections = {**turn.world.catalogue.groups, turn.game.system.name: _own_commands(turn)}
     listed = {
         heading: [f"!{each.name}" for each in group if each in commands]

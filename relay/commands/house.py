@@ -27,19 +27,19 @@ def house(turn: Turn) -> None:
         settings = ", ".join(
             f"{name} {_setting(game, switch)}" for name, switch in switches.items()
         )
-        turn.reply(f"House rules: {settings}. !house SWITCH explains one, and a GM sets it.")
+        turn.reply(f"House rules: {settings}. For a GM, !house SWITCH explains one.")
         return
     text = turn.typed.args
     for name in switches:  # `stack limit` is `stack_limit`.
         text = re.sub(f"(?i)^{name.replace('_', '[ _-]')}", name, text)
-    typed, value = [*re.split("[ :=]+", text, maxsplit=1), ""][:2]
-    switch = switches[
-        pick({"color": "colour"}.get(typed.lower(), typed), switches, "No switch is called")
-    ]
+    typed, _, value = re.sub("[ :=]+", " ", text).strip().partition(" ")
+    typed = "colour" if fold(typed) == "color" else typed
+    switch = switches[pick(typed, switches, "No switch is called")]
     if not value:
         setting = _setting(game, switch)
         turn.reply(f"{switch.name} is {setting}: {switch.meaning}. It takes {takes(switch)}.")
         return
+    value = "none" if fold(value) in ("off", "no") else value
     if switch is REMIND_SWITCH:
         game.things.put(REMIND, _reminder_gap(value))
     else:
@@ -65,10 +65,12 @@ def rules(turn: Turn) -> None:
 def takes(switch: Switch) -> str:
     if switch is REMIND_SWITCH:
         return f"a time of at least {SHORTEST_REMIND}m, such as 12h or 2d, or none"
-    numbers = (
-        [f"a number from {switch.numbers[0]} to {switch.numbers[-1]}"] if switch.numbers else []
-    )
-    return listing([*numbers, *["a word"] * switch.any_word, *switch.words], "or")
+    kinds = []
+    if switch.numbers:
+        kinds.append(f"a number from {switch.numbers[0]} to {switch.numbers[-1]}")
+    if switch.any_word:
+        kinds.append("a word")
+    return listing([*kinds, *switch.words], "or")
 
 
 def _explain(turn: Turn, system: System, typed: str, asking: str) -> None:
@@ -103,7 +105,7 @@ def _value(switch: Switch, typed: str) -> object:
 
 
 def _reminder_gap(typed: str) -> int:
-    if fold(typed) in ("none", "off"):
+    if fold(typed) == "none":
         return 0
     minutes = minutes_of(typed) or 0
     if minutes < SHORTEST_REMIND:

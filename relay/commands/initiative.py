@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from relay.parser import Refusal, fold, items_of, rated
 from relay.table.command import Who, command
-from relay.table.names import new_name, pick
+from relay.table.names import new_name, pick, require_commas
 from relay.table.pending import holders_of_turn
 from relay.table.turn import Turn
 from relay.table.values import TURN_ORDER, TurnOrder
@@ -39,9 +39,11 @@ def add(turn: Turn) -> None:
 def drop(turn: Turn) -> None:
     """Takes a name out of the turn order."""
     order = _current(turn)
+    if not turn.typed.args:
+        raise turn.usage()
     name = pick(turn.typed.args, dict(order.places), "The turn order has no")
     if len(order.places) == 1:
-        end.run(turn)
+        _end(turn)
         return
     order = _passed(order) if name == order.turn else order
     places = tuple(place for place in order.places if place[0] != name)
@@ -52,9 +54,9 @@ def drop(turn: Turn) -> None:
 def end(turn: Turn) -> None:
     """Ends the turn order."""
     _current(turn)
-    turn.game.things.put(TURN_ORDER, None)
-    turn.facts["turn"] = None
-    turn.record("The turn order ends.")
+    if turn.typed.args:
+        raise Refusal("Type just !init end. To pass one turn on, type !next.")
+    _end(turn)
 
 
 @command("next", aliases=("done",))
@@ -73,11 +75,19 @@ def _current(turn: Turn) -> TurnOrder:
     return order
 
 
+def _end(turn: Turn) -> None:
+    turn.game.things.put(TURN_ORDER, None)
+    turn.facts["turn"] = None
+    turn.record("The turn order ends.")
+
+
 def _with_typed(turn: Turn, places: Places) -> Places:
     for item in items_of(turn.typed.args) or [""]:
         if (place := rated(item)) is None:
             raise turn.usage(f"{echo(item)} needs a name and then a number.")
         character = turn.game.cast.named(place[0])
+        if character is None:
+            require_commas(place[0])
         name = character.name if character else new_name(place[0])
         if fold(name) in (fold(other) for other, _ in places):
             raise Refusal(f"{name} can have only one place. To move it, !init drop it first.")

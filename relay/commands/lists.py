@@ -22,9 +22,8 @@ def draw(turn: Turn) -> None:
     """Draws from one of the GM's random lists, or names them."""
     if not turn.typed.args:
         names = listing(_lists(turn), most=MOST_LISTS)
-        turn.reply(
-            f"Lists: {names}." if names else f"No lists yet. A GM types {set_list.examples[0]}"
-        )
+        none_yet = f"No lists yet. A GM types {set_list.examples[0]}"
+        turn.reply(f"Lists: {names}." if names else none_yet)
         return
     chosen = _named(turn)
     bounds = list(accumulate(weight for _, weight in chosen.weights))
@@ -63,6 +62,8 @@ def set_list(turn: Turn) -> None:
 @command("draw drop", "LIST", "!draw drop Rumours", who=Who.GM)
 def drop_list(turn: Turn) -> None:
     """Removes a random list."""
+    if not turn.typed.args:
+        raise turn.usage()
     name = _named(turn).name
     turn.game.things.put(RANDOM_LIST, None, fold(name))
     turn.record(f"{turn.name} removes the list {name}.")

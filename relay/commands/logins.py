@@ -84,9 +84,9 @@ def whoami(turn: Turn) -> None:
     if any(proof.proof == turn.proof for proof in _logins(proofs)):
         known += ", and you are logged in with a key"
     networks = listing(dict.fromkeys(turn.world.network_name(proof.network) for proof in proofs))
-    has_key = (
-        "You have a key; !key replaces it." if turn.player.key_hash else "!key makes you a key."
-    )
+    has_key = "!key makes you a key."
+    if turn.player.key_hash:
+        has_key = "You have a key; !key replaces it."
     nick = safe_nick(turn.message.sender.nick)
     turn.reply(
         f"You are {nick}, player {turn.player.id}, on {networks}. {known}. {_games(turn)} {has_key}"

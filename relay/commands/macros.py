@@ -7,6 +7,7 @@ from relay.table.command import Heard, Needs, command
 from relay.table.names import pick
 from relay.table.turn import Turn
 from relay.table.wording import echo, quote
+from rules.dice import starts_with_dice
 from storage import people
 
 MOST_MACROS = 50
@@ -40,6 +41,8 @@ def macro(turn: Turn) -> None:
         raise turn.usage("A macro's name is one word of up to 20 letters.")
     if name in built_in or name == "drop":
         raise Refusal(f"{echo(name)} is a command in one of my games. Choose another name.")
+    if starts_with_dice(name):
+        raise Refusal(f"{echo(name)} would be read as dice. Choose another name.")
     if body.verb not in built_in:
         raise Refusal(f"After the =, put a command such as roll; {echo(body.verb)} is not one.")
     if len(body.raw) > LONGEST_MACRO or (name not in own and len(own) >= MOST_MACROS):
@@ -52,6 +55,8 @@ def macro(turn: Turn) -> None:
 @command("macro drop", "NAME", "!macro drop zap", needs=Needs.NOTHING, heard=Heard.PRIVATE)
 def drop(turn: Turn) -> None:
     """Removes one of your macros."""
+    if not turn.typed.args:
+        raise turn.usage()
     own = people.macros_of(turn.db, turn.player.id)
     name = pick(turn.typed.args.removeprefix(turn.world.prefix), own, "You have no macro")
     people.set_macro(turn.db, turn.player.id, name, None)

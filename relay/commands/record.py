@@ -38,10 +38,8 @@ def undo(turn: Turn) -> None:
         entry, reason = _last_standing(turn), re.sub("(?i)^last$", "", turn.typed.raw)
     turn.guarded = entry.hidden
     if not undoing.stands(entry):
-        why = (
-            "is struck already" if entry.struck_by else "is itself an undo; type the command again"
-        )
-        raise Refusal(f"{reference(entry)} {why}.")
+        why = "struck already" if entry.struck_by else "itself an undo; type the command again"
+        raise Refusal(f"{reference(entry)} is {why}.")
     if entry.member is None:  # Undoing an appointment could leave the game with no GM.
         raise Refusal(f"{reference(entry)} is the host's doing. To unseat a GM, !gm remove NICK.")
     if later := listing(map(reference, undoing.blockers(game, entry))):

@@ -2,7 +2,7 @@
 
 from relay.commands.games import RECORDED
 from relay.commands.help import next_step
-from relay.parser import NotAllowed, Refusal
+from relay.parser import NotAllowed, Refusal, fold
 from relay.table import attendance
 from relay.table.command import Heard, Needs, Who, command
 from relay.table.credentials import INVITATION, credentials_in, digest, mint
@@ -64,6 +64,8 @@ def join(turn: Turn) -> None:
 @command("leave", heard=Heard.PRIVATE)
 def leave(turn: Turn) -> None:
     """Gives up your seat. Your character stays yours."""
+    if not fold(turn.game.name).startswith(fold(turn.typed.args)):
+        raise Refusal(f"To give up your seat at {turn.game.name}, type just !leave.")
     if turn.me.seat is None:
         raise Refusal(f"You have no seat at {turn.game.name}.")
     if not turn.world.rooms(turn.game) and turn.game.gms == (turn.me.number,):

@@ -12,6 +12,7 @@ from relay.table.turn import Turn
 from relay.table.wording import echo
 
 _OUT_OF_CHARACTER = re.compile(r"\(\(.*?\)\)|^\(\(.*?$", re.DOTALL | re.MULTILINE)
+_TIME_OF_DAY = re.compile(r"[^:]*[0-9]:[0-9]")  # The first colon is that of `10:30`.
 
 
 def relay(turn: Turn, text: str, action: bool = False) -> None:
@@ -73,7 +74,7 @@ def _speaker_named(turn: Turn) -> str:
     name, cast = subject_of(turn.typed.rest)[0], turn.game.cast
     if not name or cast.named(name):
         return name
-    if turn.acting:
+    if turn.acting or _TIME_OF_DAY.match(turn.typed.rest):
         return ""
     if matches(name, (each.name for each in cast.all() if each.known or turn.is_gm)):
         return name

@@ -2,15 +2,17 @@
 
 import re
 
+from relay.commands.games import require_place
 from relay.parser import Refusal, fold, subject_of
 from relay.table import attendance, identity
 from relay.table.command import Heard, Needs, command
 from relay.table.turn import Turn
-from relay.table.wording import label
+from relay.table.wording import echo, label
 from storage import mail
 from storage.mail import LetterKind
 
 MOST_WHISPERS_WAITING = 50
+MOST_WORDS_IN_NAME = 5
 _FIRST_NAME = re.compile(r"<[^<>]+>[:,]?|\S*")  # A copied label may hold spaces.
 
 
@@ -18,7 +20,7 @@ _FIRST_NAME = re.compile(r"<[^<>]+>[:,]?|\S*")  # A copied label may hold spaces
     "whisper",
     "NICK: TEXT",
     "!whisper bob: the porter is lying",
-    needs=Needs.TABLE,
+    needs=Needs.NOTHING,  # The nick may name the table.
     heard=Heard.PRIVATE,
     free_text=True,
     line_joiner="\n",
@@ -27,6 +29,7 @@ def whisper(turn: Turn) -> None:
     """Sends a private message to someone at this table, on any network. It waits if they are
     away."""
     _move_to_named_game(turn)
+    require_place(turn, Needs.TABLE)
     target, text = _target_and_text(turn)
     member = target.member
     if member is None or not member.took_part or member.player_id is None:
@@ -59,14 +62,27 @@ def _target_and_text(turn: Turn) -> tuple[attendance.Attendee, str]:
     typed = turn.typed
     nick, text = subject_of(typed.rest)[0], typed.after(":")
     first = _FIRST_NAME.findall(typed.rest)[0]
-    is_label = nick.rstrip(">").endswith("]") and nick.startswith(f"{first} [")
-    if not nick or not (
-        " " not in nick or is_label or attendance.knows(turn.world, turn.game, nick)
-    ):
+    if not nick or not _is_name(turn, nick, first):
+        _require_one_word_name(turn)
         nick, text = first.rstrip(":,"), typed.raw[len(first) :].strip()
     if not nick or not text:
         raise turn.usage()
     return attendance.find(turn.world, turn.game, nick), text
+
+
+def _is_name(turn: Turn, text: str, first_word: str) -> bool:
+    is_label = text.rstrip(">").endswith("]") and text.startswith(f"{first_word} [")
+    return " " not in text or is_label or attendance.knows(turn.world, turn.game, text)
+
+
+def _require_one_word_name(turn: Turn) -> None:
+    """Or `!whisper ada marie hello` would go to Ada, when it may be meant for Ada Marie."""
+    words = turn.typed.rest.split()[:MOST_WORDS_IN_NAME]
+    if words and not words[0].startswith("<"):
+        for length in range(len(words), 1, -1):
+            name = " ".join(words[:length]).rstrip(",")
+            if attendance.knows(turn.world, turn.game, name):
+                raise Refusal(f"Put a colon after the name, as in !whisper {echo(name)}: TEXT")
 
 
 def _require_reachable(turn: Turn, player_id: int, nick: str) -> None:

@@ -53,9 +53,12 @@ def default(turn: Turn) -> AnyCharacter | None:
 
 
 def mine(turn: Turn) -> list[AnyCharacter]:
-    """Those that the sender answers for without `!as`: their own and, for a GM, the NPCs."""
-    players = (turn.me.number, None) if turn.is_gm else (turn.me.number,)
-    return [character for character in turn.game.cast.in_play() if character.player in players]
+    """Those in play that the sender answers for without `!as`: their own and a GM's NPCs."""
+    return [character for character in turn.game.cast.in_play() if answers_for(turn, character)]
+
+
+def answers_for(turn: Turn, character: AnyCharacter) -> bool:
+    return turn.is_gm if character.npc else character.player == turn.me.number
 
 
 def controls(turn: Turn, character: AnyCharacter) -> bool:

@@ -68,9 +68,8 @@ def namesakes(world: World, game: Game, nick: str, me: Attendee | None = None) -
     key = nick_key(nick)
     found = [me] if me else []
     for network, person in world.presence.holding(world.rooms(game), key):
-        if not any(
-            a.person and (a.network, a.person.address) == (network, person.address) for a in found
-        ):
+        listed = {(one.network, one.person.address) for one in found if one.person}
+        if (network, person.address) not in listed:
             found.append(attendee(world, game, network, person))
     found += [_as_last_heard(m) for m in game.seated() if nick_key(m.nick) == key]
     for network, number in games.last_holders(world.db, game.id, key).items():

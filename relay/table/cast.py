@@ -7,7 +7,7 @@ from relay.parser import Refusal, fold
 from relay.table.names import new_name, pick
 from relay.table.system import Sheets
 from relay.table.things import Things
-from relay.table.values import NAME, Character, Fate
+from relay.table.values import NAME, TURN_ORDER, Character, Fate
 
 MOST_CHARACTERS = 1000
 MOST_SKILLS = 50  # On one sheet, and as many talents.
@@ -59,7 +59,9 @@ class Cast:
 
     def rename(self, character: Character[Any], name: str) -> Character[Any]:
         self._things.put(NAME, None, fold(character.name))
-        return self.save(character, name=self._claim(name, character.id))
+        renamed = self.save(character, name=self._claim(name, character.id))
+        self._rename_in_turn_order(character.name, renamed.name)
+        return renamed
 
     def note_action(self, character: Character[Any], rolled_openly: tuple[str, ...] = ()) -> None:
         scores = self._sheets.scores(character.sheet) if character.npc else {}
@@ -75,6 +77,13 @@ class Cast:
         for name, rating in character.shown.items():
             sheet = self._sheets.rate(sheet, name, rating, blank).sheet
         return replace(character, sheet=sheet, notes=(), advances=0)
+
+    def _rename_in_turn_order(self, old: str, new: str) -> None:
+        order = self._things.get(TURN_ORDER)
+        if order and old in dict(order.places) and new not in dict(order.places):
+            places = tuple((new if name == old else name, score) for name, score in order.places)
+            turn = new if order.turn == old else order.turn
+            self._things.put(TURN_ORDER, replace(order, places=places, turn=turn))
 
     def _claim(self, typed: str, character_id: int) -> str:
         name = new_name(typed)

@@ -10,7 +10,10 @@ from relay.table.wording import echo, listing, quote
 from rules.dice import starts_with_dice
 
 LONGEST_NAME = 40
-_KEYWORDS = {"all", "none", "yield", "bonus", "penalty", "need", "talent", "random", "new", "vs"}
+_KEYWORDS = {
+    *("all", "everyone", "none", "yield", "random", "new", "vs"),
+    *("bonus", "penalty", "need", "talent"),
+}
 _FIRST_WORDS = {"new", "talent", "recover"}
 _PUNCTUATION = re.compile(r"[,;:#=<>\[\]@+!*]")
 
@@ -72,9 +75,17 @@ def new_name(typed: str) -> str:
             f"{echo(name)} cannot be a name: commands and results need its punctuation. "
             "Use letters, digits, spaces, hyphens and apostrophes."
         )
-    if fold(name) in _KEYWORDS or re.fullmatch("c[0-9]+", fold(name)):
+    if fold(name) in _KEYWORDS or re.fullmatch("c ?[0-9]+", fold(name)):
         raise Refusal(f"{echo(name)} already means something in commands. Choose another name.")
+    if re.match("c ?[0-9]+ ", fold(name)):
+        raise Refusal(f"The start of {echo(name)} would be read as a contest's number. Reword it.")
     return name
+
+
+def require_commas(name: str) -> None:
+    """For a new name that came with a number: `Spear 40 Bow 30` is two ratings, not one."""
+    if run_on := re.match(r"(.+? -?[0-9]+) (?=[^\W\d])", name):
+        raise Refusal(f"Put a comma after {echo(run_on[1])}.")
 
 
 def new_skill_name(typed: str, taken: Iterable[str] = ()) -> str:
@@ -84,7 +95,7 @@ def new_skill_name(typed: str, taken: Iterable[str] = ()) -> str:
         raise Refusal(f"{echo(name)} would be read as dice. Choose another name.")
     if name[-1].isdigit() or attempt_of(name).names != (name,):
         raise Refusal(f"The end of {echo(name)} would be read as a rating. End it with a word.")
-    misread = {words[0]} & _FIRST_WORDS | {words[-1]} & {"all"} | set(words) & {"vs"}
+    misread = ({words[0]} & _FIRST_WORDS) | ({words[-1]} & {"all"}) | (set(words) & {"vs"})
     if misread:
         word = min(misread)
         raise Refusal(

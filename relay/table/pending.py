@@ -59,7 +59,10 @@ def contest_wait(game: Game, contest: Contest[Any], numbered: bool) -> Wait:
     verb, options = rules.choices(contest.state, side, pair[side])
     which = f" {contest.name}" if numbered else ""
     if unable := [character.name for character in pair if not can_act(game, character)]:
-        todo = f"!yield{which}, or wait until {listing(unable)} can act."
+        if all(character.fate is Fate.PLAYING for character in pair):
+            todo = f"!yield{which}, or wait until {listing(unable)} can act."
+        else:
+            todo = f"!yield{which}, or have the GM !cancel {contest.name}."
         return Wait(f"{key} held", what, on, todo, remind=False)
     todo = f"!{verb}{which}{':' * numbered} {options}, or !yield{which}."
     return Wait(key, what, on, todo, npc=pair[side].name if pair[side].npc else "")
@@ -74,9 +77,8 @@ def character_waits(game: Game, character: Character[Any]) -> Iterator[Wait]:
     if call := character.call:
         about = f" {quote(call.comment)}" if call.comment else ""
         what = f"{character.name} is called to check {called_for(call.attempt)}{about}."
-        yield Wait(
-            f"{character.id} call {call.attempt}", what, on, "!roll", can_act(game, character)
-        )
+        key = f"{character.id} call {call.attempt}"
+        yield Wait(key, what, on, "!roll", remind=can_act(game, character))
 
 
 def called_for(attempt: Attempt) -> str:

@@ -26,9 +26,8 @@ def track(game: Game, now: float) -> None:
         for member in map(game.member, wait.on if wait.remind else ()):
             if member.player_id:
                 known = old.pop((wait.key, member.player_id), None)
-                row = _scheduled(
-                    game, known or WaitRow(game.id, wait.key, member.player_id, now, 0, None)
-                )
+                fresh = WaitRow(game.id, wait.key, member.player_id, now, 0, None)
+                row = _scheduled(game, known or fresh)
                 if row != known:
                     waits.save(game.db, row)
     for ended in old.values():
@@ -47,10 +46,8 @@ def remind(world: World, replies: Replies, now: float) -> None:
             sent = bool(player and not player.quiet and member and member.took_part)
             own = {row.key: row for row in rows if row.game_id == game_id}
             for row in own.values():
-                waits.save(
-                    world.db,
-                    _scheduled(game, row._replace(since=now, reminders=row.reminders + sent)),
-                )
+                restarted = row._replace(since=now, reminders=row.reminders + sent)
+                waits.save(world.db, _scheduled(game, restarted))
             if sent:
                 lines += [
                     f"{game.name} waits on you. {wait}" for wait in pending(game) if wait.key in own
@@ -65,6 +62,5 @@ def remind(world: World, replies: Replies, now: float) -> None:
 
 def _scheduled(game: Game, row: WaitRow) -> WaitRow:
     minutes = remind_minutes(game)
-    return row._replace(
-        due=row.since + minutes * 60 if minutes and row.reminders < MOST_REMINDERS else None
-    )
+    again = minutes and row.reminders < MOST_REMINDERS
+    return row._replace(due=row.since + minutes * 60 if again else None)

@@ -2,7 +2,7 @@
 
 import re
 
-from relay.commands.checks import read_attempt, read_side
+from relay.commands.checks import read_side
 from relay.parser import Attempt, Refusal, number_of
 from relay.systems.percentile import lookup
 from relay.systems.percentile.lookup import STAY_CONSCIOUS, Hero
@@ -83,7 +83,7 @@ def _named(attempt: Attempt, ratings: list[int]) -> str:
 
 
 def _stack_odds(turn: Turn, text: str) -> None:
-    hero, attempt = read_attempt(turn, text)
+    hero, attempt = read_side(turn, text)
     if talent := _talent_in(hero.sheet if hero else Sheet(), attempt):
         turn.facts["chance"] = "1/1"
         turn.reply(f"{talent} is a talent. Unopposed, it just works.")
@@ -97,7 +97,7 @@ def _stack_odds(turn: Turn, text: str) -> None:
 def _recovery_odds(turn: Turn, text: str) -> None:
     if not text:
         raise turn.usage("Name the skills that the recovery would use.")
-    hero, attempt = read_attempt(turn, text)
+    hero, attempt = read_side(turn, text)
     if hero:
         for name in attempt.names:
             if number_of(name) is None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from relay.parser import Refusal, attempt_of
+from relay.parser import Refusal, attempt_of, items_of
 from relay.systems.percentile import lookup
 from relay.systems.percentile.lookup import Hero
 from relay.table.game import Game
@@ -65,7 +65,7 @@ def _sheets(pair: Pair[Sheet]) -> tuple[Sheet, Sheet]:
 
 def _orders(hero: Hero, text: str) -> list[Order]:
     """An ending on the last skill serves them all, unless another has its own."""
-    items = [attempt_of(item) for item in text.split(",")]
+    items = [attempt_of(item) for item in items_of(text)]
     shifts = list(map(lookup.shift_of, items))
     given = [shift for shift in shifts if shift]
     last_skill = max(

@@ -155,7 +155,9 @@ def _first_check(hero: Hero) -> str:
 
 def _typed(hero: Hero, verb: str, rest: str = "") -> str:
     """A GM has to say which NPC is meant."""
-    return f"!{verb} {': '.join(filter(None, (hero.name * hero.npc, rest)))}".strip()
+    if hero.npc:
+        rest = f"{hero.name}: {rest}" if rest else hero.name
+    return f"!{verb} {rest}".strip()
 
 
 def _patient(turn: Turn, name: str) -> Hero:
@@ -166,10 +168,8 @@ def _patient(turn: Turn, name: str) -> Hero:
 
 
 def _rung(typed: str) -> Rung:
-    spellings = {rung.value: rung for rung in Rung} | {
-        "1h": Rung.ONE_HOUR,
-        "one hour": Rung.ONE_HOUR,
-    }
+    spellings = {rung.value: rung for rung in Rung}
+    spellings["1h"] = spellings["one hour"] = Rung.ONE_HOUR
     return spellings[pick(typed, spellings, "A recovery has no rung", list(Rung))]
 
 

@@ -8,7 +8,7 @@ from relay.systems.percentile.lookup import Hero
 from relay.table import actors
 from relay.table.command import Who, command
 from relay.table.game import Game
-from relay.table.names import matches, pick
+from relay.table.names import matches, pick, require_commas
 from relay.table.record import Facts
 from relay.table.system import Owed, Rating, Revised, Sheets, SheetView
 from relay.table.things import Kind
@@ -43,7 +43,11 @@ class PercentileSheets(Sheets[Sheet]):
     def rate(self, sheet: Sheet, typed: str, rating: int, before: Sheet) -> Revised[Sheet]:
         # A word inside a name does not count here: `Fu 30` beside Kung Fu is a new skill.
         known = [n for n in matches(typed, before.skills) if n.lower().startswith(typed.lower())]
-        name = pick(typed, known, "") if known else lookup.fresh(typed, sheet)
+        if known:
+            name = pick(typed, known, "")
+        else:
+            require_commas(typed)
+            name = lookup.fresh(typed, sheet)
         return Revised(percentile.set_rating(sheet, name, rating), name)
 
     def unset(self, character: Hero, typed: str) -> Revised[Sheet]:
@@ -56,9 +60,8 @@ class PercentileSheets(Sheets[Sheet]):
         word, _, rest = text.partition(" ")
         if word.lower() == "talent":
             talent, skill = talents.read(turn, character, rest)
-            return Revised(
-                percentile.add_talent(sheet, talent, skill), f"the talent {talent} ({skill})"
-            )
+            sheet = percentile.add_talent(sheet, talent, skill)
+            return Revised(sheet, f"the talent {talent} ({skill})")
         if word.lower() == "new":
             if not rest:
                 raise turn.usage("Name the new skill.")
@@ -72,9 +75,8 @@ class PercentileSheets(Sheets[Sheet]):
             raise Refusal(f"Improve {skills}, or learn something with !advance new SKILL")
         skill = lookup.skill(character, text)
         improved = percentile.improve(sheet, skill, house)
-        return Revised(
-            improved, f"{skill} goes from {sheet.skills[skill]} to {improved.skills[skill]}"
-        )
+        change = f"{skill} goes from {sheet.skills[skill]} to {improved.skills[skill]}"
+        return Revised(improved, change)
 
     def rename_part(self, turn: Turn, character: Hero, old: str, new: str) -> str:
         game, sheet = turn.game, character.sheet
@@ -89,9 +91,8 @@ class PercentileSheets(Sheets[Sheet]):
             if character.id in contest.sides:
                 side = Side(contest.sides.index(character.id))
                 state = percentile.rename_in_contest(contest.state, side, old, new)
-                game.things.put(
-                    game.system.contests.kind, replace(contest, state=state), contest.number
-                )
+                renamed = replace(contest, state=state)
+                game.things.put(game.system.contests.kind, renamed, contest.number)
         return f"{old} to {new}"
 
     def view(self, game: Game, character: Hero) -> SheetView:
@@ -100,9 +101,8 @@ class PercentileSheets(Sheets[Sheet]):
         if sheet.talents:
             details["Talents"] = ", ".join(f"{t} ({skill})" for t, skill in sheet.talents.items())
         if recovery := sheet.recovery:
-            details["Recovery"] = (
-                f"{recovery.rung}, {'settled' if recovery.settled else 'unless checks shorten it'}"
-            )
+            outlook = "settled" if recovery.settled else "unless checks shorten it"
+            details["Recovery"] = f"{recovery.rung}, {outlook}"
         return SheetView(
             tuple(Rating(*skill) for skill in sheet.skills.items()),
             scale=100,

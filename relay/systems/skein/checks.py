@@ -53,6 +53,8 @@ class SkeinChecks(Checks[Sheet]):
         scores = character.sheet.scores
         skills = [name for name in scores if ABILITIES[name].kind is Kind.SKILL and scores[name]]
         best = sorted(skills, key=lambda name: -scores[name])[:3]
+        if not best:
+            return []
         prospects = {
             f"{name} {scores[name]}": by_modifier(skein.Attempt(scores[name]), game.house).values()
             for name in best
@@ -66,14 +68,10 @@ class SkeinChecks(Checks[Sheet]):
             name: tuple(float(p.mean_degree) if p.mean_degree else None for p in each)
             for name, each in prospects.items()
         }
-        return (
-            [
-                Chart("Chance of success, by modifier", axis, steps, chances, top=100, unit="%"),
-                Chart("Average degree of a success, by modifier", axis, steps, degrees, top=15),
-            ]
-            if best
-            else []
-        )
+        return [
+            Chart("Chance of success, by modifier", axis, steps, chances, top=100, unit="%"),
+            Chart("Average degree of a success, by modifier", axis, steps, degrees, top=15),
+        ]
 
 
 def resolve(typed: Attempt) -> Attempt:
@@ -104,10 +102,8 @@ def named(attempt: skein.Attempt) -> str:
 def describe(roll: Roll) -> str:
     modifier = f"{roll.attempt.modifier:+}" if roll.attempt.modifier else ""
     double = f", and {roll.extra} more for the double" if roll.extra else ""
-    text = (
-        f"{named(roll.attempt)}: {roll.pair[0]}+{roll.pair[1]}{modifier} = {roll.total}{double}. "
-    )
-    text += verdict(roll.success)
+    rolled = f"{roll.pair[0]}+{roll.pair[1]}{modifier} = {roll.total}{double}"
+    text = f"{named(roll.attempt)}: {rolled}. {verdict(roll.success)}"
     if roll.reached is None:
         return text
     held = " (held)" if roll.held else ""

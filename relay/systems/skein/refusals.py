@@ -41,8 +41,8 @@ def explain(error: Illegal, hero: Hero | None) -> str:
             )
         case rules.SkillsOnly(talent):
             return (
-                f"{talent or 'That'} is a talent, and only skills take a modifier or training. "
-                "For difficulty, use bonus N or penalty N."
+                f"{talent or 'That'} is a talent, so it takes no modifier (use bonus N or "
+                "penalty N) and no training (use !advance)."
             )
         case rules.AtMaximum(ability, maximum):
             return f"{ability} is at its maximum of {maximum}, so nothing is spent. Choose another."

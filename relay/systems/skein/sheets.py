@@ -19,7 +19,7 @@ from rules import skein
 from rules.skein import ABILITIES, Attribute, Sheet, Tier
 
 Hero = Character[Sheet]
-_ATTRIBUTE = re.compile(r"(?:([^\W\d]+) ?[=:]? ?)?(-?[0-9]{1,4})(?![0-9])[ ,;/]*")
+_ATTRIBUTE = re.compile(r"(?:([^\W\d]+) ?[=:]? ?)?(-?[0-9]{1,4})(?![0-9])(?:-|[ ,;/.]*(?:and )?)")
 _WORDS = re.compile(r"(?i)weap\w* \w+|missile use|sex appeal|\S+")
 
 
@@ -62,9 +62,7 @@ class SkeinSheets(Sheets[Sheet]):
     def advance(self, turn: Turn, character: Hero, text: str) -> Revised[Sheet]:
         name = ability(text)
         sheet = skein.improve(character.sheet, name)
-        return Revised(
-            sheet, f"{name} goes from {character.sheet.score(name)} to {sheet.score(name)}"
-        )
+        return Revised(sheet, _gain(name, character.sheet, sheet))
 
     def view(self, game: Game, character: Hero) -> SheetView:
         sheet, maxima = character.sheet, character.sheet.maxima
@@ -140,8 +138,7 @@ def train(turn: Turn) -> None:
     hero, skill = actors.actor(turn, name), ability(text)
     sheet = skein.train(hero.sheet, skill)
     turn.game.cast.save(hero, sheet=sheet)
-    change = f"{skill} goes from {hero.sheet.score(skill)} to {sheet.score(skill)}"
-    turn.record(f"{hero.name} trains: {change}.", hidden=hero.npc)
+    turn.record(f"{hero.name} trains: {_gain(skill, hero.sheet, sheet)}.", hidden=hero.npc)
 
 
 def still_to_pick(missing: dict[Tier, int]) -> str:
@@ -151,14 +148,15 @@ def still_to_pick(missing: dict[Tier, int]) -> str:
     )
 
 
+def _gain(name: str, before: Sheet, after: Sheet) -> str:
+    return f"{name} goes from {before.score(name)} to {after.score(name)}"
+
+
 def _attributes(turn: Turn, text: str) -> dict[Attribute, int]:
     given = _ATTRIBUTE.findall(text)
     named = [name for name, _ in given if name]
-    if (
-        len(given) != len(Attribute)
-        or _ATTRIBUTE.sub("", text)
-        or len(named) not in (0, len(given))
-    ):
+    left_over = _ATTRIBUTE.sub("", text)
+    if left_over or len(given) != len(Attribute) or len(named) not in (0, len(given)):
         raise turn.usage(f"Give a number for each of {listing(Attribute)}.")
     spellings = {attribute.value: attribute for attribute in Attribute}
     typed = ("Honor" if name.lower() == "honour" else name for name in named)
