@@ -27,7 +27,8 @@ def house(turn: Turn) -> None:
         settings = ", ".join(
             f"{name} {_setting(game, switch)}" for name, switch in switches.items()
         )
-        turn.reply(f"House rules: {settings}. For a GM, !house SWITCH explains one.")
+        how = "A GM types !house SWITCH to have one explained, and adds a value to set it."
+        turn.reply(f"House rules: {settings}. {how}")
         return
     text = turn.typed.args
     for name in switches:  # `stack limit` is `stack_limit`.

@@ -3,10 +3,10 @@
 import re
 
 from relay.commands.dice import inline_rolls, roll_inline
-from relay.parser import Refusal, plain, subject_of
+from relay.parser import Refusal, fold, plain, subject_of
 from relay.table import actors
 from relay.table.command import command
-from relay.table.names import matches
+from relay.table.names import matches, slips
 from relay.table.record import LineKind
 from relay.table.turn import Turn
 from relay.table.wording import echo
@@ -78,6 +78,9 @@ def _speaker_named(turn: Turn) -> str:
         return ""
     if matches(name, (each.name for each in cast.all() if each.known or turn.is_gm)):
         return name
+    own = [each.name for each in cast.played_by(turn.me.number)]
+    if near := [each for each in own if slips(fold(name), fold(each)) == 1]:
+        raise Refusal(f"This game has no character {echo(name)}. Did you mean {near[0]}?")
     if turn.is_gm:
         raise Refusal(
             f"This game has no character {echo(name)}. Start with one from !party, "

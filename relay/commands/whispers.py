@@ -14,6 +14,8 @@ from storage.mail import LetterKind
 MOST_WHISPERS_WAITING = 50
 MOST_WORDS_IN_NAME = 5
 _FIRST_NAME = re.compile(r"<[^<>]+>[:,]?|\S*")  # A copied label may hold spaces.
+# After a copied label's start, one word, or any words if a colon follows.
+_GAME_IN_LABEL = re.compile(r"(?:<[^<>]*|[^\s:]+|[^:]*(?= \[[^][]*\]>? ?:)) \[([^][]+)\]")
 
 
 @command(
@@ -48,9 +50,11 @@ def whisper(turn: Turn) -> None:
 
 def _move_to_named_game(turn: Turn) -> None:
     """`ann [Lantern]`, from a whisper's label, means Ann of that game, whichever is in use."""
-    target = fold(subject_of(turn.typed.rest)[0]).removesuffix(">")
-    rows = [] if turn.place else turn.world.open_games_of(turn.player.id)
-    named = [row for row in rows if target.endswith(f" [{fold(row.name)}]")]
+    marked = _GAME_IN_LABEL.match(turn.typed.rest)
+    if turn.place or not marked:
+        return
+    rows = turn.world.open_games_of(turn.player.id)
+    named = [row for row in rows if fold(row.name) == fold(marked[1])]
     if named[1:]:
         raise Refusal("Two of your games have that name. Choose with !game use, and leave it out.")
     if named:

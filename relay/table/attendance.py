@@ -16,7 +16,7 @@ from storage import games
 from storage.games import Member
 from storage.people import Proof
 
-_TARGET = re.compile(r"(?P<nick>.+?)(?:@(?P<network>[^@~]+)(?:~(?P<number>[0-9]{1,9}))?)?")
+_TARGET = re.compile(r"(?P<nick>.*?\S)(?:@(?P<network>[^@~]+)(?:~(?P<number>[0-9]{1,9}))?)?")
 _IN_CHARACTER = re.compile(r"(?P<character>.+) \((?P<player>[^()]+)\)")
 _RFC1459 = str.maketrans("[]\\", "{}|")
 
