@@ -53,7 +53,10 @@ def house(turn: Turn) -> None:
 def rules(turn: Turn) -> None:
     """Explains the game's rules, keeping apart the author's rules, our rulings and house rules."""
     systems = turn.world.catalogue.systems
-    first, _, rest = turn.typed.args.partition(" ")
+    text = turn.typed.args
+    for system in systems.values():
+        text = re.sub(f"(?i)^{re.escape(system.title)}", system.name, text)
+    first, _, rest = text.partition(" ")
     if fold(first) in systems:
         _explain(turn, systems[fold(first)], rest, f"!rules {fold(first)}")
     elif turn.here and turn.game.played:

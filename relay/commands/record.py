@@ -101,8 +101,8 @@ def stats(turn: Turn) -> None:
 
 def _compare(tally: Tally) -> str:
     rolls = count(tally.shown.total(), "roll")
-    text = f"The {tally.name}: {rolls}, average {tally.mean:.1f} against a fair {tally.fair_mean:g}"
-    return f"{text}; {tally.judgement}."
+    average = f"average {tally.mean:.1f} against a fair {tally.fair_mean:.1f}"
+    return f"The {tally.name}: {rolls}, {average}; {tally.judgement}."
 
 
 def _entry(turn: Turn) -> Line:

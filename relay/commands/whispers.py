@@ -14,8 +14,8 @@ from storage.mail import LetterKind
 MOST_WHISPERS_WAITING = 50
 MOST_WORDS_IN_NAME = 5
 _FIRST_NAME = re.compile(r"<[^<>]+>[:,]?|\S*")  # A copied label may hold spaces.
-# After a copied label's start, one word, or any words if a colon follows.
-_GAME_IN_LABEL = re.compile(r"(?:<[^<>]*|[^\s:]+|[^:]*(?= \[[^][]*\]>? ?:)) \[([^][]+)\]")
+# `[GAME]` inside a copied label, just before the colon, or after the first word.
+_GAME_IN_LABEL = re.compile(r"(?:<[^<>]*|[^:]*(?= \[[^][]*\]>? ?:)|[^\s:]+) \[([^][]+)\]")
 
 
 @command(
