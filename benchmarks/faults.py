@@ -22,6 +22,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from storage.files import open_database
 from tests.support.bot import CHANNEL, JID, NICK, ROOM
 from tests.support.ircd import Inspircd
 from tests.support.processes import until
@@ -35,6 +36,11 @@ FAULTS = [("kill", None)] * 2 + [
     (kind, network) for kind in ("restart", "cut", "silence", "kick") for network in PEOPLE
 ]
 RESULT = re.compile(r"([#s]\d+) (.*)")
+# A whisper leaves no trace once it is delivered, so the run keeps its own.
+KEEP_WHISPERS = """
+    CREATE TABLE whispered (text);
+    CREATE TRIGGER keep_whispers AFTER INSERT ON outbox WHEN new.kind = 'whisper'
+    BEGIN INSERT INTO whispered VALUES (new.text); END;"""
 
 
 @dataclass
@@ -113,6 +119,8 @@ class Run:
         bob, dee = await asyncio.gather(venue.on_irc("bob"), venue.on_xmpp("dee"))
         for name, client in {"mara": venue.mara, "bob": bob, "ann": venue.ann, "dee": dee}.items():
             self.clients[name].append(client)
+        with open_database(self.bot.database) as db:
+            db.driver.executescript(KEEP_WHISPERS)
         await self.bot.start()
         venue.mara.say(CHANNEL, "!game new Storm percentile")
         await venue.ann.hears("opens Storm")
@@ -252,6 +260,7 @@ async def run(folder, seed, messages, faults):
         evidence, bot = game.evidence(), venue.bot
         public = sum(number.startswith("#") for number in evidence.record)
         private = [text for texts in evidence.in_private.values() for text in texts]
+        accepted = set(secrets_in(text for (text,) in bot.query("SELECT text FROM whispered")))
         figures = {
             "seconds": round(time.monotonic() - started),
             "messages sent": dict(game.sent),
@@ -261,8 +270,8 @@ async def run(folder, seed, messages, faults):
             "secret results recorded": len(evidence.record) - public,
             "secret results that their roller or the GM never heard": unheard_secrets(evidence),
             "prose recorded": len(bot.query("SELECT 1 FROM lines WHERE text LIKE 'prose%'")),
-            "whispers acknowledged": " ".join(private).count("Whispered to"),
-            "whispers heard": len(set(secrets_in(t for t in private if " whispers" in t))),
+            "whispers accepted": len(accepted),
+            "whispers accepted but never heard": len(accepted - set(secrets_in(private))),
             "late commands refused": " ".join(
                 evidence.in_rooms["ann"] + private  # Only XMPP has any.
             ).count("did not run it"),
