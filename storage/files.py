@@ -12,6 +12,16 @@ from sqlalchemy.exc import DBAPIError
 from storage import formats
 from storage.database import Database
 
+_SQLITES_FILES = ("", "-wal", "-shm", "-journal")  # What it adds to the database's name.
+_RESTORE = "Stop the bot and put a backup in its place."
+_ADVICE = {
+    sqlite3.SQLITE_BUSY: "Another program is writing to it; try again when that has finished.",
+    sqlite3.SQLITE_CORRUPT: _RESTORE,
+    sqlite3.SQLITE_FULL: "Make room on the disk.",
+    sqlite3.SQLITE_IOERR: "Check the disk, and that it has room.",
+    sqlite3.SQLITE_NOTADB: "Check the path; if it is right, put a backup in the file's place.",
+}
+
 
 class UnusableDatabase(Exception):
     """Says which file, and what to do about it."""
@@ -51,20 +61,26 @@ def verify(path: Path) -> None:
     """Raise unless a bot could use this file, or make it. Changes nothing."""
     found = _usable_format(path)
     with _blaming(path):
-        folder = next(folder for folder in path.resolve().parents if folder.exists())
+        folder = next(folder for folder in _real(path).parents if folder.exists())
         for needed in (folder, path, _lock_of(path)):
             if not folder.is_dir() or (needed.exists() and not os.access(needed, os.W_OK)):
                 raise UnusableDatabase(f"{path}: cannot write to {needed}. Check its permissions.")
-    if found is not None:
-        try:
-            with closing(sqlite3.connect(path)) as db:
-                intact = db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
-        except sqlite3.DatabaseError:
-            intact = False
-        if not intact:
-            raise UnusableDatabase(
-                f"{path} is damaged. Stop the bot and put a backup in its place."
-            )
+    if found is not None and not is_intact(path):
+        raise UnusableDatabase(f"{path} is damaged. {_RESTORE}")
+
+
+def is_intact(path: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(path)) as db:
+            return db.execute("PRAGMA quick_check(1)").fetchall() == [("ok",)]
+    except sqlite3.DatabaseError:
+        return False
+
+
+def is_part_of(database: Path, file: Path) -> bool:
+    """Whether the name is the database's own, or kept for its logs or its lock."""
+    logs = (_real(database, suffix) for suffix in _SQLITES_FILES)
+    return _real(file) in (*logs, _lock_of(database))
 
 
 def back_up(db: Database, copy: Path) -> None:
@@ -108,9 +124,21 @@ def is_claimed(path: Path) -> bool:
     return False
 
 
+def explain(error: Exception) -> str:
+    """Why a database could not be read or written, and what to do."""
+    code = getattr(getattr(error, "orig", error), "sqlite_errorcode", 0)
+    primary = code & 0xFF  # The other bits tell apart the kinds of each.
+    return f"{_cause(error)}. {_ADVICE.get(primary, 'Check the path and its permissions.')}"
+
+
+def _real(path: Path, suffix: str = "") -> Path:
+    # Path.resolve raises at a loop of links, and what it raises is no OSError.
+    return Path(os.path.realpath(path) + suffix)
+
+
 def _lock_of(path: Path) -> Path:
     # Not the database itself: closing a second descriptor would drop SQLite's own locks.
-    return Path(f"{path.resolve()}.lock")
+    return _real(path, ".lock")
 
 
 def _usable_format(path: Path) -> str | None:
@@ -147,7 +175,7 @@ def _create_private(path: Path) -> None:
 
 def _keep_private(path: Path) -> None:
     """A copy put back from a backup may have come with looser permissions."""
-    for file in (Path(f"{path.resolve()}{suffix}") for suffix in ("", "-wal", "-shm")):
+    for file in (_real(path, suffix) for suffix in _SQLITES_FILES):
         if file.exists() and file.stat().st_mode & 0o077 and file.stat().st_uid == os.getuid():
             file.chmod(0o600)
 
@@ -157,8 +185,7 @@ def _blaming(path: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.Error, DBAPIError) as error:
-        advice = "Check the path and its permissions."
-        raise UnusableDatabase(f"{path}: {_cause(error)}. {advice}") from error
+        raise UnusableDatabase(f"{path}: {explain(error)}") from error
 
 
 def _cause(error: Exception) -> object:

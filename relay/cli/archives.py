@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from relay.cli.options import ConfigFile, DatabaseFile, database, fail
+from relay.cli.options import ConfigFile, DatabaseFile, database, fail, refuse_to_write_over
 
 if TYPE_CHECKING:
     from relay.table.game import Game
@@ -27,6 +27,7 @@ class Format(StrEnum):
     HTML = "html"
 
 
+_STANDARD_STREAM = Path("-")
 _BY_SUFFIX = {f".{each}": each for each in Format} | {".md": Format.MARKDOWN, ".htm": Format.HTML}
 
 
@@ -44,7 +45,7 @@ def export(
     ] = None,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Default: standard output."),
+        typer.Option("--output", "-o", metavar="FILE", help="Default, or -: standard output."),
     ] = None,
     config: ConfigFile = None,
     db: DatabaseFile = None,
@@ -54,11 +55,11 @@ def export(
     from relay.cli.lookup import find_game
     from relay.table.game import Game
 
+    output = None if output == _STANDARD_STREAM else output
     form = form or _BY_SUFFIX.get(output.suffix.lower() if output else "", Format.JSON)
     with database(config, db) as opened, opened.transaction(writing=False):
-        in_use = [Path(f"{opened.path.resolve()}{ending}") for ending in ("", "-wal", "-shm")]
-        if output and output.resolve() in in_use:
-            fail(f"{output} is the database itself. Give --output another name.")
+        if output:
+            refuse_to_write_over(opened, output)
         row = find_game(opened, game)
         pieces = _writer(form)(Game(opened, row, CATALOGUE.systems[row.system or ""]))
         try:
@@ -68,9 +69,9 @@ def export(
         except OSError as error:
             fail(f"{output or 'The export'} cannot be written: {error.strerror}.")
     if output:
-        holds = "all of" if form is Format.JSON else "the public chronicle of"
-        secrets = ", with the GM's secrets" * (form is Format.JSON)
-        typer.echo(f"{output} now holds {holds} {row.name}{secrets}.", err=True)
+        whole, public = "all of {}, with the GM's secrets", "the public chronicle of {}"
+        holds = (whole if form is Format.JSON else public).format(row.name)
+        typer.echo(f"{output} now holds {holds}.", err=True)
 
 
 @app.command("import")
@@ -92,7 +93,7 @@ def import_game(
 
     try:
         chosen = None if name is None else new_name(" ".join(lines_of(name)))
-        content = sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()
+        content = sys.stdin.buffer.read() if file == _STANDARD_STREAM else file.read_bytes()
         arrival = importing.read(content, CATALOGUE.systems)
         with database(config, db, create=True) as opened:
             row = importing.add(opened, arrival, chosen or arrival.name)
@@ -102,10 +103,11 @@ def import_game(
         fail(f"{file} cannot be read: {error.strerror}.")
     except BadFile as cause:
         fail(f"Nothing was imported from {file}, because {cause}.")
-    where = ["--config", str(config)] if config else ["--db", str(db)] if db else []
+    where = ["--db", str(db)] if db else ["--config", str(config)] if config else []
     typer.echo(
         f"Imported {row.name}, a game of {arrival.system.title} with "
-        f"{count(len(arrival.lines), 'line')}. It is shelved until it has a GM here:\n"
+        f"{count(len(arrival.lines), 'line')}, into {opened.path}.\n"
+        "It is shelved until it has a GM here:\n"
         "  1. Once the GM has sent this bot a command, such as !help, run\n"
         f"     {shlex.join(['tableside', 'gm', row.name, 'PLAYER', *where])}\n"
         f"  2. That GM types !game open {row.name} in a room, or in private.\n"
@@ -134,7 +136,7 @@ def _save(pieces: Iterable[bytes], output: Path | None, private: bool) -> None:
         with output.open("wb") as stream:
             stream.writelines(pieces)
     else:
-        _replace(output.resolve(), pieces, 0o600 if private else 0o666)
+        _replace(Path(os.path.realpath(output)), pieces, 0o600 if private else 0o666)
 
 
 def _replace(file: Path, pieces: Iterable[bytes], mode: int) -> None:

@@ -7,7 +7,16 @@ from typing import Annotated
 
 import typer
 
-from relay.cli.options import ConfigFile, DatabaseFile, database, fail, plain_errors, world
+from relay.cli.options import (
+    ConfigFile,
+    DatabaseFile,
+    database,
+    fail,
+    plain_errors,
+    refuse_to_write_over,
+    with_database,
+    world,
+)
 
 app = typer.Typer()
 
@@ -39,6 +48,7 @@ def init(config: ConfigFile = None, db: DatabaseFile = None) -> None:
 @app.command()
 def doctor(
     config: ConfigFile = None,
+    db: DatabaseFile = None,
     timeout: Annotated[
         int, typer.Option(min=1, metavar="SECONDS", help="How long to wait for the networks.")
     ] = 60,
@@ -50,7 +60,7 @@ def doctor(
     from relay.hosting.doctor import Verdict, examine
 
     with plain_errors():
-        settings = load(config or default_file())
+        settings = with_database(load(config or default_file()), db)
     colours = {Verdict.OK: "green", Verdict.WARNING: "yellow", Verdict.BROKEN: "red"}
 
     async def report() -> int:
@@ -107,11 +117,14 @@ def backup(
     db: DatabaseFile = None,
 ) -> None:
     """Copy the database, even while the bot runs."""
-    from storage.files import back_up
+    from storage.files import back_up, is_intact
 
     with database(config, db) as opened:
+        refuse_to_write_over(opened, file)
         back_up(opened, file)
-        typer.echo(f"Copied {opened.path} to {file}.")
+    if not is_intact(file):
+        fail(f"{opened.path} is damaged, and so is its copy, {file}. Keep your earlier backups.")
+    typer.echo(f"Copied {opened.path} to {file}.")
 
 
 class _Terminal:

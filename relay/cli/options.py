@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated, NoReturn, TypeVar
 
 import typer
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from relay.table.world import World
     from storage.database import Database
 
+Settings = TypeVar("Settings", bound="Basics")
 ConfigFile = Annotated[
     Path | None,
     typer.Option(
@@ -38,27 +40,36 @@ def fail(message: str) -> NoReturn:
 def plain_errors() -> Iterator[None]:
     """What the operator can mend gets a message, not a traceback."""
     from relay.config import BadConfig
-    from storage.files import UnusableDatabase
+    from storage.files import UnusableDatabase, explain
 
     try:
         yield
     except (BadConfig, UnusableDatabase) as error:
         fail(str(error))
     except sqlite3.DatabaseError as error:
-        fail(f"The database cannot be used: {error}.")
+        fail(f"The database cannot be used: {explain(error)}")
 
 
-def basics(config: Path | None, db: Path | None) -> Basics:
-    """The database and the prefix that `--db` or `--config` means."""
+def with_database(settings: Settings, db: Path | None) -> Settings:
+    """`--db` overrides the configuration."""
+    return settings.model_copy(update={"database": db}) if db else settings
+
+
+def refuse_to_write_over(opened: Database, file: Path) -> None:
+    from storage.files import is_part_of
+
+    if is_part_of(opened.path, file):
+        fail(f"{file} is the database itself, or one of its files. Choose another name.")
+
+
+def _basics(config: Path | None, db: Path | None) -> Basics:
+    """The database and the prefix. Only a file that was asked for has to exist."""
     from relay.config import Basics, default_file, load_basics
 
-    if config and db:
-        fail("Give --config or --db, not both.")
-    if db:
-        return Basics().model_copy(update={"database": db})
-    file = config or default_file()
+    if not config and not db and os.access(default_file(), os.F_OK):
+        config = default_file()
     with plain_errors():
-        return load_basics(file) if config or file.exists() else Basics()
+        return with_database(load_basics(config) if config else Basics(), db)
 
 
 @contextmanager
@@ -66,7 +77,7 @@ def database(config: Path | None, db: Path | None, *, create: bool = False) -> I
     """The one that `--db` or `--config` means, which a running bot may be using too."""
     from storage.files import open_beside_bot
 
-    with plain_errors(), open_beside_bot(basics(config, db).database, create=create) as opened:
+    with plain_errors(), open_beside_bot(_basics(config, db).database, create=create) as opened:
         yield opened
 
 
@@ -76,6 +87,6 @@ def world(config: Path | None, db: Path | None) -> Iterator[World]:
     from relay.catalogue import CATALOGUE
     from relay.table.world import World
 
-    prefix = basics(config, db).prefix
-    with database(config, db) as opened:
-        yield World(opened, CATALOGUE, prefix)
+    basics = _basics(config, db)
+    with database(None, basics.database) as opened:
+        yield World(opened, CATALOGUE, basics.prefix)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from relay.cli.options import ConfigFile, DatabaseFile, fail, plain_errors
+from relay.cli.options import ConfigFile, DatabaseFile, fail, plain_errors, with_database
 
 app = typer.Typer()
 
@@ -21,11 +21,15 @@ def play(
     from platformdirs import user_data_path
 
     from relay.cli import terminal
+    from relay.hosting.players import met_on_networks
     from relay.practice import Practice
     from storage.files import claim, open_database
 
     path = db or user_data_path("tableside") / "practice.db"
     with plain_errors(), claim(path), open_database(path) as opened:
+        # Here anyone can take any name, and /wait would use up real players' reminders.
+        if met_on_networks(opened):
+            fail(f"{path} holds a bot's real players. To practise, give --db another file.")
         (terminal.answer_in_json if json else terminal.converse)(Practice(opened))
 
 
@@ -58,4 +62,4 @@ def serve(
         settings = (
             from_urls(rooms, nick or "tableside") if rooms else load(config or default_file())
         )
-        service.serve(settings.model_copy(update={"database": db}) if db else settings)
+        service.serve(with_database(settings, db))

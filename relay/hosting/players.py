@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+from adapters import console
 from adapters.events import ProofKind
 from relay.parser import Refusal
 from relay.table.presence import nick_key
@@ -13,6 +14,11 @@ from storage.people import Player
 
 def all_players(db: Database) -> list[Player]:
     return people.everyone(db) + people.strangers(db)
+
+
+def met_on_networks(db: Database) -> bool:
+    """Whether people have played here, and none of them at the practice table."""
+    return not people.addresses_on(db, console.NETWORK) and bool(people.everyone(db))
 
 
 def can_return(db: Database, player: Player) -> bool:

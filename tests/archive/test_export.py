@@ -105,9 +105,10 @@ def test_a_failed_export_keeps_the_last_good_one(table, tmp_path, monkeypatch):
     assert [file.read_text() for file in folder.iterdir()] == ["good"]
 
 
-def test_an_export_never_replaces_the_database(table):
+def test_a_hyphen_is_standard_output(table, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     play(table, "lantern")
-    assert "is the database itself" in export(table, "--output", table.path).stderr
+    assert export(table, "--output", "-").stdout == export(table).stdout
 
 
 def test_a_game_is_found_by_name_prefix_or_id(table):

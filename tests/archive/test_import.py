@@ -65,6 +65,7 @@ def test_play_goes_on_where_it_stopped(exported, elsewhere, tmp_path):
     (file := tmp_path / "salt.json").write_text(exported, encoding="utf-8")
     advice = tableside("import", file, "--db", elsewhere.path).stdout
     assert "tableside gm 'The Salt Market' PLAYER --db" in advice
+    assert f"into {elsewhere.path}." in advice
     assert export(elsewhere) == exported
 
     assert not elsewhere.enter("<mara> !game open The Salt Market").ok, "a nick proves nothing"

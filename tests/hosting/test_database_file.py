@@ -1,5 +1,6 @@
 """Opening, refusing, upgrading and copying the database."""
 
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -9,7 +10,7 @@ import pytest
 from sqlalchemy import URL, create_engine
 
 from storage import formats
-from storage.files import UnusableDatabase, claim, open_database, verify
+from storage.files import UnusableDatabase, claim, explain, open_database, verify
 from storage.schema import metadata
 from tests.support.table import Table
 
@@ -172,7 +173,7 @@ def test_a_shell_command_makes_no_database(shell, tmp_path):
     assert not list(tmp_path.rglob("*.db"))
 
 
-def test_damage_is_noticed(played):
+def test_damage_is_noticed(played, shell):
     verify(played)
     ((page,),) = query(played, "SELECT rootpage FROM sqlite_master WHERE name = 'lines'")
     ((size,),) = query(played, "PRAGMA page_size")
@@ -181,3 +182,59 @@ def test_damage_is_noticed(played):
         file.write(bytes(size))
     with pytest.raises(UnusableDatabase, match="damaged"):
         verify(played)
+    assert "Keep your earlier backups" in shell("backup", "copy.db", "--db", played, status=1)
+    assert Path("copy.db").exists(), "a damaged copy is better than none"
+    assert "put a backup in its place" in shell("export", "salt", "--db", played, status=1)
+
+
+def test_a_file_cut_short_is_not_blamed_on_its_permissions(played, shell):
+    os.truncate(played, played.stat().st_size // 2)
+    assert "put a backup in its place" in shell("games", "--db", played, status=1)
+
+
+def test_a_locked_or_full_database_is_explained(played):
+    with closing(sqlite3.connect(played, timeout=0)) as db:
+        with (
+            open_database(played) as other,
+            other.transaction(),
+            pytest.raises(sqlite3.Error) as locked,
+        ):
+            db.execute("BEGIN IMMEDIATE")
+        db.execute("PRAGMA max_page_count = 1")
+        with pytest.raises(sqlite3.Error) as full:
+            db.execute("CREATE TABLE a AS SELECT zeroblob(1e6)")
+    assert "locked. Another program is writing" in explain(locked.value)
+    assert "full. Make room" in explain(full.value)
+
+
+@pytest.mark.parametrize("suffix", ["", "-wal", "-shm", "-journal", ".lock"])
+@pytest.mark.parametrize("command", [["backup"], ["export", "salt", "--output"]])
+def test_nothing_is_written_over_the_databases_own_files(played, shell, command, suffix):
+    said = shell(*command, f"{played}{suffix}", "--db", played, status=1)
+    assert "is the database itself" in said
+
+
+def test_a_path_that_leads_nowhere_gets_a_message(played, shell, monkeypatch):
+    Path("loop").symlink_to("loop")
+    assert "symbolic links" in shell("play", "--db", "loop", status=1)
+    shell("export", "salt", "--db", played, "--output", "loop")
+    monkeypatch.setenv("XDG_CONFIG_HOME", f"/{'long' * 100}")
+    assert "there is no database here" in shell("games", status=1)
+
+
+def test_db_overrides_the_configuration(played, shell):
+    Path("config.yaml").write_text("database: other.db\n")
+    assert "Salt" in shell("games", "--config", "config.yaml", "--db", played)
+
+
+def test_play_leaves_a_bots_database_alone(played, shell):
+    assert "Vex" in shell("play", "--db", played, input="!party\n")
+    query(played, "UPDATE proofs SET network = 'irc:127.0.0.1'")
+    before = dump(played)
+    assert "real players" in shell("play", "--db", played, input="/wait 30d\n", status=1)
+    assert dump(played) == before
+
+
+def test_play_returns_to_a_table_where_people_only_wrote_in_private(shell):
+    for _ in range(2):
+        assert "(to ann)" in shell("play", input="<ann pm> !roll d6\n")

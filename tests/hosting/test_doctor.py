@@ -129,12 +129,12 @@ def test_a_failed_look_up_points_to_the_name_at_fault(protocol, room, key):
 
 
 async def test_a_silent_server_a_taken_port_and_a_wrong_file_are_broken():
-    Path("bot.db").write_text("Not a database at all.")
+    Path("wrong.db").write_text("Not a database at all.")
     with socket.create_server((HOST, 0)) as silent:
         port = silent.getsockname()[1]
         networks = {"irc": {"protocol": "irc", "host": HOST, "port": port, "tls": False}}
         config = configured(networks, web={"listen": f"{HOST}:{port}"})
-        status, findings = await doctor(config, "--timeout", "1")
+        status, findings = await doctor(config, "--timeout", "1", "--db", "wrong.db")
     assert status == 1
     assert_found(
         findings,
