@@ -47,7 +47,8 @@ class Interview:
             host, port = typed.split(":") if typed.count(":") == 1 else (typed, "6697")
             return irc(host=host, port=port)
 
-        if not self._optional("IRC server, as HOST or HOST:PORT", server, "irc.libera.chat"):
+        fix = "write it like irc.example.org or irc.example.org:6697"
+        if not self._optional("IRC server, as HOST or HOST:PORT", server, "irc.libera.chat", fix):
             return
         if (port := int(self._values["networks"]["irc"]["port"])) != 6697:
             usual = "no" if port == 6667 else "yes"
@@ -86,20 +87,22 @@ class Interview:
         while not self._accept(changes(self._terminal.ask(question, default, secret))):
             pass
 
-    def _optional(self, question: str, changes: Changes, default: str = NONE) -> bool:
-        """False if they want none."""
+    def _optional(
+        self, question: str, changes: Changes, default: str = NONE, fix: str = ""
+    ) -> bool:
+        """False if they want none. `fix` is for an answer that fills more than one key."""
         question += "" if default == NONE else f", or {NONE}"
         while (answer := self._terminal.ask(question, default)).lower() not in (NONE, "no", "n"):
-            if self._accept(changes(answer)):
+            if self._accept(changes(answer), fix):
                 return True
         return False
 
-    def _accept(self, changes: Values) -> bool:
+    def _accept(self, changes: Values, fix: str = "") -> bool:
         values = _merged(self._values, changes)
         try:
             validate(Config, values, Path())
         except BadConfig as error:
-            self._terminal.say(f"That will not do: {error.faults[0].partition(': ')[2]}.")
+            self._terminal.say(f"That will not do: {fix or error.faults[0].partition(': ')[2]}.")
             return False
         self._values = values
         return True

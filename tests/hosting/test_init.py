@@ -44,18 +44,17 @@ def test_every_answer_reaches_the_file(shell, password, tmp_path):
 
 def test_a_bad_answer_is_asked_again_with_the_reason(shell):
     no_network = ["none", "none"]
-    irc = ["two words", "irc.example.org:high", "none"]
+    irc = ["two words", "irc.example.org:high", "ircs://irc.example.org", "none"]
     xmpp = ["bot", "bot@example.org", "", "secret", "#salt", "salt@rooms.example.org"]
     said = shell("init", input=answers(*no_network, *irc, *xmpp, "dice.example.org", ""))
     for reason in (
         "at least one network",
-        "give only a name or address",
-        "write a whole number",
         "write the account like",
         "is not an XMPP room",
         "write the address that readers use",
     ):
         assert reason in said
+    assert said.count("write it like irc.example.org or irc.example.org:6697") == 3
     assert load(default_file()).tables == {"main": ["xmpp/salt@rooms.example.org"]}
 
 

@@ -188,3 +188,8 @@ async def test_a_bad_bookmark_is_no_page(site, table):
     home = site.link("<mara> !publish")
     for bookmark in ("", "2", "1.2", "1.0", "-1", "s1", "9" * 30, "١"):
         await site.get(f"{home}?from={bookmark}", 404)
+
+
+async def test_an_empty_page_does_not_say_that_the_game_is_empty(site, table):
+    home = site.link(f"{OPENING}\n<ann> !roll d6\n<mara> !publish")
+    assert "Nothing comes before this" in text_of(await site.get(home + "?before=1"))
