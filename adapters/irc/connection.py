@@ -24,8 +24,8 @@ log = logging.getLogger(__name__)
 
 # The nick would not do: some servers drop a client whose user name has a bracket.
 USER_NAME = "tableside"
-# Numerics that refuse something, which their second parameter names. 716 is "caller ID is on".
-REFUSALS = (*map(str, range(400, 600)), "716")
+# Numerics that refuse something, which most name as their second parameter.
+REFUSALS = (*map(str, range(400, 600)), "716")  # 716 is "caller ID is on".
 
 Handler = Callable[[Line], None]
 

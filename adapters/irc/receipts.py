@@ -79,6 +79,8 @@ class Receipts:
     def _on_refusal(self, line: Line) -> None:
         if len(line.params) > 2:
             self._doubt(line.params[1])
+        else:  # ngircd names someone who shuts out strangers only at the end of its sentence.
+            self._doubt(line.last.rpartition(" ")[2])
 
     def _on_kick(self, line: Line) -> None:
         if self._me.is_called(line.params[1]):

@@ -56,11 +56,11 @@ class XmppAdapter(Adapter):
     async def find(self, proof: str, last_address: str) -> str | None:
         if not self._contacts:
             return None
-        stays = filter(None, map(self._stay_in, self._rooms))
-        addresses = [address for stay in stays for address in stay.find(proof)]
         jid = proof.removeprefix(account(""))
-        if jid != proof and self._contacts.reachable(jid):
-            addresses.append(jid)
+        direct = [jid] if jid != proof and self._contacts.reachable(jid) else []
+        stays = filter(None, map(self._stay_in, self._rooms))
+        useful = [stay for stay in stays if not (direct and stay.refuses_whispers)]
+        addresses = [address for stay in useful for address in stay.find(proof)] + direct
         return last_address if last_address in addresses else next(iter(addresses), None)
 
     def send(self, message: Outgoing) -> asyncio.Future[bool]:

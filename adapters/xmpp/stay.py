@@ -52,6 +52,7 @@ class Stay:
         self._found: dict[str, Occupant] = {}  # Whom `find` last meant by each nick.
         self._doubt = asyncio.Event()  # Set when the bot may no longer be in the room.
         self.removal: Failure | None = None
+        self.refuses_whispers = False
 
     def begin(self, arrivals: list[Element]) -> None:
         """Start from the presences of those who were there, and the bot's own."""
@@ -155,7 +156,9 @@ class Stay:
     def _bounce(self, error: Element) -> None:
         if not self._receipts.settle(error.get("id", ""), False):
             return
-        if error_condition(error) == "forbidden" and not origin(error).resource:
+        condition, private = error_condition(error), bool(origin(error).resource)
+        self.refuses_whispers |= private and condition != "item-not-found"
+        if condition == "forbidden" and not private:
             self._reporter.trouble(self._room, Failure("the bot has no voice in the room"))
         else:
             self._doubt.set()

@@ -1,10 +1,11 @@
 """Private mail, which goes only to an address that is verified at that moment."""
 
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping
 
 from relay.delivery.couriers import Courier
-from relay.delivery.mailbox import Mailbox
+from relay.delivery.mailbox import Mailbox, Message
 from relay.delivery.network import Network
 from storage.people import Proof
 
@@ -22,6 +23,8 @@ class PlayerCourier(Courier):
         self._proofs = proofs
         # The proof that last worked, by the one preferred: on IRC, a search can take seconds.
         self._routes: dict[str | None, Proof] = {}
+        self._last_used = ""
+        self._refused_by: Counter[str] = Counter()  # So that one closed door holds up no mail.
 
     def retry(self) -> None:
         self._routes.clear()
@@ -35,7 +38,7 @@ class PlayerCourier(Courier):
         pack = await self._await_turn(network, PRIVATE_CHATS)
         network.pacer.postpone()
         if address := await self._verify(network, proof):
-            self._routes = {via: proof}
+            self._routes, self._last_used = {via: proof}, proof.proof
             if self._may_send_by(via) and network.pacer.resume():
                 self._send(network, address, private=True, pack=pack)
             while self._may_send_by(via) and _take_spare_line(network):
@@ -44,6 +47,11 @@ class PlayerCourier(Courier):
 
     def _is_open(self, network: Network) -> bool:
         return network.adapter.connected
+
+    def _on_refused(self, message: Message, retrying: bool) -> None:
+        self._refused_by[self._last_used] += 1
+        self._routes.clear()
+        super()._on_refused(message, retrying)
 
     def _may_send_by(self, via: str | None) -> bool:
         return self._may_send and self._box.via == via
@@ -54,7 +62,7 @@ class PlayerCourier(Courier):
             self._box.clear()
             return None
         proofs = [proof for proof in known if proof.network in self._networks]
-        for proof in sorted(proofs, key=lambda proof: proof.proof != via):
+        for proof in sorted(proofs, key=lambda p: (self._refused_by[p.proof], p.proof != via)):
             if await self._networks[proof.network].adapter.find(proof.proof, proof.address):
                 return proof
         networks = [self._networks[proof.network] for proof in proofs]

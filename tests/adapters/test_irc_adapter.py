@@ -236,7 +236,8 @@ async def test_text_arrives_whole_and_only_as_text(stage, kind):
 
 
 @on_both_servers
-async def test_receipts(stage, kind, sent):
+async def test_receipts(stage, kind, sent, monkeypatch):
+    monkeypatch.setattr(timings, "ECHO", 600)
     await stage.serve(kind)
     (ann,) = await stage.people("ann", room=ROOM)
     proxy = await stage.enter(Proxy(stage.server.port))
@@ -258,6 +259,17 @@ async def test_receipts(stage, kind, sent):
     lost = bot.say("ann", "lost")
     proxy.cut()
     assert not await lost
+
+
+@pytest.mark.parametrize(("kind", "mode"), [(Ngircd, "+b"), (Ngircd, "+C"), (Inspircd, "+R")])
+async def test_a_person_who_shuts_out_strangers_gives_no_receipt(stage, kind, mode):
+    await stage.serve(kind)
+    bot = stage.bot()
+    (ann,) = await stage.people("ann")
+    await ann.ask(f"MODE ann {mode}", " MODE ann ")
+    await bot.roster()
+    receipts = bot.say("ann", "psst"), bot.say(ROOM, "hello")
+    assert await asyncio.gather(*receipts) == [False, True]
 
 
 async def test_a_clean_stop_confirms_the_last_lines(stage):
@@ -300,7 +312,8 @@ async def test_guests_are_followed_until_they_leave_the_last_room(stage, kind):
 
 
 @on_both_servers
-async def test_a_server_restart_costs_nobody_their_identity(stage, kind):
+async def test_a_server_restart_costs_nobody_their_identity(stage, kind, monkeypatch):
+    monkeypatch.setattr(timings, "DOUBT", 600)
     server = await stage.serve(kind)
     # The servers drop their clients in opposite orders, so there are some on each side of the bot.
     early, early_seat = await stage.people("early", "seat1")
@@ -449,8 +462,8 @@ async def test_the_watch_is_bounded_and_outgrows_monitor(stage, sent, monkeypatc
     for n in range(50):
         assert await bot.find(stage.guest(f"p{n}", "ann"), f"p{n}") is None
     sent.skip()
-    polled = (await sent.next(lambda line: line.startswith("ISON"))).split()[1:]
-    assert len(polled) == 5
+    poll = await sent.next(lambda line: line.startswith("ISON") and line.count(" ") == 5)
+    polled = poll.split()[1:]
     for nick in (polled[0], "p20"):
         await ann.rename(nick)
         await bot.reports(Reachable(stage.guest(nick, "ann")))
@@ -591,14 +604,15 @@ async def test_only_a_lasting_connection_resets_the_back_off(stage, monkeypatch,
 
 async def test_a_silent_link_is_replaced(stage, monkeypatch):
     monkeypatch.setattr(timings, "IDLE", 0.1)
-    monkeypatch.setattr(timings, "ANSWER", 0.5)
     await stage.serve(Ngircd)
     (ann,) = await stage.people("ann", room=ROOM)
     proxy = await stage.enter(Proxy(stage.server.port))
     bot = stage.bot(proxy.port)
     await bot.roster()
-    proxy.silence()
-    assert (await bot.next(Trouble)).detail == "the server stopped answering"
+    with monkeypatch.context() as patch:  # A link that works must not be given so little time.
+        proxy.silence()
+        patch.setattr(timings, "ANSWER", 0.05)
+        assert (await bot.next(Trouble)).detail == "the server stopped answering"
     await ann.sees_join("tableside_", ROOM)
     ann.say(ROOM, "hello")
     assert (await bot.next(Incoming)).bot_nick == "tableside_"

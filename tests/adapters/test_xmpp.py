@@ -256,12 +256,13 @@ async def test_only_a_link_that_lasted_resets_the_back_off(
 
 async def test_a_silent_link_is_noticed_and_loses_nothing_said_in_the_room(world, ann, monkeypatch):
     monkeypatch.setattr(connection, "PING_EVERY_SECONDS", 0.1)
-    monkeypatch.setattr(connection, "SILENCE_SECONDS", 1)
     proxy = await world.proxy()
     bot = await world.bot(port=proxy.port)
-    proxy.silence()
-    ann.say(ROOM, "anyone?")
-    assert await asyncio.gather(bot.send(ROOM, "a"), bot.send(ann.jid, "b")) == [False, False]
+    with monkeypatch.context() as patch:  # A link that works must not be given so little time.
+        proxy.silence()
+        patch.setattr(connection, "SILENCE_SECONDS", 0.05)
+        ann.say(ROOM, "anyone?")
+        assert await asyncio.gather(bot.send(ROOM, "a"), bot.send(ann.jid, "b")) == [False, False]
     assert (await bot.next(Trouble)).detail == "the server stopped answering"
     assert (await bot.hears("anyone?")).late
     assert await bot.send(ROOM, "c")
@@ -698,6 +699,23 @@ async def test_find_prefers_the_last_address_then_a_room_then_the_jid(world, ann
     await bot.sees()
     assert await bot.adapter.find(ANN, f"{ROOM}/ann") == ann.jid
     assert await bot.adapter.find("account:irc:example.org/ann", ann.jid) is None
+
+
+async def test_a_room_that_forbids_private_messages_gives_way_to_the_jid(world):
+    ann = await world.open(
+        quirk="""
+        local st = require "util.stanza"
+        module:hook("message/full", function(event)
+            event.origin.send(st.error_reply(event.stanza, "cancel", "not-allowed"))
+            return true
+        end, 10)
+        """
+    )
+    await ann.configure(ROOM, whois="anyone")
+    bot = await world.bot()
+    address = await bot.adapter.find(ANN, "")
+    assert not await bot.send(address, "through the room")
+    assert await bot.adapter.find(ANN, address) == ann.jid
 
 
 async def test_a_contact_is_found_only_while_online_or_writing(world, ann):

@@ -1,7 +1,10 @@
 """A private message goes only to an address verified at that moment, and waits for one."""
 
+import pytest
+
 from tests.support.bot import JID, NICK, ROOM
 from tests.support.club import CODE, KEY, PASSWORD, Club, OnXmpp, restart
+from tests.support.ircd import Inspircd, Ngircd
 from tests.support.processes import until
 from tests.support.proxy import Proxy
 
@@ -90,6 +93,17 @@ async def test_a_whisper_into_a_dying_link_comes_again(tmp_path):
         link.cut()
         await dee.connect()
         await dee.reads("the butler")
+
+
+@pytest.mark.parametrize(("ircd", "mode"), [(Ngircd, "+b"), (Inspircd, "+R")])
+async def test_mail_that_one_network_refuses_goes_by_another(tmp_path, ircd, mode):
+    async with Club(tmp_path, ircd) as club:
+        ada, phone = await club.irc("ada"), await club.xmpp("ada", room=None)
+        await club.serve()
+        await phone.asks((await ada.asks("!key", KEY))[0], "You are now ada")
+        await ada.ask(f"MODE ada {mode}", " MODE ada ")  # Only from those with an account.
+        ada.write("!roll d6 # refused")
+        await phone.reads("refused")
 
 
 async def test_a_secret_typed_in_a_room_stays_on_that_network(tmp_path):
