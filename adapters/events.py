@@ -103,7 +103,7 @@ class Cause(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Trouble:
-    """Why the network, or one room, is not working. Holds no password."""
+    """Why the network, or one room, is not working. Said once, and holds no password."""
 
     network: str
     room: str | None

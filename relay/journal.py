@@ -1,4 +1,4 @@
-"""The log's account of the connections: each change once, however often it is reported."""
+"""The log's account of the connections."""
 
 import logging
 from collections.abc import Callable
@@ -12,7 +12,6 @@ class Journal:
     def __init__(self, network_name: Callable[[str], str]) -> None:
         self._network_name = network_name
         self._joined: set[tuple[str, str]] = set()
-        self._troubles: dict[tuple[str, str | None], Trouble] = {}
 
     def note(self, event: Event) -> None:
         if isinstance(event, Trouble):
@@ -20,22 +19,17 @@ class Journal:
         elif isinstance(event, Roster):
             self._roster(event)
         elif isinstance(event, Connected):
-            self._troubles.pop((event.network, None), None)
             log.info("%s: connected", self._network_name(event.network))
 
     def _trouble(self, trouble: Trouble) -> None:
-        place = (trouble.network, trouble.room)
-        if self._troubles.get(place) != trouble:
-            self._troubles[place] = trouble
-            level = logging.INFO if trouble.cause is Cause.ANONYMOUS else logging.WARNING
-            where = "/".join(filter(None, (self._network_name(trouble.network), trouble.room)))
-            log.log(level, "%s: %s", where, trouble.detail)
+        level = logging.INFO if trouble.cause is Cause.ANONYMOUS else logging.WARNING
+        where = "/".join(filter(None, (self._network_name(trouble.network), trouble.room)))
+        log.log(level, "%s: %s", where, trouble.detail)
 
     def _roster(self, roster: Roster) -> None:
         place, name = (roster.network, roster.room), self._network_name(roster.network)
         if roster.people is None and place in self._joined:
             self._joined.remove(place)
-            self._troubles.pop(place, None)
             log.info("%s/%s: out of the room", name, roster.room)
         elif roster.people is not None and place not in self._joined:
             self._joined.add(place)

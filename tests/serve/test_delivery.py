@@ -10,17 +10,11 @@ from relay.delivery.refusals import PROBE
 from tests.support.bot import CHANNEL, JID, NICK, ROOM
 from tests.support.ircd import MODERN_MODULES, Inspircd, Ngircd
 from tests.support.processes import until
-from tests.support.venue import TABLES, Venue, numbers, pieces
+from tests.support.venue import TABLES, numbers, pieces
 
 USUAL_PACE = {"seconds_per_line": 2}
 WITH_FLOOD_LIMITS = partial(Inspircd, flood_limits=True)
 TWO_TABLES = TABLES | {"inn": ["irc/#inn"]}
-
-
-@pytest.fixture
-async def venue(tmp_path):
-    async with Venue(tmp_path) as venue:
-        yield venue
 
 
 def said_by(nick, client):
@@ -176,6 +170,9 @@ async def test_results_wait_while_the_bot_is_muted_on_xmpp(venue):
     await ann.set_role(ROOM, NICK, "participant")
     await ann.hears("#3 ")
     assert numbers(ann.texts()) == [1, 2, 3]
+    await ann.set_role(ROOM, NICK, "visitor")
+    mara.say(CHANNEL, "!roll d20")
+    await bot.logs("no voice", times=2)
 
 
 async def test_a_line_that_the_server_will_never_take_holds_up_no_other(venue):

@@ -11,15 +11,9 @@ from tests.support.bot import CHANNEL, NICK, ROOM, irc_network
 from tests.support.ircd import Atheme, Inspircd
 from tests.support.processes import until
 from tests.support.prosody import DROP_WITHOUT_A_WORD
-from tests.support.venue import Venue, numbers, pieces
+from tests.support.venue import numbers, pieces
 
 DAY = 24 * 3600
-
-
-@pytest.fixture
-async def venue(tmp_path):
-    async with Venue(tmp_path) as venue:
-        yield venue
 
 
 async def both_hear_a_roll(venue, number):

@@ -7,13 +7,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from tests.support.bot import CHANNEL, NICK, ROOM
-from tests.support.venue import Venue, numbers, pieces
-
-
-@pytest.fixture
-async def venue(tmp_path):
-    async with Venue(tmp_path) as venue:
-        yield venue
+from tests.support.venue import numbers, pieces
 
 
 @contextmanager
