@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+import threading
 import time
 from collections import defaultdict
 from contextlib import closing
@@ -19,7 +20,7 @@ from storage import places
 from storage.files import open_database
 from storage.mail import Letter, LetterKind
 from tests.support.inbox import Inbox
-from tests.support.processes import until
+from tests.support.processes import PATIENCE, until
 
 NET, ROOM = "net", "#salt"
 ANN, BOB, CY = (Person(nick, nick, (f"guest:{nick}",)) for nick in ("ann", "bob", "cyril"))
@@ -131,13 +132,21 @@ async def test_someone_who_is_replaced_during_a_search_is_sent_nothing(bench):
     assert not any("private" in text for text in bench.sent_to("ann"))
 
 
-async def test_a_departure_while_proofs_are_being_read_is_not_missed(bench):
+async def test_a_departure_while_proofs_are_being_read_is_not_missed(bench, monkeypatch):
     bench.say(ANN, "!roll d20")
     await bench.hears("d20")
     assert await bench.worker.proofs_of(1)
+    await until(lambda: not bench.delivery._couriers)
+    answered = threading.Event()
+
+    def look_up(lookup, really=bench.worker._look_up):
+        answered.set()
+        return really(lookup)
+
+    monkeypatch.setattr(bench.worker, "_look_up", look_up)
     reading = asyncio.create_task(bench.worker.proofs_of(1))
     await asyncio.sleep(0)
-    time.sleep(0.2)  # The loop is busy while the worker answers.
+    assert answered.wait(PATIENCE)  # The loop is busy while the worker answers.
     bench.worker.submit(Gone(ANN.proofs[0]))
     assert not await reading
 

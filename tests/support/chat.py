@@ -26,10 +26,9 @@ class ChatClient:
 
     async def hears(self, pattern, private=False):
         """Wait for the next message that matches, in a room or in private."""
-        message = await self.heard.next(
-            lambda m: (m.room is None) == private and re.search(pattern, m.text)
-        )
-        return re.search(pattern, message.text)
+        search = re.compile(pattern, re.MULTILINE).search  # Results may share an XMPP message.
+        message = await self.heard.next(lambda m: (m.room is None) == private and search(m.text))
+        return search(message.text)
 
     def texts(self, private=False):
         return [m.text for m in self.heard.all if (m.room is None) == private]
