@@ -21,6 +21,7 @@ _DICE_IN_VERB = re.compile(r"(roll|rh|r|secret|(?=[0-9]*d[0-9]))([0-9]*d[0-9f].*
 _WRONG_PREFIX = re.compile(r"(?:[!/\\]+|\.)(\w+)")
 _BEFORE_COMMENT = re.compile(r"(?:[0-9]+#)?[^#]*")  # `3#d20` repeats a roll.
 _RATINGS = re.compile(r":.*[^\W\d][ =:]*[0-9]")  # `Guard: Spear 40`
+_ADDRESSED = re.compile(r"\S+ +[^\s:]+ ?:")  # `!w bob: …`, which is no question for a weather bot.
 _LABELS = re.compile(r"(?:<[^<>]*> |\[[^\[\]]*\] |\* \S+ )*")  # Any relay's.
 _OUR_LABEL = re.compile(rf"(?:<|\* ).{NO_HIGHLIGHT}")
 
@@ -174,6 +175,8 @@ def _secrets_like(verb: str, line: str) -> tuple[str, ...]:
     ]
     if _has_ratings(line):  # Without them, `!np` and `!settings` are some other bot's.
         meant += [n for n in ("npc", "set") if slips(verb, n) == 1 or verb.startswith(n)]
+    if verb in ("w", "tell", "msg", "pm") and _ADDRESSED.match(plain(line)):
+        meant.append("whisper")
     if verb == "drawset":
         meant.append("draw set")
     return tuple(meant)

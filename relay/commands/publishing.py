@@ -15,7 +15,7 @@ def publish(turn: Turn) -> None:
         raise Refusal("Type !publish, or !publish off.")
     if turn.world.web_url is None:
         raise Refusal("This bot has no web pages. Ask whoever hosts it to turn them on.")
-    here.update(web_token=here.row.web_token or secrets.token_urlsafe(18))
+    here.update(web_token=here.row.web_token or secrets.token_hex(16))
     turn.facts["url"] = link = turn.world.link(here)
     turn.announce(f"{turn.name} publishes {here.name}. Anyone with this link can read it: {link}")
 

@@ -132,7 +132,7 @@ def _permanent_link(turn: Turn, entry: Line) -> str | None:
         return None
     citation = record.citation(turn.db, game_id=entry.game_id, seq=entry.seq)
     if citation is None:
-        citation = Citation(entry.game_id, entry.seq, secrets.token_urlsafe(15))
+        citation = Citation(entry.game_id, entry.seq, secrets.token_hex(12))
         record.add_citation(turn.db, citation)
     turn.facts["url"] = link = f"{turn.world.web_url}/r/{citation.token}"
     return link

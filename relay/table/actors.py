@@ -86,17 +86,23 @@ def living(character: AnyCharacter) -> AnyCharacter:
 
 
 def name_and_rest(turn: Turn) -> tuple[str, str]:
-    """`NAME: rest`, for a command that must have both. The colon can go where the name is plain."""
+    """`NAME: rest`, for a command that must have both."""
     name, rest = subject_of(turn.typed.args)
-    words = [] if name else rest.split()
-    names = [character.name for character in turn.game.cast.all()]
-    for cut in range(min(len(words) - 1, LONGEST_NAME // 2), 0, -1):
-        if len(matches(start := " ".join(words[:cut]).rstrip(","), names)) == 1:
-            name, rest = start, " ".join(words[cut:])
-            break
+    if not name:
+        name, rest = leading_name(turn, rest)
     if not name or not rest:
         raise turn.usage()
     return name, rest
+
+
+def leading_name(turn: Turn, text: str) -> tuple[str, str]:
+    """For when the colon is left out: the character that the text starts with, and the rest."""
+    words = text.split()
+    names = [character.name for character in turn.game.cast.all()]
+    for cut in range(min(len(words), LONGEST_NAME // 2), 0, -1):
+        if len(matches(start := " ".join(words[:cut]).rstrip(","), names)) == 1:
+            return start, " ".join(words[cut:])
+    return "", text
 
 
 def several(turn: Turn, text: str) -> list[AnyCharacter]:

@@ -64,6 +64,8 @@ def tend(turn: Turn) -> None:
     later, or set the rung."""
     game = turn.game
     name, text = subject_of(turn.typed.args)
+    if not name:
+        name, text = actors.leading_name(turn, text)
     by_gm = turn.is_gm and not turn.acting
     carer = None if by_gm else actors.actor(turn)
     if carer:
@@ -178,9 +180,9 @@ def _whose(turn: Turn, awaited: Callable[[Hero], bool]) -> tuple[Hero, str]:
     name, text = subject_of(turn.typed.args)
     own = filter(awaited, [turn.acting] if turn.acting else actors.mine(turn))
     skills = ["all", *(skill for hero in own for skill in hero.sheet.skills)]
-    everyone = [hero.name for hero in turn.game.cast.in_play() if hero.known or turn.is_gm]
-    if not name and matches(text, everyone) and not matches(text, skills):
-        name, text = text, ""
+    first = next(iter(attempt_of(text).names), "")
+    if not name and not matches(first, skills):
+        name, text = actors.leading_name(turn, text)
     return actors.actor(turn, name, awaited), text
 
 
