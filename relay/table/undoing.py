@@ -18,7 +18,7 @@ def stands(line: Line) -> bool:
 def blockers(game: Game, entry: Line) -> list[Line]:
     """The later entries that stand and changed the same things, the latest first."""
     seqs = set()
-    for change in state.changes_by(game.db, game.id, entry.seq):
+    for change in _changes(game, entry):
         fields = _fields(game, change)
         for later in state.later_changes(game.db, change):
             theirs = _fields(game, later)
@@ -29,12 +29,25 @@ def blockers(game: Game, entry: Line) -> list[Line]:
 
 
 def restore(game: Game, entry: Line) -> None:
-    for change in state.changes_by(game.db, game.id, entry.seq):
+    for change in _changes(game, entry):
         value, fields = change.before, _fields(game, change)
         now = state.read(game.db, game.id, change.kind, change.key)
-        if fields is not None and now is not None and now != change.after:
-            value = json.dumps(json.loads(now) | fields, ensure_ascii=False, separators=(",", ":"))
+        if fields is not None and now is not None:
+            character = json.loads(now)
+            if "acted" in fields and _named_since(game, entry, character["name"]):
+                del fields["acted"]  # Only a first action sets it, but a later one may stand.
+            value = json.dumps(character | fields, ensure_ascii=False, separators=(",", ":"))
         game.things.write(change.kind, change.key, value)
+
+
+def _changes(game: Game, entry: Line) -> list[Change]:
+    """Without those that only guard a thing: they have nothing to put back."""
+    return [c for c in state.changes_by(game.db, game.id, entry.seq) if c.before != c.after]
+
+
+def _named_since(game: Game, entry: Line, name: str) -> bool:
+    later = record.forwards(game.db, game.id, entry.seq + 1)
+    return any(stands(line) and name in line.text for line in later)
 
 
 def _fields(game: Game, change: Change) -> dict[str, Any] | None:

@@ -15,6 +15,7 @@ from relay.table.names import matches, pick
 from relay.table.record import Facts
 from relay.table.system import Awaited, Owed
 from relay.table.turn import Turn
+from relay.table.values import MINUTE
 from relay.table.wording import count, listing
 from rules import percentile
 from rules.percentile import MINUTES_TO_TEND, Health, Recovery, Rung, Sheet
@@ -187,6 +188,9 @@ def _whose(turn: Turn, awaited: Callable[[Hero], bool]) -> tuple[Hero, str]:
 
 
 def _record(turn: Turn, hero: Hero, sheet: Sheet, text: str, rolled: tuple[str, ...] = ()) -> None:
+    if hero.sheet.conscious and not sheet.conscious:
+        # The hour to tend runs from now, so the clock must not be undone to before it.
+        turn.game.things.put(MINUTE, turn.game.things.get(MINUTE))
     hero = turn.game.cast.save(hero, sheet=sheet)
     if turn.thrown or hero.npc:
         turn.game.cast.note_action(hero, rolled)
