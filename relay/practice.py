@@ -91,7 +91,9 @@ class Practice:
 
     def _answer(self, outcome: Outcome) -> Answer:
         """Printing is the delivery, so the letters leave the outbox in the same commit."""
-        mail.settle(self._db, (letter.id for letter in outcome.letters if letter.id))
+        for letter in outcome.letters:
+            if letter.id:
+                mail.leave(self._db, letter.id, remainder=None)
         replies = [reply for letter in outcome.letters for reply in self._addressed(letter)]
         return Answer(outcome.ok, outcome.dice, outcome.facts, replies)
 

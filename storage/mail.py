@@ -1,6 +1,5 @@
 """The way in and the way out: marks of what has been heard, and letters still to be sent."""
 
-from collections.abc import Iterable
 from enum import StrEnum
 from hashlib import blake2s
 from typing import NamedTuple
@@ -62,11 +61,6 @@ def leave(db: Database, letter_id: int, remainder: str | None) -> None:
         db.delete(outbox, id=letter_id)
     else:
         db.update(outbox, {"id": letter_id}, text=remainder)
-
-
-def settle(db: Database, ids: Iterable[int]) -> None:
-    for letter_id in ids:
-        db.delete(outbox, id=letter_id)
 
 
 def first_hearing(db: Database, network: str, message_id: str) -> bool:

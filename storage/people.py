@@ -43,8 +43,8 @@ def strangers(db: Database) -> list[Player]:
     return db.select(Player, players, stranger=True)
 
 
-def add_player(db: Database, nick: str, stranger: bool) -> int:
-    return db.insert(players, nick=nick, stranger=stranger, quiet=False)
+def add_stranger(db: Database, nick: str) -> int:
+    return db.insert(players, nick=nick, stranger=True, quiet=False)
 
 
 def update_player(db: Database, player_id: int, **values: object) -> None:

@@ -17,11 +17,6 @@ from storage.state import Change
 
 _in_game = lines.c.game_id == arg("game")
 _is_prose = lines.c.number.is_(None)
-# Joined to itself, the table is searched by its index. Asked for whole rows, SQLite scans the game.
-_index = lines.alias("found")
-_by_index = select(lines).select_from(
-    _index.join(lines, (lines.c.game_id == _index.c.game_id) & (lines.c.seq == _index.c.seq))
-)
 
 
 def read_only(path: Path) -> Database:
@@ -29,37 +24,6 @@ def read_only(path: Path) -> Database:
     db = Database(path)
     db.driver.execute("PRAGMA query_only = ON")
     return db
-
-
-def forwards_of(db: Database, game_id: int, kind: str, start: int) -> Iterator[Line]:
-    rows = db.run(
-        lambda: _by_index.where(
-            _index.c.game_id == arg("game"),
-            _index.c.kind == arg("kind"),
-            _index.c.seq >= arg("start"),
-        ).order_by(_index.c.seq),
-        game=game_id,
-        kind=kind,
-        start=start,
-    )
-    return starmap(Line, rows)
-
-
-def backwards_of_by(db: Database, kind: str, later: Line) -> Iterator[Line]:
-    """The lines of one kind that came before `later`, from the same member."""
-    rows = db.run(
-        lambda: _by_index.where(
-            _index.c.game_id == arg("game"),
-            _index.c.member == arg("member"),
-            _index.c.seq < arg("before"),
-            lines.c.kind.concat("") == arg("kind"),  # An expression, so as not to use its index.
-        ).order_by(_index.c.seq.desc()),
-        game=later.game_id,
-        member=later.member,
-        before=later.seq,
-        kind=kind,
-    )
-    return starmap(Line, rows)
 
 
 def open_entry_up_to(db: Database, game_id: int, seq: int) -> Line | None:

@@ -11,6 +11,11 @@ from storage.schema import citations, lines
 
 END = 2**62  # Past every seq.
 _in_game = lines.c.game_id == arg("game")
+# Joined to itself, the table is searched by its index. Asked for whole rows, SQLite scans the game.
+_index = lines.alias("found")
+_by_index = select(lines).select_from(
+    _index.join(lines, (lines.c.game_id == _index.c.game_id) & (lines.c.seq == _index.c.seq))
+)
 
 
 class Line(NamedTuple):
@@ -82,33 +87,60 @@ def backwards(db: Database, game_id: int, before: int = END) -> Iterator[Line]:
     return starmap(Line, rows)
 
 
-def backwards_by(db: Database, game_id: int, member: int, before: int = END) -> Iterator[Line]:
-    # Only the seq is selected: asked for whole rows, SQLite scans the game and ignores the index.
-    seqs = db.run(
-        lambda: (
-            select(lines.c.seq)
-            .where(_in_game, lines.c.member == arg("member"), lines.c.seq < arg("before"))
-            .order_by(lines.c.seq.desc())
-        ),
+def backwards_by(db: Database, game_id: int, member: int) -> Iterator[Line]:
+    rows = db.run(
+        lambda: _by_index.where(
+            _index.c.game_id == arg("game"), _index.c.member == arg("member")
+        ).order_by(_index.c.seq.desc()),
         game=game_id,
         member=member,
-        before=before,
     )
-    return (line for (seq,) in seqs if (line := find(db, game_id, seq=seq)))
+    return starmap(Line, rows)
 
 
 def backwards_of(db: Database, game_id: int, kind: str, before: int = END) -> Iterator[Line]:
-    seqs = db.run(
-        lambda: (
-            select(lines.c.seq)
-            .where(_in_game, lines.c.kind == arg("kind"), lines.c.seq < arg("before"))
-            .order_by(lines.c.seq.desc())
-        ),
+    rows = db.run(
+        lambda: _by_index.where(
+            _index.c.game_id == arg("game"),
+            _index.c.kind == arg("kind"),
+            _index.c.seq < arg("before"),
+        ).order_by(_index.c.seq.desc()),
         game=game_id,
         kind=kind,
         before=before,
     )
-    return (line for (seq,) in seqs if (line := find(db, game_id, seq=seq)))
+    return starmap(Line, rows)
+
+
+def forwards_of(db: Database, game_id: int, kind: str, start: int) -> Iterator[Line]:
+    rows = db.run(
+        lambda: _by_index.where(
+            _index.c.game_id == arg("game"),
+            _index.c.kind == arg("kind"),
+            _index.c.seq >= arg("start"),
+        ).order_by(_index.c.seq),
+        game=game_id,
+        kind=kind,
+        start=start,
+    )
+    return starmap(Line, rows)
+
+
+def backwards_of_by(db: Database, kind: str, later: Line) -> Iterator[Line]:
+    """The lines of one kind that came before `later`, from the same member."""
+    rows = db.run(
+        lambda: _by_index.where(
+            _index.c.game_id == arg("game"),
+            _index.c.member == arg("member"),
+            _index.c.seq < arg("before"),
+            lines.c.kind.concat("") == arg("kind"),  # An expression, so as not to use its index.
+        ).order_by(_index.c.seq.desc()),
+        game=later.game_id,
+        member=later.member,
+        before=later.seq,
+        kind=kind,
+    )
+    return starmap(Line, rows)
 
 
 def citation(db: Database, **equal: object) -> Citation | None:

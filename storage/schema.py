@@ -8,9 +8,9 @@ from sqlalchemy import text as sql
 metadata = MetaData()
 
 
-def _game(primary_key: bool = True) -> Column[int]:
+def _game() -> Column[int]:
     owner = ForeignKey("games.id", ondelete="CASCADE")
-    return Column("game_id", Integer, owner, primary_key=primary_key, nullable=False)
+    return Column("game_id", Integer, owner, primary_key=True, nullable=False)
 
 
 def _player(name: str = "player_id", **options: Any) -> Column[int]:

@@ -11,7 +11,7 @@ from adapters.irc.contacts import MAX_CONTACTS
 from adapters.irc.me import text_budget
 from adapters.irc.session import Session
 from adapters.irc.settings import IrcSettings
-from adapters.irc.troubles import Failure, Troubles
+from adapters.irc.troubles import Failure, IrcTroubles
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ class IrcAdapter(Adapter):
     def __init__(self, settings: IrcSettings, link: Link) -> None:
         self._settings = settings
         self._link = link
-        self._troubles = Troubles(link)
+        self._troubles = IrcTroubles(link)
         self._session: Session | None = None
         self._awaited: set[tuple[str, str]] = set()  # For the next session to look out for.
         self._held_own_nick = False

@@ -7,14 +7,14 @@ from adapters.irc.allowance import Allowance
 from adapters.irc.connection import Connection
 from adapters.irc.features import Features
 from adapters.irc.settings import IrcSettings
-from adapters.irc.troubles import Troubles
+from adapters.irc.troubles import IrcTroubles
 
 
 @dataclass(frozen=True, slots=True)
 class Context:
     settings: IrcSettings
     link: Link
-    troubles: Troubles
+    troubles: IrcTroubles
     connection: Connection
     features: Features
     allowance: Allowance

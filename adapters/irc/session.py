@@ -22,12 +22,12 @@ from adapters.irc.presence import Presence
 from adapters.irc.receipts import Receipts
 from adapters.irc.registration import Registration
 from adapters.irc.settings import IrcSettings
-from adapters.irc.troubles import Failure, Troubles
+from adapters.irc.troubles import Failure, IrcTroubles
 from adapters.irc.wire import NICK, harmless
 
 
 class Session:
-    def __init__(self, settings: IrcSettings, link: Link, troubles: Troubles) -> None:
+    def __init__(self, settings: IrcSettings, link: Link, troubles: IrcTroubles) -> None:
         self.registered_at = inf
         self._connection = Connection()
         allowance = Allowance(settings.burst, settings.seconds_per_line)

@@ -5,9 +5,10 @@ import socket
 import ssl
 
 from adapters.base import Link
-from adapters.events import Cause, Trouble
+from adapters.events import Cause
 from adapters.irc.settings import IrcSettings
 from adapters.irc.wire import Line
+from adapters.troubles import Troubles
 
 _JOIN_REFUSALS = {
     "405": (Cause.OTHER, "the bot is in as many channels as the server allows"),
@@ -31,21 +32,10 @@ class Failure(Exception):
         self.detail = detail
 
 
-class Troubles:
-    """Reports each trouble once, however many attempts meet it."""
-
+class IrcTroubles(Troubles):
     def __init__(self, link: Link) -> None:
-        self._link = link
-        self._current: dict[str | None, Trouble] = {}
+        super().__init__(link)
         self._anonymous: set[str] = set()
-
-    def report(self, room: str | None, cause: Cause, detail: str) -> None:
-        # Part of a detail may be someone else's words, and it is bound for a terminal.
-        printable = "".join(filter(str.isprintable, detail))
-        trouble = Trouble(self._link.network, room, cause, printable)
-        if trouble != self._current.get(room):
-            self._current[room] = trouble
-            self._link.report(trouble)
 
     def report_anonymous(self, room: str) -> None:
         if room not in self._anonymous:
@@ -55,9 +45,6 @@ class Troubles:
                 "players can use keys, or set trust_hostmasks if hosts cannot be shared or faked"
             )
             self.report(room, Cause.ANONYMOUS, detail)
-
-    def clear(self, room: str | None) -> None:
-        self._current.pop(room, None)
 
 
 def failure_to_connect(error: OSError, settings: IrcSettings) -> Failure:

@@ -4,7 +4,8 @@ import re
 from datetime import datetime
 
 from adapters.base import Link, wildcards
-from adapters.events import Bookmark, Connected, Incoming, Person, Roster, Trouble
+from adapters.events import Bookmark, Connected, Incoming, Person, Roster
+from adapters.troubles import Troubles
 from adapters.xmpp.archive import Cursor
 from adapters.xmpp.failures import Failure
 from adapters.xmpp.messages import Speech
@@ -15,7 +16,7 @@ class Reporter:
         self.report = link.report
         self._network = link.network
         self._bookmarks = dict(link.bookmarks)
-        self._troubles: dict[str | None, Trouble] = {}
+        self._troubles = Troubles(link)
         self._ignored = [wildcards(pattern, re.IGNORECASE) for pattern in ignore]
 
     def ignores(self, *names: str) -> bool:
@@ -47,11 +48,7 @@ class Reporter:
         self.report(Bookmark(self._network, room, str(cursor)))
 
     def trouble(self, room: str | None, failure: Failure) -> None:
-        """Said once, not at every retry."""
-        trouble = Trouble(self._network, room, failure.cause, str(failure))
-        if self._troubles.get(room) != trouble:
-            self._troubles[room] = trouble
-            self.report(trouble)
+        self._troubles.report(room, failure.cause, str(failure))
 
     def recovered(self, room: str | None) -> None:
-        self._troubles.pop(room, None)
+        self._troubles.clear(room)

@@ -80,7 +80,7 @@ def entry(game: Game, line: Line) -> Entry:
         dice_of(line),
         success=facts_of(line).get("success"),
         struck=line.struck_by is not None,
-        imported=line.seq <= (game.row.imported_up_to or 0),
+        imported=game.is_imported(line),
     )
 
 

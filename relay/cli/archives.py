@@ -53,7 +53,6 @@ def export(
     """Write out a game, or its chronicle."""
     from relay.catalogue import CATALOGUE
     from relay.cli.lookup import find_game
-    from relay.table.game import Game
 
     output = None if output == _STANDARD_STREAM else output
     form = form or _BY_SUFFIX.get(output.suffix.lower() if output else "", Format.JSON)
@@ -61,7 +60,7 @@ def export(
         if output:
             refuse_to_write_over(opened, output)
         row = find_game(opened, game)
-        pieces = _writer(form)(Game(opened, row, CATALOGUE.systems[row.system or ""]))
+        pieces = _writer(form)(CATALOGUE.game(opened, row))
         try:
             _save((piece.encode() for piece in pieces), output, private=form is Format.JSON)
         except BrokenPipeError:

@@ -91,17 +91,17 @@ def roll_inline(turn: Turn, expressions: Sequence[str], speaker: str) -> None:
 
 def _dice_or_check(turn: Turn, secret: bool) -> None:
     text = turn.typed.rest
-    if turn.here and turn.game.played and checks.answers_call(turn) and not secret:
+    if turn.in_game and checks.answers_call(turn) and not secret:
         checks.make_check(turn, turn.typed.args, secret)
     elif dice.starts_with_dice(text):
         _roll(turn, text, secret)
     elif not turn.typed.args:
-        waits = pending(turn.game) if turn.here and turn.game.played else []
+        waits = pending(turn.game) if turn.in_game else []
         mine = next((wait for wait in waits if wait.remind and turn.me.number in wait.on), None)
         raise Refusal(str(mine)) if mine and not secret else turn.usage()
     elif _DIE.search(turn.typed.args):
         raise turn.usage("Put the dice first.")
-    elif turn.here and turn.game.played:
+    elif turn.in_game:
         checks.make_check(turn, turn.typed.args, secret)
     else:
         raise turn.usage("That is not dice, and no game is open here to have skills.")

@@ -136,7 +136,7 @@ def delete(turn: Turn) -> None:
 
 
 def require_place(turn: Turn, needs: Needs) -> None:
-    if needs is Needs.NOTHING or (turn.here and (turn.game.played or needs is Needs.TABLE)):
+    if needs is Needs.NOTHING or turn.in_game or (turn.here and needs is Needs.TABLE):
         return
     others = (name for name in turn.world.catalogue.systems if name not in HOW_TO_OPEN)
     how = f"{HOW_TO_OPEN} (or {listing(others, 'or')})"

@@ -39,7 +39,7 @@ def show_help(turn: Turn) -> None:
 
 
 def next_step(turn: Turn) -> str:
-    if not (turn.here and turn.game.played):
+    if not turn.in_game:
         return _without_game(turn)
     game = turn.game
     lead = f"This is {game.name}, a game of {game.system.title}."
@@ -105,7 +105,7 @@ def _for_gm(turn: Turn) -> str:
 
 def _groups(turn: Turn) -> dict[str, list[Command]]:
     """The commands that work here. A GM's are listed together, whatever they are for."""
-    playing = turn.here is not None and turn.game.played
+    playing = turn.in_game
     groups = {name: list(commands) for name, commands in turn.world.catalogue.groups.items()}
     if playing:
         groups[turn.game.system.name] = _own_commands(turn)

@@ -59,7 +59,7 @@ def rules(turn: Turn) -> None:
     first, _, rest = text.partition(" ")
     if fold(first) in systems:
         _explain(turn, systems[fold(first)], rest, f"!rules {fold(first)}")
-    elif turn.here and turn.game.played:
+    elif turn.in_game:
         _explain(turn, turn.game.system, turn.typed.args, "!rules")
     else:
         choices = listing((f"!rules {name}" for name in systems), "or")

@@ -112,8 +112,7 @@ def _games(turn: Turn) -> str:
     for row in turn.world.open_games_of(turn.player.id):
         game = turn.world.game(row)
         if member := game.member_for(turn.player.id):
-            roles = ["GM"] * (member.number in game.gms)
-            roles += [character.name for character in game.cast.played_by(member.number)]
+            roles = game.roles_of(member)
             described.append(f"{row.name} ({', '.join(roles)})" if roles else row.name)
     return f"Your games: {listing(described)}." if described else "You are in no open game."
 

@@ -82,7 +82,7 @@ def cite(turn: Turn) -> None:
         raise Refusal("A secret cannot be cited. A roll gets a number once a GM has typed !reveal.")
     entry = _entry(turn)
     when = datetime.fromtimestamp(entry.at, UTC).strftime("%Y-%m-%d %H:%M UTC")
-    marks = ", struck" * bool(entry.struck_by) + ", imported" * _imported(turn, entry)
+    marks = ", struck" * bool(entry.struck_by) + ", imported" * turn.game.is_imported(entry)
     source = f"{turn.game.name or 'Roll'} {reference(entry)} ({when}{marks})"
     link = _permanent_link(turn, entry)
     heading = f"[url={link}]{source}[/url]" if link else source
@@ -121,10 +121,6 @@ def _last_standing(turn: Turn) -> Line:
     if entry is None:
         raise Refusal("There is nothing on the record to undo.")
     return entry
-
-
-def _imported(turn: Turn, entry: Line) -> bool:
-    return entry.seq <= (turn.game.row.imported_up_to or 0)
 
 
 def _permanent_link(turn: Turn, entry: Line) -> str | None:

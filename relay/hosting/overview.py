@@ -48,9 +48,7 @@ def _heading(world: World, game: Game) -> str:
 
 
 def _row(game: Game, member: Member, player: Player | None) -> tuple[str, ...]:
-    roles = ["GM"] * (member.number in game.gms)
-    roles += [character.name for character in game.cast.played_by(member.number)]
-    role = ", ".join(roles) or "-"
+    role = ", ".join(game.roles_of(member)) or "-"
     if player is None:
         return "-", member.nick, role, "imported; nobody here"
     return str(player.id), member.nick, role, identity_of(game.db, player)

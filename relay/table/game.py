@@ -99,11 +99,18 @@ class Game:
             member.number in self.gms or bool(self.cast.played_by(member.number))
         )
 
+    def roles_of(self, member: Member) -> list[str]:
+        characters = [character.name for character in self.cast.played_by(member.number)]
+        return ["GM"] * (member.number in self.gms) + characters
+
     def answering_for(self, character: Character[Any]) -> tuple[int, ...]:
         return self.gms if character.player is None else (character.player,)
 
     def viewer(self, member: Member) -> Viewer:
         return Viewer(member.number, member.number in self.gms)
+
+    def is_imported(self, line: Line) -> bool:
+        return line.seq <= (self.row.imported_up_to or 0)
 
     def add_prose(self, kind: LineKind, member: int, speaker: str, text: str, at: float) -> None:
         line = Line(self.id, self._next_seq(), kind, False, None, member, speaker, text, at)

@@ -48,7 +48,7 @@ def identify(db: Database, network: str, person: Person, now: float, stake: Stak
     proofs = link(db, network, person)
     if not proofs:
         people.forget_strangers(db, keep=STRANGERS_KEPT - 1)
-        new = people.add_player(db, safe_nick(person.nick), stranger=True)
+        new = people.add_stranger(db, safe_nick(person.nick))
         people.add_proof(db, Proof(person.proofs[0], new, new, network, person.address, now))
         proofs = link(db, network, person)
     return choose(proofs, stake)

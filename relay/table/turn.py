@@ -90,6 +90,11 @@ class Turn:
         return listing(map(self.name_of, self.game.gms))
 
     @property
+    def in_game(self) -> bool:
+        """False away from any table, and at one with no open game."""
+        return self.here is not None and self.here.played
+
+    @property
     def is_gm(self) -> bool:
         member = self.here.member_for(self.player.id) if self.here else None
         return member is not None and member.number in self.game.gms

@@ -22,6 +22,9 @@ class Catalogue:
     # By every name and alias: the commands of each system and, under None, of them all.
     commands: Mapping[str | None, Mapping[str, Command]]
 
+    def game(self, db: Database, row: GameRow) -> Game:
+        return Game(db, row, self.systems[row.system] if row.system else None)
+
 
 @dataclass
 class World:
@@ -45,7 +48,7 @@ class World:
             self.rooms_of.setdefault(room.table_id, []).append((room.network, room.name))
 
     def game(self, row: GameRow) -> Game:
-        return Game(self.db, row, self.catalogue.systems[row.system] if row.system else None)
+        return self.catalogue.game(self.db, row)
 
     def game_at(self, place: Place) -> Game:
         return self.game(games.playing_at(self.db, self.table_at[place]))

@@ -12,7 +12,7 @@ from relay.table.record import PUBLIC, LineKind
 from relay.table.world import Catalogue
 from relay.web import charts, paging, portraits
 from relay.web.rendering import template
-from storage import games, reading, record
+from storage import games, record
 from storage.database import Database
 
 EARLIER_ROLLS = 5
@@ -32,7 +32,7 @@ class Visit:
     def game(self, **equal: object) -> Game:
         if (row := games.find(self.db, **equal)) is None:
             raise Missing
-        return Game(self.db, row, self.catalogue.systems[row.system] if row.system else None)
+        return self.catalogue.game(self.db, row)
 
     def published(self) -> Game:
         return self.game(web_token=self.asked["game"])
@@ -53,7 +53,7 @@ Page = Callable[[Visit], str]
 def story(visit: Visit) -> str:
     game = visit.published()
     leaf = paging.story_leaf(game, *visit.place_in(game) or (record.END, True))
-    imported = leaf.lines and leaf.lines[0].seq <= (game.row.imported_up_to or 0)
+    imported = leaf.lines and game.is_imported(leaf.lines[0])
     return template("story.html").render(
         game=game,
         leaf=leaf,
@@ -112,7 +112,7 @@ def roll(visit: Visit) -> str:
     if line is None or not PUBLIC.sees(line):
         raise Missing
     game = visit.game(id=line.game_id)
-    earlier = PUBLIC.filter(reading.backwards_of_by(db, LineKind.ROLL, line))
+    earlier = PUBLIC.filter(record.backwards_of_by(db, LineKind.ROLL, line))
     undo = record.find(db, game.id, seq=line.struck_by)
     return template("roll.html").render(
         game_name=game.name,

@@ -52,7 +52,7 @@ def contents_leaf(game: Game, seq: int, backwards: bool) -> Leaf:
 
 
 def headings(game: Game, start: int = 0) -> Iterator[Line]:
-    of_each_kind = (reading.forwards_of(game.db, game.id, kind, start) for kind in HEADINGS)
+    of_each_kind = (record.forwards_of(game.db, game.id, kind, start) for kind in HEADINGS)
     return filter(is_heading, heapq.merge(*of_each_kind))
 
 

@@ -12,11 +12,12 @@ import yaml
 from adapters.events import Cause, Trouble
 from relay.hosting.doctor import Verdict, finding_for
 from relay.hosting.trial import Result
-from tests.support.bot import CHANNEL, JID, NICK, ROOM, TABLESIDE, Bot, irc_network, xmpp_network
+from tests.support.bot import JID, NICK, ROOM, TABLESIDE, Bot, irc_network, xmpp_network
 from tests.support.irc_client import IrcClient
 from tests.support.ircd import Inspircd, Ngircd
 from tests.support.processes import HOST, free_port
 from tests.support.prosody import Prosody
+from tests.support.venue import Venue
 from tests.support.xmpp_client import XmppClient
 
 WRONG = "not-the-password"
@@ -157,28 +158,18 @@ async def test_it_leaves_the_messages_that_wait_for_the_bot(tmp_path):
 
 
 async def test_it_does_not_disturb_a_running_bot(tmp_path):
-    async with (
-        Inspircd(tmp_path / "irc") as ircd,
-        Prosody(tmp_path / "xmpp") as prosody,
-        IrcClient(ircd.port, "mara") as mara,
-        XmppClient(prosody, "ann") as ann,
-    ):
-        await mara.join(CHANNEL)
-        await ann.join(ROOM)
-        networks = {"irc": irc_network(ircd), "xmpp": xmpp_network(prosody)}
-        tables = {"salt": [f"irc/{CHANNEL}", f"xmpp/{ROOM}"]}
-        web = {"listen": f"{HOST}:{free_port()}"}
-        async with Bot(tmp_path / "bot", networks, tables, web=web) as bot:
-            await ann.befriend(JID)
-            log, earlier = bot.output, len(ann.stanzas.all)
-            status, findings = await doctor(bot.config)
-            assert status == 0
-            assert "a bot is using it" in findings["database"] and "healthy" in findings["web"]
-            await ann.sees_leave(f"{NICK}_", ROOM)
-            ann.say(ROOM, "!roll 2d6")
-            await mara.hears("#1 ann")
-            ann.say(JID, "!roll 3d6")
-            await ann.hears("3d6", private=True)
-            assert bot.output == log
-            left = [str(s["from"]) for s in ann.stanzas.all[earlier:] if s["type"] == "unavailable"]
-            assert left == [f"{ROOM}/{NICK}_"]
+    async with Venue(tmp_path) as venue:
+        bot, mara, ann = await venue.open(Inspircd, web={"listen": f"{HOST}:{free_port()}"})
+        await ann.befriend(JID)
+        log, earlier = bot.output, len(ann.stanzas.all)
+        status, findings = await doctor(bot.config)
+        assert status == 0
+        assert "a bot is using it" in findings["database"] and "healthy" in findings["web"]
+        await ann.sees_leave(f"{NICK}_", ROOM)
+        ann.say(ROOM, "!roll 2d6")
+        await mara.hears("#1 ann")
+        ann.say(JID, "!roll 3d6")
+        await ann.hears("3d6", private=True)
+        assert bot.output == log
+        left = [str(s["from"]) for s in ann.stanzas.all[earlier:] if s["type"] == "unavailable"]
+        assert left == [f"{ROOM}/{NICK}_"]

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import sysconfig
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -12,10 +13,10 @@ from tests.support.bot import CHANNEL, JID, NICK, ROOM, Bot, irc_network, xmpp_n
 from tests.support.irc_client import IrcClient
 from tests.support.ircd import Inspircd, Ngircd
 from tests.support.prosody import Prosody
+from tests.support.venue import TABLES, pieces
 from tests.support.xmpp_client import XmppClient
 
 CHECKOUT = Path(__file__).parents[2]
-TABLES = {"salt": [f"irc/{CHANNEL}", f"xmpp/{ROOM}"]}
 
 
 @pytest.fixture
@@ -41,10 +42,9 @@ def installed(tmp_path):
 def results(client):
     """Each numbered result that a client heard, with every text that it came with."""
     heard = {}
-    for text in client.texts():
-        for line in re.split(r"\n| \| ", text):
-            if result := re.fullmatch(r"#(\d+) (.*)", line):
-                heard.setdefault(int(result[1]), set()).add(result[2])
+    for line in pieces(client.texts()):
+        if result := re.fullmatch(r"#(\d+) (.*)", line):
+            heard.setdefault(int(result[1]), set()).add(result[2])
     return heard
 
 
@@ -52,6 +52,12 @@ def assert_heard_the_record(bot, *clients):
     record = bot.query("SELECT number, text FROM lines WHERE number AND NOT hidden")
     for client in clients:
         assert results(client) == {number: {text} for number, text in record}
+
+
+async def play_in_rooms(on_irc, on_xmpp, who, text, expected):
+    who.say(CHANNEL if who is on_irc else ROOM, text)
+    await on_irc.hears(expected)
+    await on_xmpp.hears(expected)
 
 
 async def test_a_percentile_game_outlives_two_crashes(tmp_path, installed):
@@ -64,11 +70,7 @@ async def test_a_percentile_game_outlives_two_crashes(tmp_path, installed):
         await mara.join(CHANNEL)
         await ann.join(ROOM)
         networks = {"irc": irc_network(ircd), "xmpp": xmpp_network(prosody)}
-
-        async def play(who, text, expected):
-            who.say(CHANNEL if who is mara else ROOM, text)
-            await mara.hears(expected)
-            await ann.hears(expected)
+        play = partial(play_in_rooms, mara, ann)
 
         async with Bot(tmp_path / "bot", networks, TABLES, program=installed) as bot:
             await play(mara, "!game new Salt Market percentile", "mara opens Salt Market")
@@ -104,11 +106,7 @@ async def test_a_skein_game_crosses_both_networks(tmp_path):
         await eli.join(CHANNEL)
         await mara.join(ROOM)
         networks = {"irc": irc_network(ircd), "xmpp": xmpp_network(prosody)}
-
-        async def play(who, text, expected):
-            who.say(CHANNEL if who is eli else ROOM, text)
-            await eli.hears(expected)
-            await mara.hears(expected)
+        play = partial(play_in_rooms, eli, mara)
 
         async with Bot(tmp_path / "bot", networks, TABLES) as bot:
             await play(mara, "!game new Lantern skein", "mara opens Lantern")
