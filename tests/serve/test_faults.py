@@ -1,56 +1,106 @@
-"""The fault run in short: one fault of each kind."""
+"""The fault run in short, and each of its checks on planted evidence."""
 
 from copy import deepcopy
 
 import pytest
 
-from benchmarks import faults
+from benchmarks.faults import __main__ as command
+from benchmarks.faults import checks, figures
+from benchmarks.faults.evidence import Place, words_in
+from benchmarks.faults.run import KILL, ROUND, Run
 
-SEED = 101  # It deals the two silent links last, so no crash cuts the watchdogs' wait short.
+# Every fault but the two silences that take about a minute to notice. The others have a round with
+# no kill, which would cut the watchdogs' wait short.
+SILENCES = [("irc", "silence"), ("xmpp", "silence"), ("browser", "silence")]
+OTHERS = [fault for fault in ROUND if fault != KILL and fault[1] != "silence"]
+IRC_AND_XMPP = [fault for fault in OTHERS if fault[0] in ("irc", "xmpp")]
+ROUNDS = [[*IRC_AND_XMPP, KILL], SILENCES + [f for f in OTHERS if f not in IRC_AND_XMPP]]
 
-
-def lose_an_entry(evidence):
-    del evidence.record["#1"]
-
-
-def speak_another_result(evidence):
-    evidence.in_rooms["ann"].append("#1 ann: 1d1000 [0] = 0")
-
-
-def miss_a_room(evidence):
-    evidence.in_rooms["mara"] = [text for text in evidence.in_rooms["mara"] if "#1 " not in text]
-
-
-def leak_a_whisper(evidence):
-    whisper = next(t for texts in evidence.in_private.values() for t in texts if "whispers" in t)
-    evidence.in_rooms["ann"].append(whisper)
+ROOM, SEAT = Place("xmpp", "ann", "room"), Place("matrix", "finn", "seat")
+BROWSER = Place("browser", "ida", "seat")
 
 
-def mistake_a_person(evidence):
-    evidence.in_private["bob"] += evidence.in_private["mara"]
+def first(evidence, sort, *people):
+    """The word of the first such message that was played, from one of these people if any."""
+    played = words_in(evidence.record) + evidence.whispers
+    words = (word for word in played if word.startswith(sort))
+    return next(word for word in words if not people or evidence.sent[word].person in people)
 
 
-def roll_again(evidence):
-    evidence.record["#9999"] = evidence.record["#1"]
+def line_with(word, lines):
+    return next(line for line in lines if word in words_in([line]))
+
+
+def unsay(word, *places):
+    for lines in places:
+        lines[:] = [line for line in lines if word not in words_in([line])]
+
+
+def whisper(evidence):
+    return evidence.whispers[0]
+
+
+def say_in(place, word):
+    return lambda evidence: evidence.heard[place].append(f"<someone> {word(evidence)}")
+
+
+def miss(place, sort, *people):
+    return lambda evidence: unsay(first(evidence, sort, *people), evidence.heard[place])
+
+
+def lose(sort, person):
+    return lambda evidence: unsay(first(evidence, sort, person), evidence.record)
 
 
 FORGERIES = {
-    "spoken but not recorded": lose_an_entry,
-    "numbers with two results": speak_another_result,
-    "recorded but not heard in both rooms": miss_a_room,
-    "private text in a room": leak_a_whisper,
-    "private text to the wrong person": mistake_a_person,
-    "commands rolled twice": roll_again,
+    checks.results_spoken_but_not_recorded: [lambda e: unsay(first(e, "roll"), e.record)],
+    checks.numbers_with_two_results: [lambda e: e.heard[BROWSER].append("#1 ann rolls d6: 7")],
+    checks.messages_rolled_or_played_twice: [
+        lambda e: e.record.append(line_with(first(e, "roll"), e.record)),
+        lambda e: e.record.append(first(e, "prose")),
+        lambda e: e.whispers.append(whisper(e)),
+    ],
+    checks.results_missing_from_a_room_or_seat: [miss(p, "roll") for p in (ROOM, SEAT, BROWSER)],
+    checks.posts_missing_from_a_room_or_seat: [
+        miss(place, "prose", "ida") for place in (ROOM, SEAT, BROWSER)
+    ],
+    checks.secret_results_missed_by_their_roller_or_the_gm: [
+        miss(SEAT, "secret", "finn"),
+        miss(ROOM._replace(sort="private chat"), "secret", "finn"),
+    ],
+    checks.whispers_accepted_but_never_heard: [
+        lambda e: unsay(
+            whisper(e), *(v for p, v in e.heard.items() if p.person == e.sent[whisper(e)].reader)
+        )
+    ],
+    checks.private_text_in_a_room_or_to_the_wrong_person: [
+        say_in(ROOM, whisper),
+        say_in(ROOM, lambda e: first(e, "secret", "ann")),
+        say_in(BROWSER, lambda e: first(e, "secret", "finn")),
+    ],
+    checks.lines_first_heard_out_of_order: [
+        lambda e, place=place: e.heard[place].reverse() for place in (ROOM, SEAT, BROWSER)
+    ],
+    checks.messages_recorded_out_of_the_order_sent: [lambda e: e.record.reverse()],
+    checks.messages_lost: [
+        lose("secret", "ida"),
+        *(lose("prose", person) for person in ("ann", "finn", "gus", "ida")),
+    ],
+    checks.refusals_never_heard: [lambda e: e.refusals.append("ida")],
+    checks.letters_left_in_the_outbox: [lambda e: setattr(e, "letters_left", 1)],
+    checks.bugs_in_the_log: [lambda e: setattr(e, "log", e.log + "Traceback (most recent call")],
 }
 
 
 @pytest.mark.timeout(400)
 async def test_faults_break_no_promise_and_each_check_can_fail(tmp_path):
-    figures, evidence = await faults.run(tmp_path, seed=SEED, messages=300, faults=10)
-    assert faults.compare(evidence) == {name: [] for name in FORGERIES}
-    assert figures["public results recorded"] >= 30
-    assert figures["silent links noticed by a watchdog"] == 2
-    assert figures["letters left in the outbox"] == 0
-    for name, forge in FORGERIES.items():
-        forge(forged := deepcopy(evidence))
-        assert faults.compare(forged)[name], name
+    run = Run(tmp_path, seed=1)  # With this seed, Ann is the GM.
+    evidence = await command.play(run, ROUNDS, seconds=300)
+    assert {name: cases for name, cases in checks.compare(evidence).items() if cases} == {}
+    counts = figures.count(evidence, run.struck)
+    assert all(counts["messages played", kind.name] >= 10 for kind in run.kinds)
+    assert evidence.log.count("stopped answering") == 2
+    for check in checks.CHECKS:
+        for number, forge in enumerate(FORGERIES[check]):
+            forge(forged := deepcopy(evidence))
+            assert list(check(forged)), (check.__name__, number)

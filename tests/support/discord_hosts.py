@@ -20,6 +20,11 @@ TOKEN_VARIABLE = "STAND_IN_TOKEN"
 NOWHERE = 0  # No server can listen on it.
 
 
+def program(port):
+    """In place of `tableside`."""
+    return [sys.executable, "-P", __file__, str(port)]
+
+
 def point_at(port):
     owners = {discord.http.Route: "BASE", discord.Asset: "BASE"}
     assert all(map(hasattr, owners, owners.values())), "discord.py has moved its addresses"

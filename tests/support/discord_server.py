@@ -6,7 +6,6 @@ clock, but an interaction has three real seconds. `discord_guild.py` holds what 
 
 import asyncio
 import re
-import sys
 import time
 from collections import defaultdict
 from contextlib import suppress
@@ -57,8 +56,7 @@ class Discord(Guild):
 
     @property
     def program(self):
-        """In place of `tableside`."""
-        return [sys.executable, "-P", discord_hosts.__file__, str(self.port)]
+        return discord_hosts.program(self.port)
 
     @property
     def invalid_requests(self):
@@ -90,9 +88,13 @@ class Discord(Guild):
         await web.TCPSite(self._runner, HOST, self.port).start()
 
     async def stop(self):
+        await self.end_sessions()
+        await self._runner.cleanup()
+
+    async def end_sessions(self):
+        """Close the gateway's links. A resume is answered with Invalid Session."""
         self._sessions.clear()
         await self.drop()
-        await self._runner.cleanup()
 
     async def drop(self, code=4000):
         """Close the gateway's links. Their sessions can be resumed."""

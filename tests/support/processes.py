@@ -59,11 +59,11 @@ def make_certificates(folder):
     return folder / "ca.crt"
 
 
-async def until(condition, seconds=PATIENCE):
+async def until(condition, seconds=PATIENCE, every=0.02):
     """Wait for something that gives no event of its own, such as a port or a log line."""
     async with asyncio.timeout(seconds):
         while not (result := condition()):
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(every)
     return result
 
 

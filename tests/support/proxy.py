@@ -1,6 +1,7 @@
 """A TCP proxy that can cut its links, let them go silent, or impose an IRC server's limits."""
 
 import asyncio
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -53,9 +54,12 @@ class Proxy:
         with suppress(OSError):
             while data := await reader.read(65536):
                 if writer not in self._silent:
-                    writer.write(data)
+                    self._write(writer, data)
         if writer not in self._silent:
             writer.close()
+
+    def _write(self, writer, data):
+        writer.write(data)
 
     async def _link(self, reader, writer):
         self.knocks.append(asyncio.get_running_loop().time())
@@ -100,6 +104,35 @@ class HttpLink(Proxy):
             link.report(event)
 
         return replace(link, report=report)
+
+
+class AnswerLoser(Proxy):
+    """For plain HTTP."""
+
+    def __init__(self, target_port):
+        super().__init__(target_port)
+        self._wanted = self._lost = None
+        self._client_of, self._doomed = {}, set()
+
+    async def lose_answer(self, pattern):
+        """Let the next request that matches through, and cut its link as its answer arrives."""
+        self._wanted, self._lost = re.compile(pattern), asyncio.Event()
+        await self._lost.wait()
+
+    def _upstream(self, reader, server, client):
+        self._client_of[server] = client
+        return self._pump(reader, server)
+
+    def _write(self, writer, data):
+        if writer in self._doomed:
+            self._wanted = None
+            self._doomed.clear()
+            self._lost.set()
+            writer.transport.abort()
+        else:
+            if self._wanted and self._wanted.match(data):
+                self._doomed.add(self._client_of[writer])
+            writer.write(data)
 
 
 class SlowReader(Proxy):

@@ -1,0 +1,52 @@
+"""The stand-in for Discord, with the real discord.py in the bot."""
+
+from contextlib import asynccontextmanager
+
+from benchmarks.faults.kinds.base import Network, eventually
+from tests.support import discord_guild, discord_hosts, discord_server
+from tests.support.proxy import AnswerLoser
+
+
+class Discord(Network):
+    name = "discord"
+    faults = ("restart", "cut", "silence", "hide_channel", "lose_answer", "resume", "end_session")
+    in_room, seated = ("gus",), ("hal",)
+    bot_address = discord_guild.BOT["id"]
+
+    async def start(self):
+        self.server = await self.enter_async_context(discord_server.Discord())
+        self.link = await self.enter_async_context(AnswerLoser(self.server.port))
+        self.room = self.server.room
+        for person in self.people:
+            self.clients[person].append(discord_guild.Person(self.server, person, greeted=False))
+
+    def network(self):
+        return self.server.network()
+
+    @property
+    def program(self):
+        return discord_hosts.program(self.link.port)
+
+    async def hide_channel(self):
+        async with super().until_rejoined():
+            self.server.deny(discord_guild.VIEW)
+            await eventually(lambda: not self.is_served())
+            self.server.deny(0)
+
+    async def lose_answer(self):
+        await self.link.lose_answer(rb"POST \S+/(messages|webhooks/)")
+
+    async def resume(self):
+        async with self.until_rejoined():
+            await self.server.drop()
+
+    async def end_session(self):
+        async with self.until_rejoined():
+            await self.server.end_sessions()
+
+    @asynccontextmanager
+    async def until_rejoined(self):
+        """A resumed session never left the room. Each fault has a new day's count of logins."""
+        self.server.logins = self.server.resumes = 0
+        yield
+        await eventually(lambda: self.server.logins or self.server.resumes)
