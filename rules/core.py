@@ -1,9 +1,18 @@
 """What every set of rules shares."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 # Draws one of the given faces: `dice(range(1, 7))` is a d6.
 Dice = Callable[[range], int]
+
+
+@dataclass
+class Work:
+    """What some odds have cost so far. It is counted, not timed, so that it is the same on every
+    machine; 1 is about a tenth of a microsecond."""
+
+    done: int = 0
 
 
 class Illegal(Exception):

@@ -1,10 +1,7 @@
 """The odds of any dice, and of a game's checks."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from fractions import Fraction
-from time import thread_time
 from typing import Annotated, Any
 
 from relay.commands import actors
@@ -22,9 +19,9 @@ from relay.parsing.values import has_dice
 from relay.refusal import Misuse, Refusal
 from relay.wording import decimal, fraction, odds
 from rules import dice
+from rules.core import Work
 
-WORK_IN_A_SECOND = 500_000
-FREE_SECONDS = 0.005
+_WORK_IN_A_UNIT = 10  # Of the budget's meter.
 
 _DICE = DiceOrSkill()
 Asked = Rolls | list[Action[Any]]
@@ -59,8 +56,13 @@ class DiceOrSides(Argument[Asked]):
 def show_odds(ctx: Context, skill: Annotated[Asked, DiceOrSides()]) -> None:
     """Gives the exact chance of a check or of any dice, and rolls nothing. For dice with no
     comparison, it gives their mean and spread."""
-    with charged(ctx):
-        forecast = _of_dice(skill) if isinstance(skill, tuple) else _of_sides(ctx, skill)
+    work = Work()
+    try:
+        forecast = (
+            _of_dice(skill, work) if isinstance(skill, tuple) else _of_sides(ctx, skill, work)
+        )
+    finally:  # Odds that were given up have cost something too.
+        ctx.db.meter.charge(work.done // _WORK_IN_A_UNIT)
     tell_odds(ctx, forecast)
 
 
@@ -69,31 +71,21 @@ def tell_odds(ctx: Context, forecast: Forecast) -> None:
     ctx.reply(forecast.text)
 
 
-@contextmanager
-def charged(ctx: Context) -> Iterator[None]:
-    """Work that bounds itself still counts toward what its sender may ask for in a minute."""
-    start = thread_time()
-    try:
-        yield
-    finally:
-        if (spent := thread_time() - start) > FREE_SECONDS:
-            ctx.db.meter.work += int(min(spent, 0.1) * WORK_IN_A_SECOND)
-
-
-def _of_sides(ctx: Context, sides: list[Action[Any]]) -> Forecast:
+def _of_sides(ctx: Context, sides: list[Action[Any]], work: Work) -> Forecast:
     rules, now = ctx.game.system.odds, ctx.game.situation
     assert rules is not None
-    forecast = rules.of_contest(now, *sides) if sides[1:] else rules.of_check(now, sides[0])
-    if forecast is None:
+    if len(sides) == 1:
+        return rules.of_check(now, sides[0], work)
+    if (forecast := rules.of_contest(now, sides[0], sides[1], work)) is None:
         raise Misuse("This game has no odds for one side against another.")
     return forecast
 
 
-def _of_dice(rolls: Rolls) -> Forecast:
+def _of_dice(rolls: Rolls, work: Work) -> Forecast:
     request = rolls[0]
     if rolls[1:]:
         raise Refusal("Ask for the odds of one roll at a time.")
-    weighed = dice.odds(request)
+    weighed = dice.odds(request, work)
     lead = f"Odds of {'each ' * (request.repeats > 1)}{request.notation}:"
     facts: dict[str, object] = {"exact": weighed.exact}
     if (chance := weighed.chance) is not None:

@@ -10,7 +10,6 @@ from relay.commands.checks import end_void_calls
 from relay.commands.context import Context
 from relay.commands.declaring import command
 from relay.commands.lists import MOST_LISTS
-from relay.commands.odds import charged
 from relay.game import meters
 from relay.game.command import Audience, Feature, Needs, Who
 from relay.game.game import Game
@@ -21,6 +20,8 @@ from relay.parsing.names import pick
 from relay.parsing.text import fold
 from relay.refusal import Refusal
 from relay.wording import listing, phrase
+
+_CHARACTER_WORK = 3  # To read it as YAML and formulas.
 
 
 class Confirmation(OneOf[bool]):
@@ -95,8 +96,9 @@ def reload(ctx: Context, confirm: Confirmed = False) -> None:
 def paste(ctx: Context, confirm: Confirmed = False, *, text: Annotated[str, RulesText()]) -> None:
     """Says how a rules file's text differs from this game's rules. With confirm, the game takes
     it. Chat can carry only one line of it."""
-    with charged(ctx):
-        system = ctx.world.catalogue.admit(ctx.game.system.name, lines_in(text))
+    lines = lines_in(text)
+    ctx.db.meter.charge(_CHARACTER_WORK * len(text))
+    system = ctx.world.catalogue.admit(ctx.game.system.name, lines)
     _adopt(ctx, system, confirm, "send it again with confirm")
 
 

@@ -21,7 +21,7 @@ from relay.parsing.attempts import Attempt, Option
 from relay.refusal import Refusal
 from relay.wording import Wording
 from rules.contest import Side
-from rules.core import Dice, Illegal
+from rules.core import Dice, Illegal, Work
 
 HIGHEST_RATING = 999
 NO_RULES = "free"  # The system of a game that is opened without naming one.
@@ -231,11 +231,13 @@ class Chart:
 
 
 class Odds(ABC, Generic[Sheet]):
+    """Each answer adds its cost to `work`, for the budget of whoever asked."""
+
     @abstractmethod
-    def of_check(self, now: Situation, action: Action[Sheet]) -> Forecast: ...
+    def of_check(self, now: Situation, action: Action[Sheet], work: Work) -> Forecast: ...
 
     def of_contest(
-        self, now: Situation, ours: Action[Sheet], theirs: Action[Sheet]
+        self, now: Situation, ours: Action[Sheet], theirs: Action[Sheet], work: Work
     ) -> Forecast | None:
         return None
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from rules.core import Dice, Illegal
+from rules.core import Dice, Illegal, Work
 from rules.defined.definition import NEED, Formulas, Result, Roll
 from rules.dice import DiceError, Pool, Reason
 from rules.dice.rolling import Rolled, Roller
@@ -70,7 +70,9 @@ def play(setup: Setup, dice: Dice) -> Played:
     return Played(tuple(run.steps), run.result, run.notes, moved, roller.take_pools())
 
 
-def weigh(setup: Setup, weigher: Weigher) -> Chances:
+def weigh(setup: Setup, work: Work) -> Chances:
+    weigher = Weigher(work)
+
     def once() -> tuple[str | None, tuple[str, ...], int | None]:
         run = _Run(setup, weigher)
         return (run.result.name, run.notes, None) if run.result else (None, run.notes, run.total)

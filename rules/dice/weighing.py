@@ -16,6 +16,7 @@ from math import gcd, lcm, sqrt
 from operator import add, sub
 from typing import Any, NoReturn, TypeVar
 
+from rules.core import Work
 from rules.dice.arithmetic import COMPARISONS, Condition, Faces, calculate, quantity
 from rules.dice.errors import DiceError, Reason
 from rules.dice.limits import MAX_DICE, MAX_ODDS_WORK
@@ -42,7 +43,7 @@ Weights = Mapping[T, int]  # Each outcome's chance is its share of their sum.
 _NEGLIGIBLE = 10**6
 _MOST_BITS = 8_000  # Of a weight. Beyond this, multiplying is slow and a chance too long to print.
 
-# What each piece of work costs, where 1 is about a tenth of a microsecond.
+# The `Work` of each piece.
 _PAIR = 4
 _FACE = 25
 _NODE = 8
@@ -78,9 +79,9 @@ class Odds:
         return Fraction(weighted, sum(self.totals.values()))
 
 
-def odds(request: Request) -> Odds:
+def odds(request: Request, work: Work) -> Odds:
     """Of one of its repeats."""
-    weigher = Weigher()
+    weigher = Weigher(work)
     totals = weigher.totals(request.expression)
     if (comparison := request.comparison) is None:
         return Odds(totals, None, weigher.exact)
@@ -120,10 +121,10 @@ def _no_dice(faces: range) -> NoReturn:
 
 
 class Weigher(Roller):
-    def __init__(self, budget: int = MAX_ODDS_WORK) -> None:
+    def __init__(self, work: Work) -> None:
         super().__init__(_no_dice)
         self.exact = True
-        self.work_left = budget
+        self._work = work
         self._forks: list[_Fork] = []
         self._passed = 0
         self._weighed: dict[tuple[_Handful, bool], Weights[Any]] = {}
@@ -136,7 +137,7 @@ class Weigher(Roller):
         by_total: dict[int, dict[T, int]] = defaultdict(lambda: defaultdict(int))
         try:
             while True:
-                self.spend(_REPLAY)
+                self._spend(_REPLAY)
                 self._forks, self._passed = forks, 0
                 outcome, weight, total = play(), 1, 1
                 for fork in forks:
@@ -174,13 +175,13 @@ class Weigher(Roller):
                 joined[join(one, other)] += weight * times
         return dict(joined)
 
-    def spend(self, work: int) -> None:
-        self.work_left -= work
-        if self.work_left < 0:
+    def _spend(self, work: int) -> None:
+        if self._work.done + work > MAX_ODDS_WORK:
             raise DiceError(Reason.TOO_MUCH_WORK)
+        self._work.done += work
 
     def value(self, expression: Expression) -> int:
-        self.spend(_NODE)
+        self._spend(_NODE)
         if isinstance(expression, Chain | Term) and self._is_separable(expression):
             return self._fall(lambda: self.totals(expression))
         if isinstance(expression, Term):
@@ -191,7 +192,7 @@ class Weigher(Roller):
 
     def rolled(self, expression: Expression) -> Rolled:
         rolled = super().rolled(expression)
-        self.spend(_NODE + 2 * len(rolled.faces))
+        self._spend(_NODE + 2 * len(rolled.faces))
         return rolled
 
     def _term(self, term: Term) -> Rolled:
@@ -202,9 +203,9 @@ class Weigher(Roller):
     def _fall(self, weigh: Callable[[], Weights[T]]) -> T:
         if self._passed == len(self._forks):
             weights = weigh()
-            self.spend(len(weights))
+            self._spend(len(weights))
             self._forks.append(_Fork(list(weights.items()), sum(weights.values())))
-        self.spend(_NODE)
+        self._spend(_NODE)
         fork = self._forks[self._passed]
         self._passed += 1
         outcome: T = fork.ways[fork.taken][0]
@@ -215,7 +216,7 @@ class Weigher(Roller):
         dice that are all sure to be rolled."""
         if id(whole) not in self._separable:
             inner = [type(part) for part in parts(whole)][1:]
-            self.spend(_FACE * len(inner))
+            self._spend(_FACE * len(inner))
             sure = Term in inner and not {Call, Logic} & {*inner}
             self._separable[id(whole)] = sure if isinstance(whole, Chain) else Term not in inner
         return self._separable[id(whole)]
@@ -237,11 +238,12 @@ class Weigher(Roller):
         return dict(merged)
 
     def _spend_on_pairs(self, pairs: int, total: int) -> None:
-        bits = total.bit_length()
-        self.spend(MAX_ODDS_WORK**2 if bits > _MOST_BITS else pairs * (_PAIR + bits**2 // 100_000))
+        if (bits := total.bit_length()) > _MOST_BITS:
+            raise DiceError(Reason.TOO_MUCH_WORK)
+        self._spend(pairs * (_PAIR + bits**2 // 100_000))
 
     def _handful(self, term: Term) -> _Handful:
-        self.spend(_TERM * (1 + len(term.modifiers)))
+        self._spend(_TERM * (1 + len(term.modifiers)))
         count, faces = quantity(self.value(term.count)), self._faces(term)
         if count > MAX_DICE:
             raise DiceError(Reason.TOO_MANY_DICE)
@@ -264,7 +266,7 @@ class Weigher(Roller):
                 self._weighed[key] = self._kept_faces(handful)
             elif handful.selects:
                 kept = self._kept_faces(handful)
-                self.spend(sum(map(len, kept)) * 3)
+                self._spend(sum(map(len, kept)) * 3)
                 self._weighed[key] = self.paired(
                     kept, {0: 1}, lambda faces, _: sum(map(handful.score, faces))
                 )
@@ -276,7 +278,7 @@ class Weigher(Roller):
     def _one_die(self, handful: _Handful, none: T, plus: Callable[[T, int], T]) -> Weights[T]:
         """`plus` gathers the value of the die, and of each that its explosions add."""
         faces, triggers = handful.faces, handful.triggers
-        self.spend(len(faces) * _FACE * (1 + len(triggers)))
+        self._spend(len(faces) * _FACE * (1 + len(triggers)))
         last = {face for face in faces if not is_rerolled(face, triggers, fresh=False)}
         first = {face for face in faces if not is_rerolled(face, triggers, fresh=True)}
         rerolled = len(faces) - len(first)
@@ -311,7 +313,7 @@ class Weigher(Roller):
                 totals = self.paired(totals, die, add)
             return totals
         # With even faces, each weight is the sum of a window on those for one die fewer.
-        self.spend(count * count * sides // 2 + count * sides * _PAIR)
+        self._spend(count * count * sides // 2 + count * sides * _PAIR)
         row, gap = [1], [0] * sides
         for _ in range(count):
             row = list(accumulate(map(sub, row + gap[1:], gap + row)))
@@ -328,7 +330,7 @@ class Weigher(Roller):
         early = selects[:1] if selects and selects[0][0] else []
         hands: Weights[tuple[int, ...]] = {none: 1}
         for _ in range(handful.count):
-            self.spend(len(die) * (sum(map(len, hands)) + len(hands) * (longest + 16)) // 2)
+            self._spend(len(die) * (sum(map(len, hands)) + len(hands) * (longest + 16)) // 2)
             hands = self.paired(hands, die, lambda held, new: _kept(sorted(held + new), early))
         return self.paired(hands, {0: 1}, lambda held, _: _kept(list(held), selects))
 

@@ -4,11 +4,11 @@ from itertools import count
 
 import pytest
 
-from relay.commands import odds
 from relay.engine import budget
 from relay.engine.dispatch import BUDGETS_A_MINUTE
 from relay.parsing.names import matches
 from tests.support.load import OPENINGS, WORDS, cost_of, costly_messages, crowded
+from tests.support.table import Table
 
 STOPPED = "more work, text or dice than one message may ask for"
 
@@ -68,10 +68,23 @@ def test_a_message_has_a_thousand_dice_in_all(tables):
     assert cost.dice == 600 and cost.said.count(STOPPED) == 1
 
 
-def test_slow_odds_count_as_work(tables, monkeypatch):
-    monkeypatch.setattr(odds, "thread_time", count(step=2 * odds.FREE_SECONDS).__next__)
-    cost = cost_of(tables[0], "!odds parkour\n" * 100, "ann")
-    assert STOPPED in cost.said and cost.work > budget.MOST_WORK
+@pytest.mark.parametrize(
+    ("system", "text"),
+    [
+        ("percentile", "!odds 100d100"),
+        ("percentile", "!odds 30d20kh10"),  # It is given up part of the way.
+        ("percentile", "!odds 45, 45, 45 vs 45, 45, 45"),
+        ("skein", "!odds 13 need 8"),
+        ("forged", "!odds 8"),
+        ("free", "!rules paste {title: A, rolls: {hit: {steps: {a: d8}}}} #" + "." * 500),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_odds_and_rules_files_cost_the_same_work_each_time(tmp_path, system, text):
+    with (table := Table(tmp_path / "table.db")).db:
+        table.play(f"<mara> !game new Test {system}\n<mara> !odds d6")
+        first, second = (cost_of(table, text).work for _ in range(2))
+        assert first == second > cost_of(table, "!odds d6").work + 2_000
 
 
 def test_work_that_nothing_counts_is_stopped_by_the_clock(tables, monkeypatch):

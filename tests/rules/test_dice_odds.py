@@ -7,6 +7,7 @@ import icepool
 import pytest
 
 from rules import dice
+from rules.core import Work
 from rules.dice import DiceError, Reason
 from tests.support.falls import every_fall
 
@@ -26,7 +27,7 @@ def chances(weights):
 )
 def test_odds_are_those_of_rolling(typed):
     request = dice.parse(typed)
-    odds = dice.odds(request)
+    odds = dice.odds(request, Work())
     assert odds.exact
     assert chances(odds.totals) == every_fall(lambda draw: dice.roll(request, draw)[0].total)
 
@@ -60,7 +61,7 @@ def test_icepool_agrees(seed):
             (f"({one})*({other})/3", first * second // 3),
         ]
     )
-    odds = dice.odds(dice.parse(f"({text})>=9"))
+    odds = dice.odds(dice.parse(f"({text})>=9"), Work())
     assert chances(odds.totals) == chances(dict(expected.items()))
     assert odds.chance == (expected >= 9).probability(True)
     assert odds.mean == expected.mean()
@@ -76,17 +77,17 @@ def test_icepool_agrees(seed):
     ],
 )
 def test_exploding_dice_are_close_and_marked(typed, expected):
-    odds = dice.odds(dice.parse(f"({typed})>=14"))
+    odds = dice.odds(dice.parse(f"({typed})>=14"), Work())
     assert not odds.exact
     assert odds.chance == pytest.approx((expected >= 14).probability(True), abs=1e-6)
 
 
 def test_the_middle_of_a_spread():
-    assert dice.odds(dice.parse("d20")).middle(Fraction(4, 5)) == (3, 18)
+    assert dice.odds(dice.parse("d20"), Work()).middle(Fraction(4, 5)) == (3, 18)
 
 
 @pytest.mark.parametrize("typed", ["1000d1000", "d1000000", "30d20kh15", "(d100)d100", "99d6!kh9"])
 def test_too_much_work_is_refused(typed):
     with pytest.raises(DiceError) as refused:
-        dice.odds(dice.parse(typed))
+        dice.odds(dice.parse(typed), Work())
     assert refused.value.reason is Reason.TOO_MUCH_WORK

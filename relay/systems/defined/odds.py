@@ -8,12 +8,12 @@ from relay.parsing.text import fold
 from relay.systems.defined.checks import named, refusal_of, setup_of
 from relay.systems.free.sheets import Hero
 from relay.wording import decimal, fraction, listing, odds
+from rules.core import Work
 from rules.defined import rolls
 from rules.defined.definition import BONUS, STAT, Definition
 from rules.defined.rolls import Chances, Lacking, Setup, number
 from rules.defined.sheets import Sheet
 from rules.dice import DiceError
-from rules.dice.weighing import Weigher
 
 MOST_COLUMNS = 9
 MOST_CURVES = 4
@@ -23,11 +23,11 @@ class DefinedOdds(Odds[Sheet]):
     def __init__(self, game: Definition) -> None:
         self._game = game
 
-    def of_check(self, now: Situation, action: Action[Sheet]) -> Forecast:
+    def of_check(self, now: Situation, action: Action[Sheet], work: Work) -> Forecast:
         game, hero, attempt = self._game, action.character, action.attempt
         setup = setup_of(game, hero, attempt)
         try:
-            chances = rolls.weigh(setup, Weigher())
+            chances = rolls.weigh(setup, work)
         except Lacking as lacking:
             raise refusal_of(lacking, hero) from None
         exact, results = chances.exact, chances.results
@@ -69,11 +69,11 @@ class DefinedOdds(Odds[Sheet]):
         return [Chart("Chance of a result, by rating", "Rating", steps, series, top=100, unit="%")]
 
     def _by_rating(self) -> Iterator[tuple[int, Chances]]:
-        roll, weigher = self._game.rolls[0], Weigher()
+        roll, work = self._game.rolls[0], Work()
         for rating in usual_ratings(self._game) if STAT in roll.names else ():
             try:
                 setup = Setup(roll, (), {STAT: number(rating), BONUS: number(0)})
-                chances = rolls.weigh(setup, weigher)
+                chances = rolls.weigh(setup, work)
             except (Lacking, DiceError):
                 return
             if chances.success is not None:

@@ -9,13 +9,13 @@ from relay.refusal import Refusal
 from relay.systems.defined.odds import usual_ratings
 from relay.systems.defined.sheets import meter_of
 from relay.wording import count, decimal, percent
+from rules.core import Work
 from rules.defined import rolls, sheets
 from rules.defined.definition import BONUS, GROUP, NEED, STAT, Definition, Roll
 from rules.defined.rolls import Chances, Setup, number
 from rules.defined.sheets import Sheet
 from rules.dice import DiceError
 from rules.dice.rolling import Rolled
-from rules.dice.weighing import Weigher
 
 
 def report(game: Definition) -> Iterator[str]:
@@ -91,4 +91,4 @@ def _weigh(
     group = next((values[name] for name in game.groups), Rolled(0, ()))
     values |= {STAT: number(rating), GROUP: group, BONUS: number(bonus)}
     values |= {} if need is None else {NEED: number(need)}
-    return rolls.weigh(Setup(roll, options, values), Weigher())
+    return rolls.weigh(Setup(roll, options, values), Work())

@@ -14,14 +14,16 @@ from relay.systems.percentile import lookup
 from relay.systems.percentile.checks import talent_in
 from relay.wording import difficulty, fraction, odds
 from rules import percentile
+from rules.core import Work
 from rules.percentile import House, Rung, Sheet
 from rules.percentile.odds import contest_chance, recovery_chances, stack_chance
 
+_CONTEST_WORK = 30_000  # The longest. A check costs about as much as reading its text.
 _HEALING = AnyAction("SKILLS", if_missing="Name the skills that the recovery would use.")
 
 
 class PercentileOdds(Odds[Sheet]):
-    def of_check(self, now: Situation, action: Action[Sheet]) -> Forecast:
+    def of_check(self, now: Situation, action: Action[Sheet], work: Work) -> Forecast:
         if talent := talent_in(_sheet(action), action.attempt):
             return Forecast(f"{talent} is a talent. Unopposed, it just works.", {"chance": "1/1"})
         ratings = _stack(action, now.house)
@@ -29,8 +31,11 @@ class PercentileOdds(Odds[Sheet]):
         text = f"Odds of success with {_named(action.attempt, ratings)}: {odds(chance)}."
         return Forecast(text, {"chance": fraction(chance)})
 
-    def of_contest(self, now: Situation, ours: Action[Sheet], theirs: Action[Sheet]) -> Forecast:
+    def of_contest(
+        self, now: Situation, ours: Action[Sheet], theirs: Action[Sheet], work: Work
+    ) -> Forecast:
         first, second = _entries(ours), _entries(theirs)
+        work.done += _CONTEST_WORK
         chance = contest_chance(
             [rating + ours.attempt.shift for rating in first],
             [rating + theirs.attempt.shift for rating in second],

@@ -5,25 +5,33 @@ from relay.systems.skein.checks import announced, modifier_text, named
 from relay.systems.skein.sheets import Hero
 from relay.wording import fraction, odds, percent
 from rules import skein
+from rules.core import Work
 from rules.skein import Kind, Sheet
 from rules.skein.odds import best_modifier, by_modifier, opposed_chances, roll_chance
 
+_ROLL_WORK = 5_000  # To make one roll with every fall of the dice.
+
 
 class SkeinOdds(Odds[Sheet]):
-    def of_check(self, now: Situation, action: Action[Sheet]) -> Forecast:
+    def of_check(self, now: Situation, action: Action[Sheet], work: Work) -> Forecast:
         attempt = announced(action.character, action.attempt)
+        work.done += _ROLL_WORK
         chance = roll_chance(attempt, now.house)
         facts: dict[str, object] = {"chance": fraction(chance)}
         text = f"Odds of success with {named(attempt)}: {odds(chance)}."
         if attempt.need and attempt.kind is Kind.SKILL:
+            work.done += _ROLL_WORK * len(skein.MODIFIERS)
             modifier, best = best_modifier(attempt, now.house)
             facts |= {"best_modifier": modifier, "best_chance": fraction(best)}
             advice = f" The best modifier is {modifier_text(modifier) or 'none'}: {odds(best)}."
             text += advice if best else " No modifier reaches that degree."
         return Forecast(text, facts)
 
-    def of_contest(self, now: Situation, ours: Action[Sheet], theirs: Action[Sheet]) -> Forecast:
+    def of_contest(
+        self, now: Situation, ours: Action[Sheet], theirs: Action[Sheet], work: Work
+    ) -> Forecast:
         first, second = (announced(side.character, side.attempt) for side in (ours, theirs))
+        work.done += 2 * _ROLL_WORK
         chances = opposed_chances(first, second, now.house)
         return Forecast(
             f"Odds for {named(first)} against {named(second)}: win {odds(chances.win)}, "

@@ -17,7 +17,7 @@ from relay.refusal import Refusal
 from relay.web import character_views
 from relay.web.seat.lines import Json, button
 from relay.wording import percent
-from rules.core import Illegal
+from rules.core import Illegal, Work
 
 SHEETS_CACHED = 2048
 
@@ -103,6 +103,6 @@ def _odds(of: _Roller) -> Mapping[str, str | None]:
                 attempt = character.call.attempt
             odds[rating.name] = None  # What is too much to weigh can still be rolled.
             action = Action(character, attempt)
-            facts = system.odds.of_check(of.situation, action).facts if system.odds else {}
+            facts = system.odds.of_check(of.situation, action, Work()).facts if system.odds else {}
             odds[rating.name] = percent(Fraction(facts["chance"])) if "chance" in facts else None
     return odds
