@@ -145,6 +145,7 @@ class Cause(Enum):
     UNPROVEN = "unproven"  # Worse: nobody in it can be known again once the bot has been away.
     NO_ARCHIVE = "no archive"  # It works, but the server keeps too little for an absent bot.
     PACE = "pace"  # The server takes less, or takes it more slowly, than the bot would send.
+    EMPTY = "empty"  # Nobody is in the room, where joining a misspelt one would make it.
     BOUNCER = "bouncer"  # What stands between the bot and the network is cut off from it.
     OTHER = "other"
 

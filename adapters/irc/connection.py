@@ -41,7 +41,7 @@ Handler = Callable[[IrcLine], object]
 class Stage(IntEnum):
     """When a handler sees a line. Those of one stage must not depend on each other."""
 
-    SESSION = auto()  # What the server supports, who the bot is, and departures held in doubt.
+    SESSION = auto()  # What the server supports, who the bot is, and unconfirmed departures.
     MEMBERS = auto()  # Who is in each channel.
     REACTIONS = auto()  # All that acts on those.
 

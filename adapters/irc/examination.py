@@ -10,7 +10,11 @@ from adapters.irc.presence import Presence
 
 async def examine(context: SessionContext, presence: Presence) -> list[Trouble]:
     settings, features, network = context.settings, context.features, context.link.network
-    found = []
+    found = [
+        Trouble(network, room, Cause.EMPTY, "nobody is in the channel, so it may be misspelt")
+        for room in context.link.rooms
+        if presence.in_room(room) and presence.is_empty(room)
+    ]
     may_be_logged_in = settings.account or context.connection.through_bouncer
     if features.has_accounts and "R" in features.user_modes and not may_be_logged_in:
         detail = "the bot has no account, so a player with user mode +R gets no key or whisper"

@@ -15,9 +15,9 @@ from secrets import token_hex
 
 from adapters.events import Gone, Person, ProofKind, Renamed
 from adapters.irc import timings
-from adapters.irc.backlog import Backlog
 from adapters.irc.connection import Stage
 from adapters.irc.context import SessionContext
+from adapters.irc.unique_queue import UniqueQueue
 
 # What servers give as everyone's reason for quitting, just before they hang up.
 SHUTDOWN = re.compile(r"Server (shutting down|shutdown|going down|restarting|terminating)", re.I)
@@ -41,7 +41,7 @@ class User:
 
 class Identities:
     def __init__(self, context: SessionContext) -> None:
-        self.without_signon: Backlog[User] = Backlog()  # Guests whose sign-on time is wanted.
+        self.without_signon: UniqueQueue[User] = UniqueQueue()  # Guests to ask the server about.
         self._network = context.link.network
         self._report = context.link.report
         self._features = context.features
@@ -53,7 +53,7 @@ class Identities:
         self._timer: asyncio.TimerHandle | None = None
         on = context.connection.on
         # Whoever comes next must not inherit a proof that is about to be reported gone.
-        on("JOIN NICK PRIVMSG CHGHOST 311 730", lambda _: self.end_doubt(), Stage.SESSION)
+        on("JOIN NICK PRIVMSG CHGHOST 311 730", lambda _: self.confirm_departures(), Stage.SESSION)
         on("003", lambda line: self._signons.note_server(line.source, line.last))
         on("ERROR", lambda line: self._on_error(line.last))
 
@@ -137,7 +137,7 @@ class Identities:
         if proof := self._leaves_with(user):
             self._leaving.append(proof)
             loop = asyncio.get_running_loop()
-            self._timer = self._timer or loop.call_later(timings.DOUBT, self.end_doubt)
+            self._timer = self._timer or loop.call_later(timings.DEPARTURE, self.confirm_departures)
 
     def gone_unless_split(self, user: User) -> None:
         """They get time to come back, if a new connection would have another sign-on time."""
@@ -150,18 +150,18 @@ class Identities:
         elif proof:
             self._lose(proof)
 
-    def end_doubt(self) -> None:
+    def confirm_departures(self) -> None:
         if self._leaving:
             for proof in self._leaving:
                 self._lose(proof)
-            self._drop_doubt()
+            self._forget_departures()
 
     def close(self) -> None:
-        self._drop_doubt()
+        self._forget_departures()
         for timer in self._absent.values():
             timer.cancel()
 
-    def _drop_doubt(self) -> None:
+    def _forget_departures(self) -> None:
         self._leaving.clear()
         if self._timer:
             self._timer.cancel()

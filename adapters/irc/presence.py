@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable
 from functools import partial
 
 from adapters.events import Person, Roster
-from adapters.irc.backlog import Backlog
 from adapters.irc.connection import Stage
 from adapters.irc.context import SessionContext
 from adapters.irc.identity import NETSPLIT, SHUTDOWN, Identities, User, account_named
 from adapters.irc.own_nick import OwnNick
+from adapters.irc.unique_queue import UniqueQueue
 from adapters.irc.wire import IrcLine
 
 Members = dict[User, set[str]]  # Each with their ranks, as mode letters.
@@ -31,7 +31,7 @@ class Presence:
         self._changed: dict[str, dict[User, None]] = {}
         self._own_ranks: dict[str, set[str]] = {}
         self._unsurveyed: dict[str, dict[User, None]] = {}
-        self._to_survey: Backlog[str] = Backlog()
+        self._to_survey: UniqueQueue[str] = UniqueQueue()
         on = partial(context.connection.on, stage=Stage.MEMBERS)
         on("001 005", self._fold_rooms)
         on("JOIN", self._on_join)
@@ -62,6 +62,10 @@ class Presence:
     def is_operator(self, user: User, room: str) -> bool:
         ranks = self._members.get(room, {}).get(user, ())
         return not self._features.operator_ranks.isdisjoint(ranks)
+
+    def is_empty(self, room: str) -> bool:
+        """But for the bot, and whoever has the nick that it wants, which may be its other self."""
+        return self._members[room].keys() <= {self.user(self._context.settings.nick)}
 
     def has_voice(self, room: str) -> bool:
         """The bot, or whoever has the nick that it wants, which may be its other self."""

@@ -9,10 +9,10 @@ from collections.abc import Callable
 from functools import partial
 from time import monotonic
 
-from adapters.irc.backlog import Backlog
 from adapters.irc.context import SessionContext
 from adapters.irc.identity import Identities, User
 from adapters.irc.presence import Presence
+from adapters.irc.unique_queue import UniqueQueue
 from adapters.irc.whois import Answer, Whois
 
 MOST_HELD = 200  # Messages of one person. At that, they are reported on what is known.
@@ -27,8 +27,8 @@ class Recognition:
         self._presence = presence
         self._whois = whois
         # Apart, so that no crowd of strangers keeps the tables waiting.
-        self._members: Backlog[User] = Backlog()
-        self._outsiders: Backlog[User] = Backlog()
+        self._members: UniqueQueue[User] = UniqueQueue()
+        self._outsiders: UniqueQueue[User] = UniqueQueue()
 
     def when_clear(self, user: User, report: Callable[[], None]) -> None:
         user.held.append(report)
@@ -53,7 +53,7 @@ class Recognition:
             group.create_task(self._check(self._outsiders))
             group.create_task(self._learn_signons())
 
-    async def _check(self, speakers: Backlog[User]) -> None:
+    async def _check(self, speakers: UniqueQueue[User]) -> None:
         while True:
             user = await speakers.take()
             if user.held:

@@ -108,7 +108,7 @@ class Session:
         return receipt
 
     async def find(self, proof: str, last_address: str) -> str | None:
-        self._identities.end_doubt()
+        self._identities.confirm_departures()
         if user := self._member_with(proof, last_address) or await self._seek(proof, last_address):
             self._identities.remember(user)
         return user.nick if user else None

@@ -16,6 +16,7 @@ from adapters.base import (
     Window,
     settled,
 )
+from adapters.events import Cause, Trouble
 from adapters.retrying import keep_up
 from adapters.troubles import Failure
 from adapters.xmpp.backlog import Backlog
@@ -45,6 +46,7 @@ class XmppAdapter(Adapter):
         # Under the same nick, a room would treat a trial and the running bot as one occupant.
         spare = settings.model_copy(update={"nick": f"{settings.nick}_"})
         self._settings = spare if link.trial else settings
+        self._network = link.network
         self._trial = link.trial
         self._room_names = link.rooms
         self._reporter = Reporter(link, settings.ignore)
@@ -94,6 +96,14 @@ class XmppAdapter(Adapter):
             return self._contacts.send(bare, message)
         return settled(Lost())
 
+    async def examine(self) -> list[Trouble]:
+        detail = "nobody is in the room, so it may be misspelt"
+        return [
+            Trouble(self._network, room, Cause.EMPTY, detail)
+            for room in self._rooms
+            if (session := self._session_in(room)) and session.is_empty
+        ]
+
     def _session_in(self, room: str) -> RoomSession | None:
         return self._rooms[room].session if room in self._rooms else None
 
@@ -108,7 +118,9 @@ class XmppAdapter(Adapter):
         """Until the connection ends."""
         settings, reporter = self._settings, self._reporter
         names, backlog = self._room_names, Backlog(self._room_names)
-        rooms = {name: Room(name, connection, settings, reporter, backlog) for name in names}
+        rooms = {
+            name: Room(name, connection, settings, reporter, backlog, self._trial) for name in names
+        }
         contacts = Contacts(connection, reporter, settings.nick)
 
         def hear(private: Private) -> None:

@@ -25,12 +25,10 @@ NICKS_TO_TRY = 10
 MOST_HISTORY = 1000
 
 OWN_PRESENCE = "110"
-_CREATED = "201"
+CREATED = "201"
 _DISCOVERY = "{http://jabber.org/protocol/disco#info}"
 _OWNER = "{http://jabber.org/protocol/muc#owner}query"
-# Persistent, since a temporary room forgets who is who whenever it empties; and with an archive,
-# by Prosody's name for that and by ejabberd's.
-_WANTED = ("muc#roomconfig_persistentroom", "muc#roomconfig_enablearchiving", "mam")
+_ARCHIVED = {"muc#roomconfig_enablearchiving": "1", "mam": "1"}  # For Prosody, and for ejabberd.
 
 
 @dataclass(slots=True)
@@ -56,10 +54,8 @@ async def join(
 ) -> tuple[Element, bool]:
     """The bot's own presence in the room, and whether its nick was taken."""
     for candidate in (nick, *(f"{nick}{number}" for number in range(2, NICKS_TO_TRY + 1))):
-        answer = await _knock(connection, room, candidate, password)
+        answer = await _join_as(connection, room, candidate, password)
         if answer.get("type") != "error":
-            if _CREATED in statuses(answer):
-                await _unlock(connection, room)
             return answer, candidate != nick
         if error_condition(answer) != "conflict":
             break
@@ -91,7 +87,7 @@ async def stamps_history(connection: Connection, room: str) -> bool:
     return card.findtext("*/{vcard-temp}FN") == "ejabberd/mod_muc"
 
 
-async def _knock(connection: Connection, room: str, nick: str, password: str | None) -> Element:
+async def _join_as(connection: Connection, room: str, nick: str, password: str | None) -> Element:
     answers: asyncio.Queue[Element] = asyncio.Queue()
 
     def listen(stanza: Element) -> None:
@@ -112,12 +108,16 @@ async def _knock(connection: Connection, room: str, nick: str, password: str | N
             raise Failure("the room did not answer") from None
 
 
-async def _unlock(connection: Connection, room: str) -> None:
-    """As its owner, the bot sees everyone's JID. Who else does is left to the server."""
+async def configure(connection: Connection, room: str, persistent: bool) -> None:
+    """Open a room that the bot has just made. As its owner, the bot sees everyone's JID.
+
+    A room that is not persistent is gone once it empties, and with it who is who.
+    """
+    options = _ARCHIVED | {"muc#roomconfig_persistentroom": str(int(persistent))}
     try:
         offer = await connection.request("get", room, element(_OWNER))
         offered = {field.get("var") for field in offer.iter(f"{FORM}field")}
-        wanted = {name: "1" for name in _WANTED if name in offered}
+        wanted = {name: value for name, value in options.items() if name in offered}
         choices = form("http://jabber.org/protocol/muc#roomconfig", wanted)
         await connection.request("set", room, element(_OWNER, choices))
     except Declined:

@@ -16,13 +16,21 @@ from adapters.xmpp.archive import BEGINNING, Archive, Archived, Cursor
 from adapters.xmpp.backlog import Backlog, Step, in_order
 from adapters.xmpp.connection import Connection
 from adapters.xmpp.failures import Declined
-from adapters.xmpp.joining import Features, discover, join, presence_as, stamps_history
+from adapters.xmpp.joining import (
+    CREATED,
+    Features,
+    configure,
+    discover,
+    join,
+    presence_as,
+    stamps_history,
+)
 from adapters.xmpp.mail import Private
 from adapters.xmpp.occupants import ITEM, ORIGINAL_SENDER
 from adapters.xmpp.reporter import Reporter
 from adapters.xmpp.room_session import RoomSession
 from adapters.xmpp.settings import XmppSettings
-from adapters.xmpp.stanzas import CLIENT, DELAY, PRESENCE, has
+from adapters.xmpp.stanzas import CLIENT, DELAY, PRESENCE, has, statuses
 
 
 class _Kept(NamedTuple):
@@ -41,6 +49,7 @@ class Room:
         settings: XmppSettings,
         reporter: Reporter,
         backlog: Backlog,
+        trial: bool,
     ) -> None:
         self._name = name
         self._connection = connection
@@ -48,6 +57,7 @@ class Room:
         self._reporter = reporter
         self._session: RoomSession | None = None
         self._backlog = backlog
+        self._trial = trial
         # What arrives while joining and catching up, and when.
         self._held: dict[Element, float] | None = {}
         self._mail: list[Private] = []
@@ -90,6 +100,8 @@ class Room:
         name, connection, nick = self._name, self._connection, self._settings.nick
         held = self._held = self._held or {}
         own_presence, taken = await join(connection, name, nick, self._settings.room_password(name))
+        if CREATED in statuses(own_presence):
+            await configure(connection, name, persistent=not self._trial)
         features = await discover(connection, name)
         kept = await self._read_archive(features) or await self._read_history(
             features, _sort_out(held, own_presence).history

@@ -78,6 +78,10 @@ class RoomSession:
     def moderates(self) -> bool:
         return self._occupants.me.moderator
 
+    @property
+    def is_empty(self) -> bool:
+        return all(occupant.bot for occupant in self._occupants.others.values())
+
     def end(self) -> None:
         self._receipts.abandon()
         for occupant in self._occupants.others.values():

@@ -234,7 +234,7 @@ async def test_guests_are_followed_until_they_leave_the_last_room(stage, kind):
 
 @on_both_servers
 async def test_a_server_restart_costs_nobody_their_identity(stage, kind, monkeypatch):
-    monkeypatch.setattr(timings, "DOUBT", 600)
+    monkeypatch.setattr(timings, "DEPARTURE", 600)
     server = await stage.serve(kind)
     # The servers drop their clients in opposite orders, so there are some on each side of the bot.
     early, early_seat = await stage.people("early", "seat1")
@@ -262,7 +262,7 @@ async def test_a_server_restart_costs_nobody_their_identity(stage, kind, monkeyp
 
 @pytest.mark.usefixtures("either_order")
 async def test_a_quit_that_only_sounds_like_a_shutdown_is_a_departure(stage, monkeypatch):
-    monkeypatch.setattr(timings, "DOUBT", 600)
+    monkeypatch.setattr(timings, "DEPARTURE", 600)
     await stage.serve(Inspircd)
     bot = stage.bot()
     ann, stranger = await stage.people("ann", "stranger", room=ROOM, user="ann")
@@ -311,7 +311,7 @@ async def test_changes_of_host_are_followed(stage):
 @on_both_servers
 async def test_a_guest_in_private_is_watched(stage, kind, sent, monkeypatch):
     monkeypatch.setattr(timings, "RECENT", 600)
-    monkeypatch.setattr(timings, "DOUBT", 0.05)
+    monkeypatch.setattr(timings, "DEPARTURE", 0.05)
     monkeypatch.setattr(timings, "SAME_SIGNON", 600)
     await stage.serve(kind)
     bot = stage.bot(rooms=())

@@ -58,14 +58,15 @@ async def test_it_tells_apart_what_stops_an_irc_bot(tmp_path):
         for channel, mode in (("#ban", f"+b {NICK}!*@*"), ("#key", "+k a"), ("#invite", "+i")):
             await op.join(channel)
             await op.ask(f"MODE {channel} {mode}", " MODE ")
+        await op.join("#open")
         networks = {
             "good": irc_network(ircd, port=ircd.port, tls=False),
             "down": irc_network(ircd, port=free_port()),
             "forged": irc_network(ircd, ca_file=str(closed.ca_file)),
             "closed": irc_network(closed, server_password=WRONG),
         }
-        rooms = ["good/#open", "good/#ban", "good/#key", "good/#invite", "down/#untried"]
-        status, findings = await doctor(configured(networks, rooms))
+        rooms = [f"good/#{name}" for name in ("open", "opne", "ban", "key", "invite")]
+        status, findings = await doctor(configured(networks, [*rooms, "down/#untried"]))
     assert status == 1
     assert_found(
         findings,
@@ -73,6 +74,7 @@ async def test_it_tells_apart_what_stops_an_irc_bot(tmp_path):
             "database": "ok .* will be made",
             "good": "ok",
             "good/#open": "warning .*everyone is a guest",
+            "good/#opne": "warning .*misspelt .*under tables",
             "good/#ban": "BROKEN .*banned .*operators",
             "good/#key": "BROKEN .*key is missing .*networks.good.room_passwords",
             "good/#invite": "BROKEN .*invitation",
@@ -100,7 +102,7 @@ async def test_it_names_the_irc_setting_that_a_network_needs(tmp_path):
         {
             "database": "ok",
             "guest": r"warning .*\+R .*networks.guest.account",
-            "guest/#salt": "ok",
+            "guest/#salt": "warning nobody is in",
             "hasty": "warning pacing is off.*networks.hasty.seconds_per_line",
             "nosasl": "BROKEN .*no SASL.*networks.nosasl.services",
             "bouncer": "BROKEN the bouncer is not connected",
@@ -126,13 +128,16 @@ async def test_it_tells_apart_what_stops_an_xmpp_bot(tmp_path):
         await owner.set_affiliation(rooms["ban"], JID, "outcast")
         await owner.configure(rooms["locked"], roomsecret="sesame")
         status, findings = await doctor(configured(networks, [f"good/{r}" for r in rooms.values()]))
+        await owner.join(rooms["new"])
+        created = [s["from"].bare for s in owner.stanzas.all if 'code="201"' in str(s)]
+        assert rooms["new"] in created  # Doctor left no room behind.
     assert status == 1
     assert_found(
         findings,
         {
             "database": "ok",
             "good": "ok",
-            "good/new@rooms.localhost": "ok",
+            "good/new@rooms.localhost": "warning .*misspelt .*under tables",
             "good/ban@rooms.localhost": "BROKEN .*banned",
             "good/locked@rooms.localhost": "BROKEN .*password .*networks.good.room_passwords",
             "good/masked@rooms.localhost": "BROKEN .*loses their character .*an admin .*whois",
@@ -158,7 +163,7 @@ async def test_it_names_what_to_set_on_ejabberd():
         {
             "database": "ok",
             "good": "ok",
-            "good/new@rooms.localhost": "ok",
+            "good/new@rooms.localhost": "warning .*misspelt .*under tables",
             "good/default@rooms.localhost": "BROKEN .*an admin .*anonymous: false",
             "good/forgetful@rooms.localhost": "warning .*last few lines .*mod_mam",
             "wrong": "BROKEN .*: Invalid username or password",
@@ -170,9 +175,8 @@ async def test_an_xmpp_server_that_keeps_nothing_is_a_warning(tmp_path):
     async with Prosody(tmp_path / "xmpp", module=None) as prosody:
         status, findings = await doctor(configured({"net": xmpp_network(prosody)}, [f"net/{ROOM}"]))
     assert status == 0
-    assert_found(
-        findings, {"database": "ok", "net": "warning .*dying link .*smacks", f"net/{ROOM}": "ok"}
-    )
+    expected = {"net": "warning .*dying link .*smacks", f"net/{ROOM}": "warning nobody is in"}
+    assert_found(findings, {"database": "ok"} | expected)
 
 
 @pytest.mark.parametrize(
@@ -221,6 +225,7 @@ async def test_it_does_not_disturb_a_running_bot(tmp_path):
         log, earlier = bot.output, len(ann.stanzas.all)
         status, findings = await doctor(bot.config)
         assert status == 0
+        assert "misspelt" not in str(findings)
         assert "a bot is using it" in findings["database"] and "healthy" in findings["web"]
         await ann.sees_leave(f"{NICK}_", ROOM)
         ann.say(ROOM, "!roll 2d6")

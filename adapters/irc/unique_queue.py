@@ -1,4 +1,4 @@
-"""Things to be done, each listed once."""
+"""A queue that holds each item at most once."""
 
 import asyncio
 from typing import Generic, TypeVar
@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 Item = TypeVar("Item")
 
 
-class Backlog(Generic[Item]):
+class UniqueQueue(Generic[Item]):
     def __init__(self) -> None:
         self._items: dict[Item, None] = {}
         self._grew = asyncio.Event()
@@ -18,14 +18,11 @@ class Backlog(Generic[Item]):
     def discard(self, item: Item) -> None:
         self._items.pop(item, None)
 
-    async def wait(self) -> None:
+    async def take(self) -> Item:
+        """The oldest, once there is one."""
         while not self._items:
             self._grew.clear()
             await self._grew.wait()
-
-    async def take(self) -> Item:
-        """The oldest, once there is one."""
-        await self.wait()
         item = next(iter(self._items))
         del self._items[item]
         return item
