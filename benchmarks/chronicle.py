@@ -1,12 +1,13 @@
-"""Whether pages and exports cost the same in a long campaign as in a short one.
+"""Whether pages take the same time, and exports the same memory, in a long campaign as in a short.
 
 Run it with `python -m benchmarks.chronicle`.
 """
 
 import json
+import multiprocessing
+import re
 import tempfile
 import time
-import tracemalloc
 from pathlib import Path
 from statistics import median
 
@@ -90,16 +91,20 @@ class Campaign:
             page(pages.PageRequest(self.db, CATALOGUE, self._asked | asked))
         return (time.thread_time() - started) * 1000
 
-    def peak_kilobytes(self, write):
-        """Of Python's memory. SQLite's own cache has a fixed limit."""
-        game = pages.PageRequest(self.db, CATALOGUE, self._asked).published().game
-        next(write(game))  # Templates and statements are compiled only once.
-        tracemalloc.start()
-        for _ in write(game):
+    def export_cost(self, name):
+        """In a new process, whose peak memory is then the export's. Tracing this one's memory
+        would make an export up to seven times slower."""
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            return pool.apply(_export, (self.db.path, self._asked, name))
+
+
+def _export(path, asked, name):
+    started = time.process_time()
+    with read_only(path) as db, db.transaction(writing=False):
+        for _ in WRITERS[name](pages.PageRequest(db, CATALOGUE, asked).published().game):
             pass
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return round(peak / 1024)
+    kilobytes = re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1]
+    return time.process_time() - started, int(kilobytes) / 1024
 
 
 def _repeat(db, game_id, start, entries):
@@ -141,11 +146,11 @@ def measure(sizes=SIZES):
                 # In turns, so that a busy moment falls on both alike.
                 turns = [[each.milliseconds(name) for each in both] for _ in range(REPEATS)]
                 times[name] = compared(*map(median, zip(*turns, strict=True)))
-            peaks = {
-                name: compared(*(each.peak_kilobytes(write) for each in both))
-                for name, write in WRITERS.items()
-            }
-    return {"page_milliseconds": times, "export_peak_kilobytes": peaks}
+            seconds, peaks = {}, {}
+            for name in WRITERS:
+                costs = zip(*(each.export_cost(name) for each in both), strict=True)
+                seconds[name], peaks[name] = (compared(*cost) for cost in costs)
+    return {"page_milliseconds": times, "export_cpu_seconds": seconds, "export_peak_mib": peaks}
 
 
 if __name__ == "__main__":
