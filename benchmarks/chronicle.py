@@ -63,9 +63,10 @@ class Campaign:
                 _repeat(db, row.id, start, entries)
             last = self._play("<ann> !roll 2d6\n<ann> !vs Sentry: Stealth").facts["number"] - 1
             citation = self._play(f"<ann> !cite {last}").facts["url"].rpartition("/")[2]
+            ids = {each.name: each.public_id for each in CATALOGUE.game(db, row).cast.all()}
         self.db = read_only(path)
         middle = {"from": str(entries // 2)}
-        self._asked = {"game": row.web_token, "roll": citation, "character": "1"}
+        self._asked = {"game": row.web_token, "roll": citation, "character": ids["Pierre"]}
         self.pages = {
             "latest": (pages.story, {}),
             "first": (pages.story, {"from": "0"}),
@@ -73,7 +74,7 @@ class Campaign:
             "contents": (pages.contents, {}),
             "characters": (pages.cast, {}),
             "sheet": (pages.character, {}),
-            "npc": (pages.character, {"character": "3"}),
+            "npc": (pages.character, {"character": ids["Sentry"]}),
             "dice": (pages.dice, {}),
             "roll": (pages.roll, {}),
         }

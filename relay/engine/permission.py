@@ -60,7 +60,8 @@ def _require_current(ctx: Context, asked: InvokedCommand) -> None:
     game, wait = asked.invocation.game, asked.invocation.wait
     if game is not None and (ctx.here is None or ctx.here.id != game):
         raise NotAllowed("That was for a game that is not open to you here.")
-    if wait and not (ctx.in_game and any(each.key == wait for each in pending(ctx.game))):
+    waits = pending(ctx.game) if wait and ctx.in_game else ()
+    if wait and all((each.public_key or each.key) != wait for each in waits):
         raise NotAllowed("That has been answered or withdrawn. !status shows what is pending.")
 
 

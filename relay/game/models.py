@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Set
 from dataclasses import dataclass, field
 from enum import StrEnum
+from hashlib import blake2s
 from typing import Any, Generic, TypeVar
 
 from pydantic import FiniteFloat
@@ -58,6 +59,11 @@ class Character(Generic[Sheet]):
     @property
     def npc(self) -> bool:
         return self.player is None
+
+    @property
+    def public_id(self) -> str:
+        """For addresses. The gaps between ids would show how many NPCs are yet to be met."""
+        return blake2s(self.name.encode(), digest_size=6).hexdigest()
 
     def mention(self) -> Name:
         return Name(self.name, character=self.id)

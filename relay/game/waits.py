@@ -37,6 +37,7 @@ class Wait:
     answers: tuple[Answer, ...] = ()
     character: str = ""  # As whom the answers are given.
     on_each: bool = False  # Otherwise any one of them will do.
+    public_key: str = ""  # For its buttons, in place of a key that holds a character's id.
 
     def prompt(self, world: World, game: Game) -> Phrase:
         """Who is awaited, and what they should type."""
@@ -50,10 +51,11 @@ class Wait:
         return phrase("{} {}{}", self.what, todo, self.choices(game))
 
     def choices(self, game: Game) -> tuple[Choice, ...]:
+        key = self.public_key or self.key
         return tuple(
             Choice(
                 each.label,
-                Invocation(each.command, each.arguments, game.id, self.character, wait=self.key),
+                Invocation(each.command, each.arguments, game.id, self.character, wait=key),
             )
             for each in self.answers
         )
@@ -132,17 +134,19 @@ def character_waits(game: Game, character: AnyCharacter) -> Iterator[Wait]:
     if due := game.system.sheets.pending(game.situation, character):
         key, what = f"{character.id} {due.key}", spans_of(due.what)
         who = {Awaited.PLAYER: on, Awaited.GM: game.gms, Awaited.ANYONE: ()}[due.on]
-        yield Wait(key, what, who, due.todo, due.remind, answers=due.answers)
+        public = f"{character.public_id} {due.key}"
+        yield Wait(key, what, who, due.todo, due.remind, answers=due.answers, public_key=public)
     if call := character.call:
-        asked = called_for(call.attempt)
+        asked, subject = called_for(call.attempt), f"call {', '.join(call.attempt.names)}"
         yield Wait(
-            f"{character.id} call {', '.join(call.attempt.names)}",
+            f"{character.id} {subject}",
             phrase("{} is called to check {}{}.", character, asked, _about(call.comment)),
             on,
             "!roll",
             remind=can_act(game, character),
             answers=(Answer(f"Roll for {character.name}", "roll"),),
             character=character.name,
+            public_key=f"{character.public_id} {subject}",
         )
 
 

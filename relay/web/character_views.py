@@ -12,7 +12,7 @@ from relay.game.system import Chart, Rating, Track
 class CastLine:
     """A character's line in the cast."""
 
-    id: int
+    id: str
     name: str
     player: str | None
     state: str
@@ -42,11 +42,17 @@ def known(view: View) -> list[AnyCharacter]:
     return list(filter(view.knows, view.game.cast.all()))
 
 
+def find(view: View, public_id: str) -> AnyCharacter | None:
+    """Whole, if the viewer knows of it."""
+    named = (each for each in view.game.cast.all() if each.public_id == public_id)
+    return next(filter(view.knows, named), None)
+
+
 def cast_line(view: View, whole: AnyCharacter) -> CastLine:
     state = view.condition(whole) if whole.fate is Fate.PLAYING else whole.fate
     game = view.game
     player = None if whole.player is None else lasting_name(game, game.member(whole.player))
-    return CastLine(whole.id, whole.name, player, state)
+    return CastLine(whole.public_id, whole.name, player, state)
 
 
 def of(view: View, whole: AnyCharacter) -> CharacterView:

@@ -11,7 +11,6 @@ from relay.game import secrecy
 from relay.game.catalogue import Catalogue
 from relay.game.fairness import DICE_COUNTED, ROLLS_COUNTED, tallies
 from relay.game.game import Game
-from relay.game.models import AnyCharacter
 from relay.game.record import LineKind
 from relay.game.secrecy import View
 from relay.game.waits import contest_wait
@@ -90,7 +89,9 @@ def cast(request: PageRequest) -> str:
 
 def character(request: PageRequest) -> str:
     view = request.published()
-    found = known_character(view, request.asked["character"])
+    found = character_views.find(view, request.asked["character"])
+    if found is None:  # It may have been renamed since the link was given.
+        return cast(request)
     return template("character.html").render(
         game=view.game,
         character=character_views.of(view, found),
@@ -143,13 +144,6 @@ def book(game: Game) -> Iterator[str]:
             character_views.of(view, each) for each in character_views.known(view) if not each.npc
         ],
     )
-
-
-def known_character(view: View, number: str) -> AnyCharacter:
-    found = view.game.state.get(view.game.system.sheets.kind, number)
-    if found is None or not view.knows(found):
-        raise Missing
-    return found
 
 
 def notice(title: str, advice: str) -> str:

@@ -27,7 +27,7 @@ PAGES: dict[str, pages.Page] = {
     "/g/{game}/": pages.story,
     "/g/{game}/contents": pages.contents,
     "/g/{game}/characters/": pages.cast,
-    "/g/{game}/characters/{character:[0-9]{1,9}}": pages.character,
+    "/g/{game}/characters/{character}": pages.character,
     "/g/{game}/dice": pages.dice,
     "/r/{roll}": pages.roll,
 }

@@ -2,7 +2,16 @@
 
 from contextlib import suppress
 
+from relay.game.models import Character
 from relay.web import pages
+
+
+def public_id(name):
+    return Character(0, name, None, None).public_id
+
+
+def sheet_of(name):
+    return f"characters/{public_id(name)}"
 
 
 def every_page(table):
@@ -18,6 +27,6 @@ def every_page(table):
         yield from page(make)
     yield from page(pages.story, **{"from": 0})
     for character in game.cast.all():
-        yield from page(pages.character, character=character.id)
+        yield from page(pages.character, character=character.public_id)
     for (token,) in table.query("SELECT token FROM citations"):
         yield from page(pages.roll, roll=token)

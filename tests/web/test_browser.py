@@ -5,6 +5,7 @@ from playwright.async_api import expect
 
 from relay.web.pages import book
 from tests.archive.samples import HOSTILE, RIGHT_TO_LEFT_CONTEST, game_of, play, play_hostile
+from tests.support.pages import sheet_of
 from tests.support.seat_page import chromium
 
 # The least contrast between any text and what lies behind it, as WCAG reckons it.
@@ -62,9 +63,9 @@ async def test_every_page_fits_a_phone_and_can_be_read(site, table, page):
     table.play("<mara> !game close")
     play(table, "lantern")
     lantern = site.link("<mara> !publish")
-    paths = ("", "?from=22", "contents", "characters/", "characters/2", "dice")
+    paths = ("", "?from=22", "contents", "characters/", sheet_of("Brick"), "dice")
     await page.set_viewport_size({"width": 320, "height": 640})
-    for url in [*(salt + path for path in paths), cited, lantern, lantern + "characters/1"]:
+    for url in [*(salt + path for path in paths), cited, lantern, lantern + sheet_of("Pierre")]:
         await page.goto(url)
         for summary in await page.locator("summary").all():
             await summary.click()
@@ -85,7 +86,7 @@ async def test_every_page_fits_a_phone_and_can_be_read(site, table, page):
 async def test_users_text_stays_text(site, table, page):
     play_hostile(table)
     home, cited = site.link("<mara> !publish"), site.link("<ann> !cite 5")
-    for url in (home, home + "contents", home + "characters/1", cited):
+    for url in (home, home + "contents", home + sheet_of("V_e_x ~~x~~"), cited):
         await page.goto(url)
         await expect(page.locator("main")).to_contain_text(HOSTILE[0])
         await expect(page.locator("script, img")).to_have_count(0)

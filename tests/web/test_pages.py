@@ -8,6 +8,7 @@ from relay.archive import chronicle
 from relay.game import secrecy
 from relay.web import paging
 from tests.archive.samples import SECRETS, UNRECORDED, game_of, play, retract
+from tests.support.pages import sheet_of
 
 OPENING = "<mara> !game new Ledger percentile"
 
@@ -36,18 +37,18 @@ async def test_no_page_holds_a_secret(site, table):
     home = site.link("<mara> !publish")
     pages = await crawl(site, home)
     everything = "".join(pages.values())
-    assert {home + "dice", home + "contents", home + "characters/4"} <= pages.keys()
-    assert "Wrestling 25" in text_of(pages[home + "characters/4"])
+    assert {home + "dice", home + "contents", home + sheet_of("Palace Guard")} <= pages.keys()
+    assert "Wrestling 25" in text_of(pages[home + sheet_of("Palace Guard")])
     assert [secret for secret in SECRETS + UNRECORDED if secret in everything] == []
     assert not re.search('href="(/|http)', everything), "a proxy may put the pages in a folder"
     assert "d20" not in text_of(pages[home + "dice"])
-    unmet, nobody = [await site.get(f"{home}characters/{id}", 404) for id in (6, 60)]
-    assert unmet == nobody
+    for path in (sheet_of("Drowned King"), sheet_of("Nobody"), "characters/4"):
+        assert await site.get(home + path) == pages[home + "characters/"]
 
 
 async def test_an_npcs_new_rating_is_secret_until_it_is_rolled(site, table):
     play(table, "salt_market")
-    guard = site.link("<mara> !publish") + "characters/4"
+    guard = site.link("<mara> !publish") + sheet_of("Palace Guard")
     table.play("<mara pm> !set Palace Guard: Wrestling 63")
     assert "63" not in text_of(await site.get(guard))
     table.play("<mara> !as Palace Guard: check Wrestling")
@@ -59,17 +60,17 @@ async def test_an_open_contest_keeps_its_unrolled_choices(site, table):
     home = site.link("<mara> !publish")
     for page in (await crawl(site, home)).values():
         assert "+3 harder" not in page
-    for path in ("", "characters/", "characters/1"):
+    for path in ("", "characters/", sheet_of("Pierre")):
         assert "Pierre against Sentry: Sentry has yet to answer" in text_of(
             await site.get(home + path)
         )
-    assert "Open contests" not in await site.get(home + "characters/2")
+    assert "Open contests" not in await site.get(home + sheet_of("Ysolde"))
 
 
 async def test_a_sheet_has_ratings_notes_and_tracks(site, table):
     play(table, "salt_market")
     home = site.link("<mara> !publish")
-    vex, brick = [await site.get(f"{home}characters/{id}") for id in (1, 2)]
+    vex, brick = [await site.get(home + sheet_of(name)) for name in ("Vex", "Brick")]
     for words in ("Played by ann", "Grapnel (Parkour)", "Parkour 45", "a brass key, still warm"):
         assert words in text_of(vex)
     assert 'class="score" width="45.0%"' in vex
@@ -80,7 +81,7 @@ async def test_charts_give_their_figures_as_text(site, table):
     play(table, "lantern")
     home = site.link("<mara> !publish")
     # 72 of the 100 pairs of d10 add up to 13 or less.
-    assert '<th scope="row">0</th><td>72%</td>' in await site.get(home + "characters/1")
+    assert '<th scope="row">0</th><td>72%</td>' in await site.get(home + sheet_of("Pierre"))
     table.play("/dice 6 6 1 100 91 7\n<ann> !roll 3d6+3d100")
     dice = await site.get(home + "dice")
     assert '<th scope="row">6</th><td>2</td><td>0.5</td>' in dice
@@ -283,7 +284,7 @@ async def test_a_renamed_rating_needs_no_checking_again(site, table):
         <mara pm> !rename Sniper: Rifle = Mk 2 Rifle
         <mara> !as Sniper: check Mk 2 Rifle"""
     )
-    page = await site.get(site.link("<mara> !publish") + "characters/1")
+    page = await site.get(site.link("<mara> !publish") + sheet_of("Sniper"))
     assert "Mk 2 Rifle 60" in text_of(page)
 
 
@@ -316,7 +317,7 @@ async def test_a_revealed_roll_is_its_rollers_and_is_struck_with_its_secret(site
 
 async def test_the_dead_have_no_track_and_nothing_to_spend(site, table):
     play(table, "salt_market")
-    brick = site.link("<mara> !publish") + "characters/2"
+    brick = site.link("<mara> !publish") + sheet_of("Brick")
     alive = text_of(await site.get(brick))
     table.play("<mara> !kill Brick")
     dead = text_of(await site.get(brick))
@@ -340,7 +341,7 @@ async def test_someone_overdue_is_said_to_be_knocked_out(site, table):
 async def test_equal_scores_share_a_line_in_a_chart(site, table):
     play(table, "lantern")
     table.play("<mara> !set Pierre: Singing 19, Medicine 19")
-    page = await site.get(site.link("<mara> !publish") + "characters/1")
+    page = await site.get(site.link("<mara> !publish") + sheet_of("Pierre"))
     lines = re.findall('<polyline points="(.*?)"', page)
     assert len(lines) == len(set(lines)) > 0
     assert re.search(r"<bdi>[^<]*(Singing|Medicine) 19 and (Singing|Medicine) 19</bdi>", page)

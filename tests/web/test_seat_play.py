@@ -120,9 +120,9 @@ async def test_contests_and_turns_are_in_the_state(game):
     await game.gm.does("!init Vex 3, Brick 2")
     state = await game.bob.get("state")
     assert state["turns"] == {"round": 1, "turn": "Vex", "places": [["Vex", 3], ["Brick", 2]]}
-    assert [contest["name"] for contest in state["contests"]] == ["C1"]
+    assert [wait["contest"] for wait in state["waits"]] == ["C1", None]
     await game.bob.does(state["waits"][0]["choices"][-1])
-    assert not (await game.bob.get("state"))["contests"]
+    assert [wait["contest"] for wait in (await game.bob.get("state"))["waits"]] == [None]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,8 @@
 
 import json
 
-from tests.support.browser import text_of
+from tests.support.browser import BrowserGame, text_of
+from tests.support.pages import public_id
 
 SECRETS = (
     "!npc Zyxwv: Qwerty 77",
@@ -17,8 +18,8 @@ DRAFTS = ("!sheet ", "!vs ", "!as ", "!odds ", "!draw ", "!check ", "!give ", "!
 
 async def all_sent_to(browser):
     sent = [await browser.story(), await browser.get("state"), await browser.get("story", game=0)]
-    for number in range(5):
-        async with browser.http.get(browser.address(f"sheet/{number}")) as response:
+    for name in ("Vex", "Brick", "Zyxwv", "Guard"):
+        async with browser.http.get(browser.address(f"sheet/{public_id(name)}")) as response:
             sent.append(await response.text())
     sent += [await browser.send("complete", {"text": draft}) for draft in DRAFTS]
     return json.dumps(sent)
@@ -37,6 +38,22 @@ async def test_secrets_change_nothing_that_another_player_is_sent(game):
     assert len(stream.of("lines")) == len(stream.lines) == 1 and not stream.changed
     for_gm = await all_sent_to(game.gm)
     assert all(word in for_gm and word not in before + str(stream.events) for word in WORDS)
+
+
+async def test_a_seat_is_sent_the_same_however_many_secrets_came_before(game):
+    async def sent(game):
+        await game.gm.does("!npc Guard: Spear 40", "!as Guard: check Spear", "!hit Guard")
+        cy = await game.newcomer("Cy")
+        await cy.does("!new Wren: Parkour, Guile, Grit")
+        await game.gm.does("!call Wren: Grit", "!ask Wren: Well?")
+        state = await cy.get("state")
+        await cy.does(*state["waits"][1]["choices"])
+        waits = [wait | {"since": None} for wait in state["waits"]]
+        return waits, [each["id"] for each in state["cast"]], state["me"]
+
+    async with await BrowserGame(game.bot).open() as other:
+        await other.gm.does(*SECRETS, "!npc Assassin: Poison 70")
+        assert await sent(other) == await sent(game)
 
 
 async def test_cursors_do_not_show_where_secrets_are(game):

@@ -1,13 +1,12 @@
 """All that stands beside the story, as one value."""
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from dataclasses import replace
 
-from adapters.messages import Choice
 from relay.game import attendance, reminders, seating
 from relay.game.models import PLAYING, SCENE, TURN_ORDER, Fate
 from relay.game.secrecy import View
-from relay.game.waits import Wait, contest_wait, pending
+from relay.game.waits import contest_wait, pending
 from relay.game.world import World
 from relay.web import character_views
 from relay.web.seat import sheets, story
@@ -25,9 +24,8 @@ def state(viewer: Viewer, online: Set[int]) -> Json:
         return anywhere | {"game": None, "me": {"name": viewer.player.nick, "gm": False}}
     game, me = viewer.seat
     cast = character_views.known(view)
-    usual = game.state.get(PLAYING, me.number)
     own = [c for c in cast if c.fate is Fate.PLAYING and c.player == me.number]
-    began = reminders.beginnings(game)
+    usual = [c for c in cast if c.id == game.state.get(PLAYING, me.number)]
     order = game.state.get(TURN_ORDER)
     return anywhere | {
         "game": {
@@ -42,15 +40,11 @@ def state(viewer: Viewer, online: Set[int]) -> Json:
         "me": {
             "name": attendance.name_of(world, game, me).text,
             "gm": view.gm,
-            "character": next((c.id for c in cast if c.id == usual), own[0].id if own else None),
+            "character": next((c.public_id for c in usual or own), None),
         },
         "sheets": [sheets.sheet(view, each) for each in own],
         "cast": [sheets.summary(view, each) for each in cast],
-        "waits": [_wait(viewer, view, each, began.get(each.key)) for each in pending(game, view)],
-        "contests": [
-            {"name": each.name, "wait": contest_wait(game, each, True).key}
-            for each in game.contests()
-        ],
+        "waits": list(_waits(viewer, view)),
         "clocks": sheets.meters(game.clocks),
         "turns": order and {"round": order.round, "turn": order.turn, "places": order.places},
         "here": _here(world, view, online),
@@ -74,18 +68,22 @@ def _tab(viewer: Viewer) -> Json:
     }
 
 
-def _wait(viewer: Viewer, view: View, wait: Wait, since: float | None) -> Json:
-    game, mine = view.game, view.member in wait.on
-    choices = wait.choices(game) if mine or view.gm or not wait.on else ()
-    return {
-        "key": wait.key,
-        "html": viewer.html.phrase(wait.what),
-        "prompt": viewer.html.phrase(wait.prompt(viewer.world, game)),
-        "on": [attendance.name_of(viewer.world, game, game.member(n)).text for n in wait.on],
-        "mine": mine,
-        "since": since,
-        "choices": [button(c.label, c.invocation) for c in choices if isinstance(c, Choice)],
-    }
+def _waits(viewer: Viewer, view: View) -> Iterator[Json]:
+    """Without their keys, which hold numbers that count secrets."""
+    game, began = view.game, reminders.beginnings(view.game)
+    contests = {contest_wait(game, each, True).key: each.name for each in game.contests()}
+    for wait in pending(game, view):
+        mine = view.member in wait.on
+        choices = wait.choices(game) if mine or view.gm or not wait.on else ()
+        yield {
+            "html": viewer.html.phrase(wait.what),
+            "prompt": viewer.html.phrase(wait.prompt(viewer.world, game)),
+            "on": [attendance.name_of(viewer.world, game, game.member(n)).text for n in wait.on],
+            "mine": mine,
+            "since": began.get(wait.key),
+            "contest": contests.get(wait.key),
+            "choices": [button(each.label, each.invocation) for each in choices],
+        }
 
 
 def _here(world: World, view: View, online: Set[int]) -> list[Json]:

@@ -61,8 +61,7 @@ The values, in which only `html` and `prompt` are markup:
                 contests, rules_file}, `me` is {name, gm, character}, and there are also:
                 sheets    [sheet], the player's own characters in play
                 cast      [{id, name, player, state, npc, in_play, mine, controlled, version}]
-                waits     [{key, html, prompt, on: [name], mine, since, choices: [button]}]
-                contests  [{name, wait}], where `wait` is the key of its wait
+                waits     [{html, prompt, on: [name], mine, since, contest, choices: [button]}]
                 clocks    [meter]
                 turns     null, or {round, turn, places: [[name, score]]}
                 here      [{name, where, online, roles, gm, takes_part, me}]
@@ -96,7 +95,7 @@ from relay.parsing.text import plain
 from relay.people import browsers
 from relay.people.credentials import KEY, credentials_in
 from relay.refusal import Refusal
-from relay.web import pages
+from relay.web import character_views, pages
 from relay.web.html_renderer import HtmlRenderer
 from relay.web.push.notifier import Notifier
 from relay.web.render_pool import Busy
@@ -184,7 +183,7 @@ class Routes:
             web.get(_TABLE + "story", data(self._story)),
             web.get(_TABLE + "stream", data(self._stream), allow_head=False),
             web.get(_TABLE + "state", data(self._state)),
-            web.get(_TABLE + "sheet/{character:[0-9]{1,9}}", data(self._sheet)),
+            web.get(_TABLE + "sheet/{character}", data(self._sheet)),
             web.get(_TABLE + "rules", data(self._rules)),
             web.post(_TABLE + "post", data(self._post)),
             web.post(_TABLE + "read", data(self._read)),
@@ -278,9 +277,10 @@ class Routes:
 
     async def _sheet(self, request: web.Request) -> web.Response:
         def sheet(viewer: Viewer) -> Json:
-            if (view := viewer.view) is None:
+            view, wanted = viewer.view, request.match_info["character"]
+            if view is None or (found := character_views.find(view, wanted)) is None:
                 raise pages.Missing
-            return sheets.sheet(view, pages.known_character(view, request.match_info["character"]))
+            return sheets.sheet(view, found)
 
         return await self._json(request, sheet)
 

@@ -1,5 +1,6 @@
 """Characters as a browser's player may see them."""
 
+import secrets
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -20,6 +21,7 @@ from relay.wording import percent
 from rules.core import Illegal
 
 SHEETS_CACHED = 2048
+_DIGEST_KEY = secrets.token_bytes()  # Or a character's id could be worked out from its version.
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ def _roll(character: AnyCharacter, rating: Rating, odds: Mapping[str, str | None
 
 
 def _digest(*values: object) -> str:
-    return blake2s(repr(values).encode(), digest_size=16).hexdigest()
+    return blake2s(repr(values).encode(), digest_size=16, key=_DIGEST_KEY).hexdigest()
 
 
 @lru_cache(maxsize=SHEETS_CACHED)

@@ -12,7 +12,7 @@ const drawSheet = region("sheet");
 
 /** @type {Table} */
 let table;
-/** @type {number | null} */
+/** @type {string | null} */
 let picked = null;
 /** @type {Sheet | null} The last that was fetched, since the state holds only the player's own. */
 let fetched = null;

@@ -70,7 +70,7 @@ interface Rating {
 }
 
 interface Character {
-  id: number;
+  id: string;
   name: string;
   player: string | null;
   state: string;
@@ -93,12 +93,12 @@ interface Sheet extends Character {
 }
 
 interface Wait {
-  key: string;
   html: string;
   prompt: string;
   on: string[];
   mine: boolean;
   since: number | null;
+  contest: string | null;
   choices: Button[];
 }
 
@@ -126,12 +126,11 @@ interface Table extends Omit<Lobby, "game" | "me"> {
     contests: boolean;
     rules_file: boolean;
   };
-  me: { name: string; gm: boolean; character: number | null };
+  me: { name: string; gm: boolean; character: string | null };
   sheets: Sheet[];
   cast: Character[];
   waits: Wait[];
   clocks: Meter[];
-  contests: { name: string; wait: string }[];
   turns: { round: number; turn: string; places: [string, number][] } | null;
   here: Person[];
 }

@@ -12,7 +12,7 @@ let timer = 0;
 
 /** @param {Table} table */
 export function showWaits(table) {
-  const { waits, contests, me, here } = table;
+  const { waits, me, here } = table;
   const own = waits.filter((wait) => wait.mine || (!wait.on.length && wait.choices.length));
   const isNew = !me.gm && me.character === null;
   const isAlone = me.gm && here.length === 1;
@@ -29,10 +29,8 @@ export function showWaits(table) {
     isAlone && inviteButton("primary"),
   ]);
 
-  const contestOf = (/** @type {Wait} */ { key }) => contests.find(({ wait }) => wait === key);
   /** @param {Wait} wait */
   function item(wait) {
-    const contest = contestOf(wait);
     const whom = named(wait.on.join(" or ") || "anyone");
     return h(
       "li",
@@ -40,17 +38,16 @@ export function showWaits(table) {
       h("p", {}, markup(wait.html)),
       h("p", {}, h("small", {}, "On ", whom, since(wait))),
       !own.includes(wait) && choices(wait, ""),
-      me.gm && contest && cancelButton(contest.name),
+      me.gm && wait.contest && cancelButton(wait.contest),
     );
   }
   const list = (/** @type {string} */ heading, /** @type {Wait[]} */ some) =>
     some.length > 0 && part(heading, h("ul", {}, some.map(item)));
+  const contests = waits.filter((wait) => wait.contest);
+  const others = waits.filter((wait) => !wait.contest);
   drawAll([waits, waits.map(since)], () => [
-    list("Open contests", waits.filter(contestOf)),
-    list(
-      "Pending",
-      waits.filter((wait) => !contestOf(wait)),
-    ),
+    list("Open contests", contests),
+    list("Pending", others),
   ]);
   clearTimeout(timer);
   timer = setTimeout(showWaits, MINUTE_MS, table);
