@@ -10,7 +10,7 @@ from rules.dice.grammar import read_formula
 from rules.dice.limits import MAX_LENGTH
 from rules.dice.names import can_name, mark_formula
 from rules.dice.tree import Call, Chain, Expression, Group, Name, Term, Test, parts
-from rules.dice.validation import vet
+from rules.dice.validation import validate
 
 WORDS = ("and", "or", "count", "highest", "lowest", "if")
 
@@ -37,7 +37,7 @@ def formula(text: str, names: Collection[str]) -> Expression:
                 raise UnknownName(word) from None
         error.text = marked.restored(error.text)
         raise
-    vet(expression, None)
+    validate(expression, None)
     for part in parts(expression):
         match part:
             case Call("if", (_, _, _)) | Call("count", (Test(),)) | Call("highest" | "lowest"):

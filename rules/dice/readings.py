@@ -6,10 +6,11 @@ comes through here.
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rules.dice.arithmetic import DIGIT_FACES, faces_of
 from rules.dice.errors import DiceError, Meaning, Reason
-from rules.dice.limits import MAX_RESULTS
+from rules.dice.limits import MAX_DICE, MAX_RESULTS
 from rules.dice.tree import (
     Chain,
     Comparison,
@@ -21,12 +22,13 @@ from rules.dice.tree import (
     Term,
     notation,
 )
+from rules.dice.validation import fixed_value
 
 _SMALLEST_POOL = 3
 _SMALLEST_RANGE = 4
 
 _TERM = r"(?<![0-9)])(?P<count>[0-9]*)d(?P<sides>[0-9]+)"
-_TIMES_FACE = re.compile(rf"{_TERM}[0-9a-wyz!]*?(?P<at>x)(?P<number>[0-9]++)(?!d)")
+_TIMES_FACE = re.compile(rf"{_TERM}[0-9a-wyz!]*?x(?P<number>[0-9]++)(?!d)")
 _DROP = re.compile(rf"{_TERM}(?P<at>d(?=[0-9])|-[lh])(?P<number>[0-9]*)")
 _FAILURES = re.compile(r"(?<=[0-9)]f)(?=[0-9])(?!1(?![0-9]))")
 _SET_APART = re.compile(r"\sx[0-9]+$", re.IGNORECASE)
@@ -41,11 +43,19 @@ def require_one_notation(spelled: str) -> None:
         total = f"{number}{roll}" if roll[0] == "d" and "x" not in spelled else f"{number}*{roll}"
         readings = {Meaning.SEPARATE: f"{number}#{roll}", Meaning.TOTAL: total}
         raise DiceError(Reason.REPEATS_OR_TOTAL, readings=readings)
-    for found in _TIMES_FACE.finditer(spelled):
-        if 1 <= int(found["number"]) <= int(found["sides"]):
-            before, after = spelled[: found.start("at")], spelled[found.end("at") :]
-            readings = {Meaning.MULTIPLY: f"{before}*{after}", Meaning.EXPLODE: f"{before}!{after}"}
-            raise DiceError(Reason.TIMES_OR_EXPLODE, readings=readings | _as_repeats(spelled))
+    if (multiplied := _with_sign(spelled, "*")) != spelled:
+        readings = {Meaning.MULTIPLY: multiplied, Meaning.EXPLODE: _with_sign(spelled, "!")}
+        raise DiceError(Reason.TIMES_OR_EXPLODE, readings=readings | _as_repeats(spelled))
+
+
+def _with_sign(spelled: str, sign: str) -> str:
+    """In place of each x that comes before one of its die's faces."""
+
+    def respelled(found: re.Match[str]) -> str:
+        is_face = 1 <= int(found["number"]) <= int(found["sides"])
+        return found[0].replace("x", sign) if is_face else found[0]
+
+    return _TIMES_FACE.sub(respelled, spelled)
 
 
 def require_one_reading(
@@ -61,22 +71,52 @@ def require_one_reading(
         case Chain(1, (("-", int(top)),)), None if top >= _SMALLEST_RANGE:
             readings = {Meaning.RANGE: _die(top), Meaning.SUBTRACT: f"({expression})"}
             raise DiceError(Reason.RANGE, readings=readings)
-        case Term(_, int(sides)) as term, Comparison(sign, int(target) | Name(_, int(target))):
-            if 1 <= target <= sides and _may_be_pool(term):
+        case _, Comparison(sign, int(target) | Name(_, int(target))):
+            if pool := _as_pool(expression, target):
                 readings = {
-                    Meaning.COUNT: f"{expression}cs{comparison}",
+                    Meaning.COUNT: f"{pool}cs{comparison}",
                     Meaning.COMPARE: f"({expression}){comparison}",
                 }
                 reason = Reason.STRICT_POOL_OR_SUM if sign in ("<", ">") else Reason.POOL_OR_SUM
                 raise DiceError(reason, readings=readings)
 
 
-def _may_be_pool(term: Term) -> bool:
+def _as_pool(expression: Expression, target: int) -> Term | None:
+    """The dice that someone may mean to count against one of their faces. To them `6d10+2` and
+    `6d10+2d10` are both eight dice."""
+    chain = _as_sum(expression)
+    first = chain.first
+    if not (isinstance(first, Term) and _can_be_counted(first, target, is_last=not chain.steps)):
+        return None
+    counts, more = [first.count], []
+    for sign, part in chain.steps:
+        if sign == "+" and isinstance(part, Term) and replace(part, count=first.count) == first:
+            counts.append(part := part.count)
+        elif not isinstance(part, int | Name):
+            return None
+        more.append((sign, part))
+    if sum(each if isinstance(each, int) else _SMALLEST_POOL for each in counts) < _SMALLEST_POOL:
+        return None
+    if not more:
+        return first
+    count = Group(Chain(first.count, tuple(more)))
+    size = fixed_value(count)
+    return replace(first, count=count) if size is None or 0 < size <= MAX_DICE else None
+
+
+def _as_sum(expression: Expression) -> Chain:
+    if isinstance(expression, Chain) and expression.steps[0][0] in "+-":
+        return expression
+    return Chain(expression, ())
+
+
+def _can_be_counted(term: Term, target: int, is_last: bool) -> bool:
     """After a bare `!` or `r`, it took a space to make the comparison the total's: `3d6! > 4`."""
     chances = [each for each in term.modifiers if isinstance(each, Explode | Reroll)]
-    if len(chances) < len(term.modifiers) or (chances and chances[-1].condition is None):
+    is_bare = bool(chances) and chances[-1].condition is None
+    if len(chances) < len(term.modifiers) or (is_bare and is_last):
         return False
-    return not isinstance(term.count, int) or term.count >= _SMALLEST_POOL
+    return isinstance(term.sides, int) and 1 <= target <= term.sides
 
 
 def _check_times(
@@ -84,7 +124,7 @@ def _check_times(
 ) -> None:
     """An x at the end may be about the whole roll, if it is set apart or would multiply only a
     part: `d6 x8`, `d20+5x2`."""
-    is_sum = isinstance(expression, Chain) and expression.steps[0][0] in "+-" and not comparison
+    is_sum = bool(_as_sum(expression).steps) and not comparison
     if (repeated := _as_repeats(spelled)) and (is_sum or _SET_APART.search(typed)):
         roll, _, number = spelled.rpartition("x")
         whole = f"({roll})" if is_sum else roll

@@ -13,8 +13,9 @@ from rules.dice.names import NO_NAMES, Marked, Names, folded, mark_roll
 from rules.dice.readings import require_one_notation, require_one_reading
 from rules.dice.splitting import rolls_in, split
 from rules.dice.tree import Chain, Comparison, Expression, Group, Name, notation, parts
-from rules.dice.validation import vet
+from rules.dice.validation import validate
 
+_MOST_DOUBTS = 4  # That one hint settles. Each may double its length.
 _SCALING = re.compile(r"[*/×÷]|x ?[0-9]")
 
 
@@ -44,18 +45,22 @@ def parse(text: str, names: Names = NO_NAMES) -> Request:
 def _settled(readings: list[Reading], names: Names) -> list[Reading]:
     """So that one hint is enough, a reading that is in doubt itself gives way to its own readings,
     and one that cannot be rolled is left out. If none can, this raises why."""
-    settled, faults = [], []
-    for reading in readings:
-        first, mark, rest = reading.spelling.partition(";")
-        try:
-            _parse(mark_roll(first, names))
+    settled, faults, waiting = [], [], list(readings)
+    while waiting:
+        spelling, meanings = reading = waiting.pop(0)
+        rolls = spelling.split(";")
+        for at, roll in enumerate(rolls if len(meanings) < _MOST_DOUBTS else ()):
+            try:
+                _parse(mark_roll(roll, names))
+            except DiceError as error:
+                faults.append(error)
+                waiting[:0] = (
+                    Reading(";".join([*rolls[:at], new, *rolls[at + 1 :]]), meanings + more)
+                    for new, more in error.readings
+                )
+                break
+        else:
             settled.append(reading)
-        except DiceError as error:
-            faults.append(error)
-            settled += [
-                Reading(each.spelling + mark + rest, reading.meanings + each.meanings)
-                for each in error.readings
-            ]
     if not settled:
         raise faults[0] from None
     return settled
@@ -145,11 +150,11 @@ def _understand(
     text = spelled(typed)
     require_one_notation(text)
     expression, comparison = read(text, names)
-    certain_dice = vet(expression, comparison)  # First: only a vetted tree is safe to recurse into.
+    certain_dice = validate(expression, comparison)  # First, as it limits the tree's depth.
     require_one_reading(typed, text, expression, comparison)
     if advantage is not None:
         expression = with_advantage(expression, advantage)
-        certain_dice = vet(expression, comparison)
+        certain_dice = validate(expression, comparison)
     written = notation(expression, comparison)
     used = (
         tuple(each for each in parts(expression, comparison) if isinstance(each, Name))

@@ -18,12 +18,12 @@ _FLAGS = re.IGNORECASE | re.VERBOSE
 _SYMBOL = r"[^\w\s\#]"
 _NUMBER = rf"[\d¼-¾²³]++(?:[dx]\b|(?!{LETTER}))"
 _OPERAND = rf"(?:\d*+{DIE}|{_NUMBER})"
-_EDGE = rf"(?:(?:dis-?)?adv(?:antage)?|dis(?:ad)?)(?!{LETTER}|['-]{LETTER})"
+_ADV = rf"(?:(?:dis-?)?adv(?:antage)?|dis(?:ad)?)(?!{LETTER}|['-]{LETTER})"
 _TIMES = r"(?:x|rep(?:eat)?)"  # x3 2d6
 _WITH = r"(?:with\s|at\s|w/\s?)"
 
 _STARTS_WITH_DICE = re.compile(
-    rf"""[`"]*+ (?: (?: \(? {_WITH}? {_EDGE} [),:]? | {_TIMES} \d++ ) \s*+ (?={DICE}) )?
+    rf"""[`"]*+ (?: (?: \(? {_WITH}? {_ADV} [),:]? | {_TIMES} \d++ ) \s*+ (?={DICE}) )?
     [-(\s]*+ (?: \.?\d | {DIE} | d\s++\d | (?<=[-(])$ )""",
     _FLAGS,
 )
@@ -54,13 +54,20 @@ _MORE_TO_ROLL = re.compile(
 _ADVANTAGE = re.compile(
     rf"""
     (?P<denied> \b (?: no | not | without | w/o | if ) \s (?: {_WITH} )? )?
-    (?P<dress> (?: (?P<open> [(\[]{{1,2}} ) | (?<!\S) --? | [,+] \s? )? (?<!{LETTER}) {_WITH}? )
-    (?P<word> {_EDGE} ) (?(open) [)\]]{{1,2}} ) [,:.!]?
+    (?P<lead> (?: (?P<open> [(\[]{{1,2}} ) | (?<!\S) --? | [,+] \s? )? (?<!{LETTER}) {_WITH}? )
+    (?P<word> {_ADV} ) (?(open) [)\]]{{1,2}} ) [,:.!]?
     """,
     _FLAGS,
 )
+# Only straight after a d20: in `8d6 dc 15` and `d20 hit, dc 13 save`, it is for another roll.
+_D20_TOTAL = re.compile(r"(?:1?d20(?!\d)|2d20\s?k)[^<>=≥≤≠]*+", _FLAGS)
+_DIFFICULTY = re.compile(
+    r"""(?P<open> \( )? (?: (?: vs\.? | against ) \s++ )? dc :? \s*+ (?P<number> [0-9]{1,9} )
+    (?(open) \) ) [.,:;?]?+ (?= [\s\#] | $ )""",
+    _FLAGS,
+)
 _HIDDEN = re.compile(
-    rf"\(\( \s? (?! {DIE} | {_EDGE}\) ) {LETTER} .*? (?: \)\) | $ ) | \|\| .+? \|\|", _FLAGS
+    rf"\(\( \s? (?! {DIE} | {_ADV}\) ) {LETTER} .*? (?: \)\) | $ ) | \|\| .+? \|\|", _FLAGS
 )
 _LABEL = re.compile(rf"\[ (?= [^][]*? {LETTER} ) ( [^][]++ ) \]", _FLAGS)
 _QUOTED = re.compile(r"""(`++|")([^`"]++)\1""")
@@ -124,13 +131,16 @@ def split(text: str) -> Parts:
     advantage, head = _take_advantage(head)
     marks = _blanked(_LABEL, head, " ") + mark + tail
     end, prose = _find_comment(marks)
+    expression = marks[:end].rstrip(_CLOSING).lstrip()
+    if _D20_TOTAL.fullmatch(expression) and (difficulty := _DIFFICULTY.match(marks, prose)):
+        expression, prose = f"{expression} >={difficulty['number']}", difficulty.end()
     _require_prose(head, prose)
     labels = []
     for label in _LABEL.finditer(head, 0, prose):
         _require_prose(label[1], 0)
         labels.append(text[slice(*label.span(1))].strip())
     comment = f"{', '.join(labels)} {text[_skip(_HASHES, marks, prose) :]}".strip()
-    return Parts(repeats, marks[:end].rstrip(_CLOSING).lstrip(), comment, advantage)
+    return Parts(repeats, expression, comment, advantage)
 
 
 def repeats_of(digits: str) -> int:
@@ -159,7 +169,7 @@ def _take_advantage(head: str) -> tuple[bool | None, str]:
     if not found:
         return None, head
     word, before = found[0]["word"].lower(), head[: found[0].start()].rstrip()
-    in_a_sentence = word.endswith("age") and not found[0]["dress"] and before[-1:].isalpha()
+    in_a_sentence = word.endswith("age") and not found[0]["lead"] and before[-1:].isalpha()
     if in_a_sentence and not re.search(r"(?i)[dwкд]20\b", head):
         return None, head  # 4dF to create an advantage
     if in_a_sentence or found[0]["denied"] or found[1:]:

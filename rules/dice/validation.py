@@ -35,16 +35,21 @@ from rules.dice.tree import (
 )
 
 
-def vet(expression: Expression, comparison: Comparison | None) -> int:
+def validate(expression: Expression, comparison: Comparison | None) -> int:
     """Returns how many dice one roll is certain to draw."""
-    rehearsal = _Rehearsal()
-    rehearsal.value(expression, depth=0)
+    run = _DryRun()
+    run.value(expression, depth=0)
     if comparison:
-        rehearsal.value(comparison.target, depth=0)
-    return rehearsal.certain_dice
+        run.value(comparison.target, depth=0)
+    return run.certain_dice
 
 
-class _Rehearsal:
+def fixed_value(expression: Expression) -> int | None:
+    """None if it depends on dice."""
+    return _DryRun().value(expression, depth=0)
+
+
+class _DryRun:
     """A roll with no dice: a value that depends on them is None."""
 
     def __init__(self) -> None:
