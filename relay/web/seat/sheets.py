@@ -1,5 +1,6 @@
 """Characters as a browser's player may see them."""
 
+import secrets
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -17,9 +18,10 @@ from relay.refusal import Refusal
 from relay.web import character_views
 from relay.web.seat.lines import Json, button
 from relay.wording import percent
-from rules.core import Illegal
+from rules.core import Illegal, Work
 
 SHEETS_CACHED = 2048
+_DIGEST_KEY = secrets.token_bytes()  # Or a character's id could be worked out from its version.
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ def _roll(character: AnyCharacter, rating: Rating, odds: Mapping[str, str | None
 
 
 def _digest(*values: object) -> str:
-    return blake2s(repr(values).encode(), digest_size=16).hexdigest()
+    return blake2s(repr(values).encode(), digest_size=16, key=_DIGEST_KEY).hexdigest()
 
 
 @lru_cache(maxsize=SHEETS_CACHED)
@@ -103,6 +105,6 @@ def _odds(of: _Roller) -> Mapping[str, str | None]:
                 attempt = character.call.attempt
             odds[rating.name] = None  # What is too much to weigh can still be rolled.
             action = Action(character, attempt)
-            facts = system.odds.of_check(of.situation, action).facts if system.odds else {}
+            facts = system.odds.of_check(of.situation, action, Work()).facts if system.odds else {}
             odds[rating.name] = percent(Fraction(facts["chance"])) if "chance" in facts else None
     return odds
