@@ -117,6 +117,11 @@ def resident_mib(process):
     return round(int(re.search(r"VmRSS:\s+(\d+)", status)[1]) / 1024, 1)
 
 
+def cpu_seconds(process):
+    fields = Path(f"/proc/{process.child.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
 def start_command(contender, folder, port):
     config = folder / (contender.config or "none")
 
@@ -136,7 +141,7 @@ def start_command(contender, folder, port):
 
 async def run(contender, folder, commands):
     """Returns the figures of one run. `commands` are the sizes of its busy phases."""
-    async with Inspircd(folder / "irc", modules=()) as ircd:
+    async with Inspircd(folder / "irc") as ircd:
         with ExitStack() as stack:
             players = [Player(ircd.port, number) for number in range(len(CHANNELS))]
             for player in players:
@@ -152,8 +157,11 @@ async def run(contender, folder, commands):
                 figures = {"round_trip_p50_ms": round(statistics.median(trips) * 1000, 3)}
                 done = 0
                 for count in commands:
+                    cpu = cpu_seconds(bot)
                     _, seconds = drive(players, contender, count - done)
                     figures.setdefault("replies_per_second", round(count / seconds))
+                    cpu = (cpu_seconds(bot) - cpu) / count
+                    figures.setdefault("cpu_ms_per_reply", round(cpu * 1000, 3))
                     figures[f"rss_mib_after_{count}"] = resident_mib(bot)
                     done = count
                 return figures
