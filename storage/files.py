@@ -44,7 +44,7 @@ def open_database(path: Path, *, create: bool = True) -> Database:
         db = on_failure.enter_context(Database(path))
         db.driver.execute("PRAGMA journal_mode = WAL")
         if found is None:
-            formats.migrate(db)
+            formats.create(db)
         elif found != formats.known()[-1]:
             _upgrade(db, found)
         on_failure.pop_all()

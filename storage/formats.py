@@ -4,10 +4,15 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from sqlalchemy import Column, MetaData, String, Table, inspect
+
 from storage.database import Database
+from storage.schema import metadata
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 FOREIGN = "foreign"  # The format of a database that is not Tableside's.
+
+_version = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
 
 
 def known() -> list[str]:
@@ -27,6 +32,17 @@ def of(path: Path) -> str | None:
             return FOREIGN if names else None
         (found,) = db.execute("SELECT max(version_num) FROM alembic_version").fetchone()
         return str(found or FOREIGN)
+
+
+def create(db: Database) -> None:
+    """In the newest format. Alembic would stay in memory for the whole run, and takes 9 MiB."""
+    with db.engine.connect() as connection:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        if not inspect(connection).has_table(_version.name):  # Another process may have been first.
+            metadata.create_all(connection)
+            _version.create(connection)
+            connection.execute(_version.insert().values(version_num=known()[-1]))
+        connection.commit()
 
 
 def migrate(db: Database) -> None:

@@ -3,6 +3,8 @@
 from hashlib import blake2s
 from typing import NamedTuple
 
+from sqlalchemy import func, select
+
 from storage.database import Database, arg
 from storage.schema import marks, outbox, seen
 
@@ -52,12 +54,20 @@ def digest_of(network: str, message_id: str) -> str:
 
 def first_hearing(db: Database, network: str, message_id: str) -> bool:
     """Mark a message as seen."""
-    digest = digest_of(network, message_id)
-    if db.find(lambda *_: True, seen, digest=digest):
-        return False
-    newest = db.insert(seen, digest=digest)
-    db.run(lambda: seen.delete().where(seen.c.id <= arg("last")), last=newest - SEEN_KEPT)
-    return True
+    added = db.run(
+        lambda: seen.insert().prefix_with("OR IGNORE").values(digest=arg("digest")),
+        digest=digest_of(network, message_id),
+    )
+    return added.rowcount > 0
+
+
+def trim_seen(db: Database) -> None:
+    db.run(
+        lambda: seen.delete().where(
+            seen.c.id <= select(func.max(seen.c.id)).correlate(None).scalar_subquery() - arg("kept")
+        ),
+        kept=SEEN_KEPT,
+    )
 
 
 def mark(db: Database, name: str) -> str | None:

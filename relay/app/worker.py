@@ -6,25 +6,14 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass, field
+from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Protocol
 
-from adapters.events import (
-    Bookmark,
-    Connected,
-    Event,
-    Gone,
-    Incoming,
-    Reachable,
-    Renamed,
-    Retraction,
-    Roster,
-    Trouble,
-    Unreadable,
-)
+from adapters.events import Connected, Event, Gone, Incoming, Renamed, Retraction, Roster
 from adapters.messages import Message
-from relay.app.backlog import Backlog, Order
+from relay.app.fair_queue import FairQueue
+from relay.app.jobs import Asked, Batch, Job, Lookup, Progress, Stop, order_of, thinned
 from relay.delivery import Delivery
 from relay.engine.browsing import Request
 from relay.engine.core import Engine
@@ -48,78 +37,12 @@ MOST_HELD = 10_000  # Messages, while the database cannot be written.
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
-class Lookup:
-    """It waits behind earlier events, so its answer reflects every departure and logout."""
-
-    player_id: int
-    answer: asyncio.Future[list[Proof] | None]
-
-
-@dataclass(frozen=True, slots=True)
-class Asked:
-    """By a browser, which waits for the commit."""
-
-    request: Request
-    answer: asyncio.Future[Outcome]
-
-
-@dataclass(frozen=True, slots=True)
-class Progress:
-    letter_id: int
-    remainder: Message | None
-    secret: bool  # What was delivered must leave no trace on the disk.
-
-
 class Watcher(Protocol):
     """Reads storage for itself, and so needs only to hear what a commit has touched."""
 
     def wake(self, games: Iterable[int], players: Iterable[int]) -> None: ...
 
     def wake_all(self) -> None: ...
-
-
-class Stop:
-    pass
-
-
-Job = Event | LockedOut | Asked | Lookup | Stop
-
-
-@dataclass
-class Batch:
-    """What one commit leaves to be announced."""
-
-    jobs: list[Job] = field(default_factory=list)
-    letters: list[Letter] = field(default_factory=list)
-    appeared: set[int] = field(default_factory=set)
-    answers: list[tuple[Lookup, list[Proof] | None]] = field(default_factory=list)
-    outcomes: list[tuple[Asked, Outcome]] = field(default_factory=list)
-    games: set[int] = field(default_factory=set)
-    players: set[int] = field(default_factory=set)
-    farewells: list[tuple[Incoming, Message]] = field(default_factory=list)
-    alerts: set[Alert] = field(default_factory=set)
-    shell_wrote: bool = False
-    erased: bool = False
-
-    def add(self, outcome: Outcome) -> None:
-        self.games |= outcome.games
-        self.players |= outcome.players
-        self.alerts |= outcome.alerts
-        self.letters += outcome.letters
-        self.farewells += outcome.farewells
-        self.appeared |= outcome.appeared
-
-    def announce(self, delivery: Delivery) -> None:
-        # By call_soon, so that a courier acts on its answer before it sees any later letter.
-        asyncio.get_running_loop().call_soon(delivery.post, self.letters, self.appeared)
-        for heard, farewell in self.farewells:
-            delivery.answer_unsaved(heard, farewell)
-        for lookup, proofs in self.answers:
-            if not lookup.answer.cancelled():
-                lookup.answer.set_result(proofs)
-        for asked, outcome in self.outcomes:
-            asked.answer.set_result(outcome)
 
 
 class Worker:
@@ -136,7 +59,7 @@ class Worker:
         self._loop = loop
         self._jobs: SimpleQueue[Job | Progress] = SimpleQueue()
         self._departures = 0
-        self._held = Backlog(self._order_of)  # Taken from the queue, and not yet saved.
+        self._held = FairQueue(partial(order_of, self._db))  # Taken, and not yet saved.
         self._receipts: list[Progress] = []  # Likewise.
         self._suspects = 0  # How many of the next jobs get a commit each.
         self._unsaved: Incoming | None = None  # The next job, if it is to be refused.
@@ -262,22 +185,6 @@ class Worker:
         self._held.charge(request.session, self._db.meter.work - work)
         return outcome
 
-    def _order_of(self, job: Job) -> Order:
-        match job:
-            case Incoming() if job.late:  # Each may answer another, however many they are.
-                return Order(barrier=True)
-            case Incoming() | Unreadable():
-                return Order(job.sender.proofs)
-            case Asked():
-                return Order([job.request.session])
-            case Lookup():
-                return Order(proof.proof for proof in people.proofs_of(self._db, job.player_id))
-            case Bookmark() | Retraction():
-                return Order(after_all=True)
-            case Reachable() | Trouble() | LockedOut():
-                return Order()
-        return Order(barrier=True)
-
     def _look_up(self, lookup: Lookup) -> list[Proof] | None:
         proofs = people.proofs_of(self._db, lookup.player_id)
         return proofs if proofs or people.player(self._db, id=lookup.player_id) else None
@@ -376,23 +283,8 @@ class Worker:
                     self._loop.call_soon_threadsafe(delivery.answer_unsaved, job, Message((text,)))
 
     def _shed(self) -> None:
-        """Keep the oldest messages, and for each room one whole roster and the newest bookmark."""
-        presence = deepcopy(self._presence)
-        kept: dict[object, Job] = {}
-        messages = 0
-        for index, job in enumerate(self._held.jobs()):
-            messages += isinstance(job, Incoming)
-            if isinstance(job, Roster):
-                presence.update(job)
-            if isinstance(job, Roster | Bookmark):
-                kept.pop(key := (type(job), job.network, job.room), None)
-                kept[key] = job
-            elif messages <= MOST_HELD or not isinstance(job, Incoming):
-                kept[index] = job
-        self._held.replace(
-            presence.roster((job.network, job.room)) if isinstance(job, Roster) else job
-            for job in kept.values()
-        )
-        if messages > MOST_HELD and not self._overflowed:
+        jobs = self._held.jobs()
+        self._held.replace(thinned(jobs, MOST_HELD, deepcopy(self._presence)))
+        if not self._overflowed and sum(isinstance(job, Incoming) for job in jobs) > MOST_HELD:
             self._overflowed = True
             log.error("%d messages are waiting for the database, so newer ones are lost", MOST_HELD)

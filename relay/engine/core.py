@@ -1,7 +1,6 @@
 """From an event to its consequences. The caller holds the transaction, and sends after it."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 
 from adapters.events import (
@@ -25,21 +24,20 @@ from relay.engine import browsing
 from relay.engine.browsing import Arrived, HasRead, Posted, Request, Subscribed, Unsubscribed
 from relay.engine.budget import Budget
 from relay.engine.dispatch import Dispatcher
+from relay.engine.identifying import context_of, game_of
 from relay.engine.outcome import Outcome, log_bug
 from relay.engine.reading import Part, Reader, Talk, confides
+from relay.engine.sending import send, send_replies
 from relay.game import (
     attendance,
-    forgotten,
     inbox,
     library,
     locked_out,
     outbox,
     relaying,
     reminders,
-    seating,
+    returning,
 )
-from relay.game.alerts import alerts_in
-from relay.game.game import Game
 from relay.game.inbox import Origin
 from relay.game.outbox import Letter, LetterKind, LockedOut
 from relay.game.replies import Replies
@@ -87,8 +85,8 @@ class Engine:
         return self._step(partial(self._decline, message))
 
     def tick(self) -> Outcome:
-        """What the passing of time brings: the reminders that are now due."""
-        return self._step(self._remind)
+        """What the passing of time brings: reminders fall due, and old rows expire."""
+        return self._step(self._tick)
 
     def complete(self, draft: Incoming, field: str) -> list[str]:
         """As `Menu.complete` gives them. It only reads."""
@@ -96,7 +94,7 @@ class Engine:
         player = people.player(self._db, id=proofs[0].player_id) if proofs else None
         if not (player and asked):
             return []
-        here = self._table_of(draft) if draft.room else self._private_game(player, None)
+        here = game_of(self.world, draft, player)
         ctx = Context(self.world, draft, identity.Sender(player, proofs[0].proof), here)
         command = ctx.commands.get(asked.command)
         if not (command and completing.is_usable(ctx, command)):
@@ -125,13 +123,14 @@ class Engine:
             return Outcome(ok=False)
         return outcome
 
-    def _remind(self, outcome: Outcome) -> None:
+    def _tick(self, outcome: Outcome) -> None:
         now = self.world.clock()
         self._dispatcher.expire(now)
         inbox.expire(self.world, now)
+        mail.trim_seen(self._db)
         replies = Replies(self.world, now)
         reminders.remind(self.world, replies, now)
-        _send(self.world, replies.letters, outcome, Origin())
+        send(self.world, replies.letters, outcome, Origin())
 
     def _handle(self, event: Event | LockedOut | Request, outcome: Outcome) -> None:
         known: list[people.Proof | None] = []
@@ -141,7 +140,7 @@ class Engine:
             case Unreadable():
                 self._advise(event, outcome)
             case Trouble(network, str(room), Cause.UNPROVEN):
-                outcome.letters += forgotten.how_to_return(self.world, (network, room))
+                outcome.letters += returning.how_to_return(self.world, (network, room))
             case Retraction():
                 self._retract(event, outcome)
             case Posted():
@@ -167,7 +166,7 @@ class Engine:
             case LockedOut():
                 replies = Replies(self.world, self.world.clock(), event.player_id)
                 locked_out.tell(self.world, replies, event)
-                _send(self.world, replies.letters, outcome, Origin())
+                send(self.world, replies.letters, outcome, Origin())
             case Bookmark(network, room, cursor, of) if of is None or people.proof(self._db, of):
                 mail.set_mark(self._db, f"{network} {room}", cursor)
         outcome.appeared.update(proof.player_id for proof in known if proof)
@@ -184,7 +183,7 @@ class Engine:
         if message.id and not mail.first_hearing(self._db, message.network, message.id):
             outcome.repeated = True
             return
-        ctx = self._context(message)
+        ctx = context_of(self.world, message)
         if not self._dispatcher.has_time_for(ctx):
             _pass_over(ctx, lines, outcome)
             return
@@ -217,7 +216,7 @@ class Engine:
                 self._dispatcher.refuse(ctx, outcome, _too_costly(len(lines) - len(rest)))
                 _pass_over(ctx, rest, outcome)
                 return
-            _send_replies(ctx, outcome)
+            send_replies(ctx, outcome)
             outcome.appeared.add(ctx.player.id)
             del parts[0]
             if ctx.farewell:
@@ -226,7 +225,7 @@ class Engine:
             if ctx.in_browser and not people.proof(self._db, ctx.proof):  # It has logged out.
                 return
             if parts:  # That may have changed the game, its commands, or who the sender is.
-                ctx = self._context(message)
+                ctx = context_of(self.world, message)
                 parts[:1] = Reader(ctx).parts(parts[0].text.split("\n"))
 
     def _would_spill(self, ctx: Context, parts: list[Part]) -> bool:
@@ -241,7 +240,7 @@ class Engine:
     def _decline(self, message: Incoming, outcome: Outcome) -> None:
         if message.id:
             mail.first_hearing(self._db, message.network, message.id)
-        ctx = self._context(message)
+        ctx = context_of(self.world, message)
         ctx.answer_here(phrase(_UNSAVED, ctx.name))
         _pass_over(ctx, [message.text], outcome)
 
@@ -262,10 +261,12 @@ class Engine:
         """Nothing of it is relayed or recorded."""
         if unread.id and not mail.first_hearing(self._db, unread.network, unread.id):
             return
-        ctx = self._context(Incoming(unread.network, unread.room, unread.sender, "", bot_nick=""))
+        ctx = context_of(
+            self.world, Incoming(unread.network, unread.room, unread.sender, "", bot_nick="")
+        )
         text = phrase("{}, I could not read that, so nothing was rolled or passed on.", ctx.name)
         self._dispatcher.refuse(ctx, outcome, joined(" ", [text, unread.advice]))
-        _send_replies(ctx, outcome)
+        send_replies(ctx, outcome)
 
     def _retract(self, retraction: Retraction, outcome: Outcome) -> None:
         """The prose goes from the record, if they may remove it. A roll in it stands."""
@@ -284,72 +285,6 @@ class Engine:
                 inbox.retract_row(self.world, row)
                 outcome.players.add(row.player_id)
 
-    def _context(self, message: Incoming) -> Context:
-        world, network, person = self.world, message.network, message.sender
-        here = self._table_of(message)
-        proof, now = attendance.identify(world, here, network, person), world.clock()
-        sender = identity.note_use(self._db, proof, network, person, now, private=not message.room)
-        if network == NETWORK:  # Each tab is one game's, so nothing is guessed.
-            seat = seating.seat_at(world, sender.player.id, message.game)
-            return Context(world, message, sender, seat and seat[0])
-        named = message.invocation.game if message.invocation else None
-        game = here if message.room else self._private_game(sender.player, named)
-        return Context(world, message, sender, game)
-
-    def _table_of(self, message: Incoming) -> Game | None:
-        place = (message.network, message.room or "")
-        return self.world.game_at(place) if place in self.world.table_at else None
-
-    def _private_game(self, player: people.Player, named: int | None) -> Game | None:
-        """The one named, chosen or only; with no open game, the only table they have been at."""
-        played = self.world.open_games_of(player.id)
-        chosen = [row for row in played if row.id == (named or player.chosen_game)]
-        meant = chosen or played or self._tables_without_game(player)
-        return self.world.game(meant[0]) if len(meant) == 1 else None
-
-    def _tables_without_game(self, player: people.Player) -> list[games.GameRow]:
-        records = (row for row in games.of_player(self._db, player.id) if not row.system)
-        return [row for row in records if games.playing_at(self._db, row.table_id or 0) == row]
-
-
-def _send_replies(ctx: Context, outcome: Outcome) -> None:
-    heard = ctx.incoming
-    origin = Origin(ctx.here, ctx.player.id, heard.network, heard.id)
-    shown = _send(ctx.world, list(_as_answers(ctx)), outcome, origin)
-    outcome.players.add(ctx.player.id)
-    if ctx.here:
-        outcome.games.add(ctx.game.id)
-    if ctx.in_browser:
-        seat = ctx.here and seating.seat_at(ctx.world, ctx.player.id, ctx.game.id)
-        outcome.game = ctx.game.id if seat else None
-        outcome.answers += [letter for letter in shown if letter.via == ctx.proof]
-
-
-def _as_answers(ctx: Context) -> Iterator[Letter]:
-    """The letters, readdressed for a message that came by a thread or discreetly."""
-    heard = ctx.incoming
-    for letter in ctx.replies.letters:
-        if heard.discreet and (letter.player_id, letter.via) == (ctx.player.id, ctx.proof):
-            # Pinned, it does not wait behind mail that their chat turns away.
-            yield letter._replace(message=replace(letter.message, answers=heard.id), pinned=True)
-        elif heard.thread and (letter.network, letter.room) == ctx.place:
-            yield letter._replace(room=heard.thread)
-            if letter.kind is not LetterKind.REPLY:
-                yield letter
-        else:
-            yield letter
-
-
-def _send(world: World, letters: list[Letter], outcome: Outcome, origin: Origin) -> list[Letter]:
-    """Returns those that are for browsers."""
-    for_chat, for_browsers = inbox.divide(world, letters)
-    outcome.letters += for_chat
-    if for_browsers:
-        inbox.keep(world, for_browsers, origin)
-        outcome.players.update(letter.player_id for letter in for_browsers if letter.player_id)
-        outcome.alerts |= alerts_in(for_browsers, origin.game)
-    return for_browsers
-
 
 def _take_leave(ctx: Context, farewell: Message, outcome: Outcome) -> None:
     """The rest of their message is not played, or it would be stored."""
@@ -363,7 +298,7 @@ def _pass_over(ctx: Context, lines: list[str], outcome: Outcome) -> None:
     """These lines are not played, but the room has still seen any key in them."""
     if ctx.place:
         keys.revoke_all(ctx, "\n".join(lines))
-    _send_replies(ctx, outcome)
+    send_replies(ctx, outcome)
     outcome.appeared.add(ctx.player.id)
     outcome.ok = False
 

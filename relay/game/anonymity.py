@@ -18,6 +18,7 @@ from relay.game.attendance import by_lasting_name
 from relay.game.game import Game
 from relay.game.models import GMS, TURN_ORDER
 from relay.game.record import LineKind, facts_of, message_of
+from relay.game.state import stored_json
 from storage import erasure, games, record, state
 from storage.games import Member
 from storage.record import Line
@@ -71,7 +72,7 @@ class Anonymiser:
 
     def letter(self, stored: str) -> str | None:
         """A message outside the record, as it may be kept. None if it has their own words."""
-        if not any(_dumps(nick)[1:-1].lower() in stored.lower() for nick in self._nicks):
+        if not any(stored_json(nick)[1:-1].lower() in stored.lower() for nick in self._nicks):
             return stored
         said = messages.load(stored)
         speakers = (each for each in (said.speaker, *said.spans) if isinstance(each, Speaker))
@@ -90,7 +91,7 @@ class Anonymiser:
         said, facts = message_of(line), facts_of(line)
         spans = self._spans(said.spans, lambda name: name.member == self._member.number, concerned)
         if isinstance(turn := facts.get("turn"), str):
-            line = line._replace(facts=_dumps(facts | {"turn": self._place(turn)}))
+            line = line._replace(facts=stored_json(facts | {"turn": self._place(turn)}))
         return line._replace(message=messages.dump(replace(said, spans=spans)))
 
     def _spans(self, spans: Phrase, is_theirs: Callable[[Name], bool], concerned: bool) -> Phrase:
@@ -139,9 +140,11 @@ class Anonymiser:
                 new = replace(order, places=places, turn=self._place(order.turn))
                 return stored if new == order else TURN_ORDER.dump(new)
             for comment in comments if stored and kind in _WITH_COMMENTS else ():
-                if path.endswith('"comment"]') and stored == _dumps(comment):
+                if path.endswith('"comment"]') and stored == stored_json(comment):
                     return '""'
-                stored = re.sub(f'("comment":){re.escape(_dumps(comment))}', r'\1""', stored or "")
+                stored = re.sub(
+                    f'("comment":){re.escape(stored_json(comment))}', r'\1""', stored or ""
+                )
             return stored
 
         concerned = set()
@@ -178,7 +181,3 @@ def _comments_in(change: Change, side: str | None) -> Iterator[str]:
             yield from within(*item)
 
     return within(["", *json.loads(change.path)][-1], json.loads(side or "null"))
-
-
-def _dumps(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

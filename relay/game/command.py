@@ -48,7 +48,7 @@ class Audience(Enum):
 class Argument(ABC, Generic[T]):
     """A type of argument: the one parser for it, with its usage, refusals and completions.
 
-    The hooks take the command's `Context`, which is on a floor above this one.
+    The hooks take the command's `Context`, which is in a layer above this one.
     """
 
     usage = "TEXT"

@@ -80,7 +80,7 @@ class Edit:
         kind, sides = self.kind, (self.before, self.after)
         if kind.parts and None not in sides:
             differences = _differences(*map(kind.as_json, sides))
-            return [(path, _json(old), _json(new)) for path, old, new in differences]
+            return [(path, stored_json(old), stored_json(new)) for path, old, new in differences]
         before, after = (None if side is None else kind.dump(side) for side in sides)
         return [] if before == after else [((), before, after)]
 
@@ -130,7 +130,15 @@ class GameState:
         edits, self.unrecorded = self.unrecorded.values(), {}
         for edit in edits:
             for path, before, after in edit.pieces or [((), None, None)]:
-                row = (self._game_id, seq, edit.kind.name, edit.key, _json(path), before, after)
+                row = (
+                    self._game_id,
+                    seq,
+                    edit.kind.name,
+                    edit.key,
+                    stored_json(path),
+                    before,
+                    after,
+                )
                 state.add_change(self._db, state.Change(*row))
         return any(edit.pieces for edit in edits)
 
@@ -152,5 +160,5 @@ def _differences(old: Any, new: Any, path: Path = ()) -> Iterator[tuple[Path, An
             yield from _differences(old[key], new[key], (*path, key))
 
 
-def _json(value: object) -> str:
+def stored_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -8,9 +8,9 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from sqlalchemy import URL, create_engine
 
 from storage import formats
+from storage.database import Database
 from storage.files import UnusableDatabase, claim, explain, open_database, verify
 from storage.schema import metadata
 from tests.support.table import Table
@@ -77,10 +77,10 @@ def test_the_migrations_make_exactly_the_schema():
             for name, sql in made
         }
 
-    open_database(Path("migrated.db")).close()
-    engine = create_engine(URL.create("sqlite", database="declared.db"))
-    metadata.create_all(engine)
-    engine.dispose()
+    with Database(Path("migrated.db")) as db:
+        formats.migrate(db)
+    open_database(Path("declared.db")).close()
+    assert formats.of(Path("migrated.db")) == formats.of(Path("declared.db"))
     assert layout("migrated.db") == layout("declared.db")
     assert layout("migrated.db").keys() >= metadata.tables.keys()
 

@@ -43,7 +43,9 @@ def test_marking_a_message_as_seen_leaves_other_rows_in_memory(db, monkeypatch):
     monkeypatch.setattr(mail, "SEEN_KEPT", 1)
     statements = []
     with db.transaction():
-        assert [mail.first_hearing(db, "irc", id) for id in "aaba"] == [True, False, True, True]
+        assert [mail.first_hearing(db, "irc", id) for id in "aab"] == [True, False, True]
+        mail.trim_seen(db)
+        assert [mail.first_hearing(db, "irc", id) for id in "ba"] == [False, True]
         db.driver.set_trace_callback(statements.append)
         assert (mail.mark(db, "mark"), statements) == ("old", [])
 

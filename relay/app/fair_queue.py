@@ -26,7 +26,7 @@ class Order:
     barrier: bool = False  # Anything, and nothing passes it.
 
 
-class Backlog(Generic[Job]):
+class FairQueue(Generic[Job]):
     def __init__(self, order_of: Callable[[Job], Order]) -> None:
         self._order_of = order_of
         self._arrived: deque[Job] = deque()

@@ -1,0 +1,130 @@
+"""What the worker is given to do, and what one commit of it leaves to be announced."""
+
+import asyncio
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from adapters.events import (
+    Bookmark,
+    Event,
+    Incoming,
+    Reachable,
+    Retraction,
+    Roster,
+    Trouble,
+    Unreadable,
+)
+from adapters.messages import Message
+from relay.app.fair_queue import Order
+from relay.delivery import Delivery
+from relay.engine.browsing import Request
+from relay.engine.outcome import Outcome
+from relay.game.alerts import Alert
+from relay.game.outbox import Letter, LockedOut
+from relay.people.presence import Presence
+from storage import people
+from storage.database import Database
+from storage.people import Proof
+
+
+@dataclass(frozen=True, slots=True)
+class Lookup:
+    """It waits behind earlier events, so its answer reflects every departure and logout."""
+
+    player_id: int
+    answer: asyncio.Future[list[Proof] | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    """By a browser, which waits for the commit."""
+
+    request: Request
+    answer: asyncio.Future[Outcome]
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    letter_id: int
+    remainder: Message | None
+    secret: bool  # What was delivered must leave no trace on the disk.
+
+
+class Stop:
+    pass
+
+
+Job = Event | LockedOut | Asked | Lookup | Stop
+
+
+@dataclass
+class Batch:
+    """What one commit leaves to be announced."""
+
+    jobs: list[Job] = field(default_factory=list)
+    letters: list[Letter] = field(default_factory=list)
+    appeared: set[int] = field(default_factory=set)
+    answers: list[tuple[Lookup, list[Proof] | None]] = field(default_factory=list)
+    outcomes: list[tuple[Asked, Outcome]] = field(default_factory=list)
+    games: set[int] = field(default_factory=set)
+    players: set[int] = field(default_factory=set)
+    farewells: list[tuple[Incoming, Message]] = field(default_factory=list)
+    alerts: set[Alert] = field(default_factory=set)
+    shell_wrote: bool = False
+    erased: bool = False
+
+    def add(self, outcome: Outcome) -> None:
+        self.games |= outcome.games
+        self.players |= outcome.players
+        self.alerts |= outcome.alerts
+        self.letters += outcome.letters
+        self.farewells += outcome.farewells
+        self.appeared |= outcome.appeared
+
+    def announce(self, delivery: Delivery) -> None:
+        # By call_soon, so that a courier acts on its answer before it sees any later letter.
+        asyncio.get_running_loop().call_soon(delivery.post, self.letters, self.appeared)
+        for heard, farewell in self.farewells:
+            delivery.answer_unsaved(heard, farewell)
+        for lookup, proofs in self.answers:
+            if not lookup.answer.cancelled():
+                lookup.answer.set_result(proofs)
+        for asked, outcome in self.outcomes:
+            asked.answer.set_result(outcome)
+
+
+def order_of(db: Database, job: Job) -> Order:
+    match job:
+        case Incoming() if job.late:  # Each may answer another, however many they are.
+            return Order(barrier=True)
+        case Incoming() | Unreadable():
+            return Order(job.sender.proofs)
+        case Asked():
+            return Order([job.request.session])
+        case Lookup():
+            return Order(proof.proof for proof in people.proofs_of(db, job.player_id))
+        case Bookmark() | Retraction():
+            return Order(after_all=True)
+        case Reachable() | Trouble() | LockedOut():
+            return Order()
+    return Order(barrier=True)
+
+
+def thinned(jobs: Iterable[Job], most_messages: int, presence: Presence) -> list[Job]:
+    """The oldest messages, and for each room one whole roster and the newest bookmark. `presence`
+    is as it was before the jobs, and is changed."""
+    kept: dict[object, Job] = {}
+    messages = 0
+    for index, job in enumerate(jobs):
+        messages += isinstance(job, Incoming)
+        if isinstance(job, Roster):
+            presence.update(job)
+        if isinstance(job, Roster | Bookmark):
+            kept.pop(key := (type(job), job.network, job.room), None)
+            kept[key] = job
+        elif messages <= most_messages or not isinstance(job, Incoming):
+            kept[index] = job
+    return [
+        presence.roster((job.network, job.room)) if isinstance(job, Roster) else job
+        for job in kept.values()
+    ]

@@ -1,0 +1,45 @@
+"""Who sent a message, and which game it is for."""
+
+from adapters.events import Incoming
+from relay.commands.context import Context
+from relay.game import attendance, seating
+from relay.game.game import Game
+from relay.game.world import World
+from relay.people import browsers, identity
+from storage import games
+from storage.people import Player
+
+
+def context_of(world: World, message: Incoming) -> Context:
+    network, person = message.network, message.sender
+    here = _game_in_room(world, message)
+    proof, now = attendance.identify(world, here, network, person), world.clock()
+    sender = identity.note_use(world.db, proof, network, person, now, private=not message.room)
+    return Context(world, message, sender, here or game_of(world, message, sender.player))
+
+
+def game_of(world: World, message: Incoming, player: Player) -> Game | None:
+    if message.room:
+        return _game_in_room(world, message)
+    if message.network == browsers.NETWORK:  # Each tab is one game's, so nothing is guessed.
+        seat = seating.seat_at(world, player.id, message.game)
+        return seat[0] if seat else None
+    return _game_in_chat(world, player, message.invocation.game if message.invocation else None)
+
+
+def _game_in_room(world: World, message: Incoming) -> Game | None:
+    place = (message.network, message.room or "")
+    return world.game_at(place) if place in world.table_at else None
+
+
+def _game_in_chat(world: World, player: Player, named: int | None) -> Game | None:
+    """The one named, chosen or only; with no open game, the only table they have been at."""
+    played = world.open_games_of(player.id)
+    chosen = [row for row in played if row.id == (named or player.chosen_game)]
+    meant = chosen or played or _tables_without_game(world, player)
+    return world.game(meant[0]) if len(meant) == 1 else None
+
+
+def _tables_without_game(world: World, player: Player) -> list[games.GameRow]:
+    records = (row for row in games.of_player(world.db, player.id) if not row.system)
+    return [row for row in records if games.playing_at(world.db, row.table_id or 0) == row]
