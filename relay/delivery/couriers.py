@@ -29,11 +29,12 @@ class Courier(ABC):
     _stays = False  # Even with no mail.
 
     def __init__(self, box: Mailbox) -> None:
-        self.unconfirmed = 0  # Messages.
+        self.unconfirmed: dict[asyncio.Future[Receipt], None] = {}  # The oldest first.
         self._box = box
         self._refusals = Refusals()
         self._stirred = asyncio.Event()
         self._not_before = 0.0  # As the server asked, so nothing hurries it.
+        self._last_wait = 0.0  # For a turn.
         self._claim: Callable[[int | None], None] | None = None  # While waiting for a turn.
 
     def add(self, letter: Letter) -> None:
@@ -71,8 +72,10 @@ class Courier(ABC):
 
     @property
     def _may_send(self) -> bool:
-        # After a refusal, one line at a time shows whether the trouble has passed.
-        return bool(self._box) and not (self._refusals.count and self.unconfirmed)
+        # After a refusal, one line at a time shows whether the trouble has passed. A receipt that
+        # has yet to be read may put its line back, and nothing may overtake that.
+        oldest = next(iter(self.unconfirmed), None)
+        return bool(self._box) and not (oldest and (self._refusals.count or oldest.done()))
 
     @property
     def _may_send_now(self) -> bool:
@@ -108,8 +111,10 @@ class Courier(ABC):
             self._claim(self._box.sender)
             await granted
             self._claim = None
-        # Other places' turns and a slow server both show in the wait, and the next will be like it.
-        waited = time.monotonic() - asked_at
+        # Other places' turns and a slow server show in every wait, so the next will be like these.
+        # One long wait alone may be a stall, which is no reason to break the order of play.
+        before, self._last_wait = self._last_wait, time.monotonic() - asked_at
+        waited = min(before, self._last_wait)
         if scarce and (since := self._box.packable_since):
             await asyncio.sleep(min(pacer.linger, since + pacer.linger - time.time()))
         if waited > TELLING_WAIT_SECONDS:
@@ -122,9 +127,9 @@ class Courier(ABC):
         if (bundle := self._next_bundle(network, network.medium(to, private), pace)) is None:
             network.pacer.give_back()
             return
-        self.unconfirmed += 1
         sent = network.pacer.note_sent(bundle.text)
         answer = network.adapter.send(bundle.addressed(to, private))
+        self.unconfirmed[answer] = None
         answer.add_done_callback(partial(self._on_receipt, network, bundle, sent, retrying))
 
     def _next_bundle(self, network: Network, medium: Medium, pace: Pace) -> Bundle | None:
@@ -147,7 +152,7 @@ class Courier(ABC):
         retrying: bool,
         answer: asyncio.Future[Receipt],
     ) -> None:
-        self.unconfirmed -= 1
+        del self.unconfirmed[answer]
         receipt = Lost() if answer.cancelled() else answer.result()
         network.pacer.note_receipt(sent, isinstance(receipt, Taken))
         match receipt:

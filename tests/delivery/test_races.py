@@ -331,6 +331,28 @@ async def test_rooms_that_refuse_the_bot_share_a_small_part_of_the_allowance(ben
     assert len(bench.adapter.sent.all) - start < 25  # With a turn each, it would be over 40.
 
 
+@pytest.mark.parametrize("failure", [Lost(), RetryAfter(0)])
+async def test_a_new_line_does_not_overtake_one_that_has_only_just_failed(bench, failure):
+    receipts = narrow(bench)
+    bench.post(ROOM, "first")
+    await bench.hears("first")
+    bench.post(ROOM, "second")  # This wakes the courier before the failure is passed on to it.
+    receipts[0].set_result(failure)
+    bench.adapter.receipts = None
+    await bench.hears("second")
+    assert bench.sent_to(ROOM) == ["first", "first", "second"]
+
+
+async def test_one_slow_turn_does_not_put_a_backlog_out_of_order(bench):
+    posts = [Message((UserText(f"post {n}"),), Speaker(Name(f"bob{n}"))) for n in range(60)]
+    bench.delivery.post(Letter(None, LetterKind.PROSE, p, time.time(), NET, ROOM) for p in posts)
+    bench.post(ROOM, "result")
+    await bench.hears("post 0")
+    time.sleep(1.5 * couriers.TELLING_WAIT_SECONDS)  # The whole process stalls.
+    await bench.hears("result")
+    assert bench.sent_to(ROOM).index("result") == len(posts)
+
+
 def narrow(bench, bytes_per_second=0.001):
     bench.adapter.window = lambda: Window(1000, 100, bytes_per_second)
     bench.networks[NET] = Network(bench.adapter, 1, 0, "!")
