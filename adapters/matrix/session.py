@@ -7,7 +7,6 @@ With no bookmark, all that the first sync shows is history.
 import asyncio
 from collections.abc import Callable
 from http import HTTPStatus
-from itertools import chain
 from random import randrange
 from time import monotonic
 from typing import NoReturn
@@ -20,7 +19,7 @@ from adapters.matrix.listener import Listener, Received
 from adapters.matrix.room_state import RoomState
 from adapters.matrix.sender import Sender
 from adapters.matrix.tables import Tables
-from adapters.matrix.timeline import new_events
+from adapters.matrix.timeline import new_events, until_removal
 from adapters.troubles import Failure
 
 POLL_MILLISECONDS = 30_000
@@ -94,12 +93,14 @@ class Session:
         await context.encryption.follow(sync)
         news = sync.get("rooms", {})
         joined, changed = news.get("join", {}), {}
-        for id in news.get("leave", {}):
-            rooms.pop(id, None)
+        for id, parts in news.get("leave", {}).items():
+            room = rooms.pop(id, None) or RoomState(id, context.server.user)
+            if self._since and self.tables.name_of(id):  # People spoke before they removed the bot.
+                room.update(_events_in(parts))
+                await self._collect(room, parts.get("timeline", {}), catching_up, received_at)
         for id, parts in joined.items():
             room = rooms.setdefault(id, RoomState(id, context.server.user))
-            events = (parts.get(part, {}).get("events", ()) for part in ("state", "timeline"))
-            changed[id] = room.update(chain.from_iterable(events))
+            changed[id] = room.update(_events_in(parts))
         await self.tables.follow(changed)
         self.chats.follow([rooms[id] for id in joined if changed[id]], news.get("invite", {}))
         for id, parts in joined.items() if self._since else ():
@@ -117,7 +118,15 @@ class Session:
             # People write in a new direct chat without waiting for the bot to join.
             arrival = "join" if table else "invite"
             server = self._context.server
-            for event in await new_events(server, room.id, timeline, self._since, arrival):
+            events = await new_events(server, room.id, timeline, self._since, arrival)
+            is_member = room.id in self._context.rooms
+            for event in events if is_member else until_removal(events, server.user):
                 age = event.get("unsigned", {}).get("age", 0) / 1000
                 late = catching_up or at - age < self._connected_at - 1
                 self._listener.add(Received(room, table, event, late, at))
+
+
+def _events_in(parts: Json) -> list[Json]:
+    return [
+        each for part in ("state", "timeline") for each in parts.get(part, {}).get("events", ())
+    ]

@@ -1,6 +1,9 @@
 """The events of a room that are new to the bot, and meant for it."""
 
-from adapters.matrix.homeserver import Homeserver, Json
+from http import HTTPStatus
+from itertools import dropwhile
+
+from adapters.matrix.homeserver import Declined, Homeserver, Json
 from adapters.matrix.room_state import MEMBER
 
 PAGE_SIZE = 100
@@ -16,18 +19,37 @@ async def new_events(
     earlier = timeline.get("prev_batch") if timeline.get("limited") else None
     while True:
         for event in page:
-            if _is_arrival(event, server.user, arrival):
+            before, after = _memberships(event, server.user)
+            if before != after == arrival:  # A change of name is a membership event too.
                 return newest_first[::-1]
             newest_first.append(event)
         if not earlier:
             return newest_first[::-1]
-        query = {"from": earlier, "to": since, "dir": "b", "limit": PAGE_SIZE}
+        page, earlier = await _page_before(server, room_id, earlier, since)
+
+
+def until_removal(events: list[Json], me: str) -> list[Json]:
+    """Of a room that the bot is no longer in, those from while it still was."""
+    kept = dropwhile(lambda event: _memberships(event, me)[0] != "join", reversed(events))
+    return list(kept)[::-1]
+
+
+async def _page_before(
+    server: Homeserver, room_id: str, token: str, since: str
+) -> tuple[list[Json], str | None]:
+    query = {"from": token, "to": since, "dir": "b", "limit": PAGE_SIZE}
+    try:
         answer = await server.get("rooms", room_id, "messages", **query)
-        page, earlier = answer["chunk"], answer.get("end") if answer.get("end") != earlier else None
+    except Declined as declined:
+        if declined.status == HTTPStatus.FORBIDDEN:  # The bot has been removed.
+            return [], None
+        raise
+    return answer["chunk"], answer.get("end") if answer.get("end") != token else None
 
 
-def _is_arrival(event: Json, me: str, membership: str) -> bool:
-    """A change of name is a membership event too."""
-    before = event.get("unsigned", {}).get("prev_content", {}).get("membership")
-    mine = event["type"] == MEMBER and event.get("state_key") == me
-    return mine and before != event["content"].get("membership") == membership
+def _memberships(event: Json, me: str) -> tuple[str | None, str | None]:
+    """The bot's before and after this event, if the event is about that."""
+    if event["type"] != MEMBER or event.get("state_key") != me:
+        return None, None
+    before = event.get("unsigned", {}).get("prev_content", {})
+    return before.get("membership"), event["content"].get("membership")

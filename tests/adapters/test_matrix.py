@@ -9,7 +9,7 @@ from aiohttp import web
 
 from adapters.base import Outgoing, Taken
 from adapters.events import Cause, Trouble, Unreadable
-from adapters.matrix import listener
+from adapters.matrix import listener, session
 from adapters.matrix.homeserver import Homeserver
 from adapters.matrix.messages import speech_in
 from adapters.matrix.rendering import BUDGET, HTML, SPOILER, content_of
@@ -235,6 +235,27 @@ async def test_a_ban_is_named_and_a_declined_invitation_is_not_repeated(net):
     await ann.act_on(net.room, "ban", net.bot_address)
     await bot.next(Trouble, lambda trouble: trouble.cause is Cause.BANNED)
     assert len(ann.invitations.all) == 1
+
+
+@pytest.mark.parametrize("removal", ["kick", "ban"])
+async def test_what_was_missed_before_a_removal_is_heard_and_nothing_after_it(
+    net, monkeypatch, removal
+):
+    ann = await net.person("ann")
+    bookmarks = await (await start(net)).stop()
+    # So that the sync leaves a gap, which the server will not fill for someone who is only invited.
+    monkeypatch.setitem(session._FILTER["room"], "timeline", {"limit": 4})
+    for number in range(4):
+        await ann.set_state(net.room, "m.room.topic", {"topic": str(number)})
+    await ann.say(net.room, "before")
+    await ann.act_on(net.room, removal, net.bot_address)
+    await ann.say(net.room, "meanwhile")
+    for action in ("unban", "invite") if removal == "ban" else ("invite",):
+        await ann.act_on(net.room, action, net.bot_address)
+    bot = await start(net, bookmarks)
+    ann.say(net.room, "after")
+    await until(lambda: "after" in bot.texts())
+    assert bot.texts() == ["before", "after"] and not bot.all(Unreadable)
 
 
 async def test_an_event_that_cannot_be_read_holds_up_no_other(net, monkeypatch, caplog):
