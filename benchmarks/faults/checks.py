@@ -70,8 +70,8 @@ def messages_recorded_out_of_the_order_sent(evidence):
 def messages_lost(evidence):
     for person, fates in fates_by_person(evidence).items():
         if fates["lost"]:
-            unplayed = _unplayed(evidence, person)
-            yield from [f"one of {person}'s {' '.join(unplayed)}"] * fates["lost"]
+            suspects = (w for w in _unplayed(evidence, person) if w not in evidence.beyond_reach)
+            yield from [f"one of {person}'s {' '.join(suspects)}"] * fates["lost"]
 
 
 def refusals_never_heard(evidence):

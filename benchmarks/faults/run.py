@@ -93,6 +93,8 @@ class Run(AsyncExitStack):
         for kind in self.kinds:
             await kind.take_seats(link[0])
         await self._roll_call("prose")
+        for kind in self.kinds:
+            self.talk.say(kind, kind.seated[-1], "whisper", gm)
         await self._roll_call("secret")  # So that the bot knows everyone's private chat.
 
     async def _roll_call(self, sort, seconds=None):

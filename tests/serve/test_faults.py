@@ -98,7 +98,7 @@ async def test_faults_break_no_promise_and_each_check_can_fail(tmp_path):
     evidence = await command.play(run, ROUNDS, seconds=300)
     assert {name: cases for name, cases in checks.compare(evidence).items() if cases} == {}
     counts = figures.count(evidence, run.struck)
-    assert all(counts["messages played", kind.name] >= 10 for kind in run.kinds)
+    assert all(counts["lines heard", kind.name] >= 100 for kind in run.kinds)
     assert evidence.log.count("stopped answering") == 2
     for check in checks.CHECKS:
         for number, forge in enumerate(FORGERIES[check]):
