@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from adapters.messages import Phrase
+from adapters.messages import Name, Phrase
 from relay.commands.context import Context
 from relay.game.models import PLAYING, AnyCharacter, Fate
 from relay.people.nicks import nick_key
@@ -84,7 +84,7 @@ def controlled(ctx: Context, name: str) -> AnyCharacter:
     character = ctx.view.find(name)
     if not controls(ctx, character):
         player = "the GM" if character.player is None else ctx.name_of(character.player)
-        raise Refusal(lost_key(ctx) or f"{character.name} is played by {player}, not by you.")
+        raise Refusal(lost_key(ctx) or phrase("{} is played by {}, not by you.", character, player))
     return character
 
 
@@ -107,11 +107,11 @@ def credited(ctx: Context, character: AnyCharacter) -> Phrase:
     return (character.mention(),) if own else phrase("{} (by {})", character, ctx.name)
 
 
-def lost_key(ctx: Context) -> str:
+def lost_key(ctx: Context) -> Phrase:
     """For someone with the nick of a player whom they have not proved to be."""
     game, nick = ctx.game, nick_key(ctx.incoming.sender.nick)
     if game.has_stake(ctx.me):
-        return ""
+        return ()
     stakes = {c.player: f"plays {c.name}" for c in game.cast.of_players() if c.player is not None}
     for number, stake in (stakes | dict.fromkeys(game.gms, "runs this game")).items():
         if nick_key((member := game.member(number)).nick) == nick:
@@ -120,8 +120,11 @@ def lost_key(ctx: Context) -> str:
                 if number in game.gms
                 else "the GM can !give it back"
             )
-            return (
-                f"I cannot tell that you are the {member.nick} who {stake}. If you are, log in to "
-                f"your account or send me !login and your key in private; failing that, {helper}."
+            return phrase(
+                "I cannot tell that you are the {} who {}. If you are, log in to your account or "
+                "send me !login and your key in private; failing that, {}.",
+                Name(member.nick),
+                stake,
+                helper,
             )
-    return ""
+    return ()

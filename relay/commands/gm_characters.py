@@ -75,7 +75,7 @@ def give(ctx: Context, character: Living, player: Annotated[Attendee, NextPlayer
     GMs' notes on it."""
     member = attendance.enrolled(ctx.world, ctx.game, player)
     if character.player == member.number:
-        raise Refusal(f"{ctx.name_of(member.number)} already plays {character.name}.")
+        raise Refusal("{} already plays {}.", ctx.name_of(member.number), character)
     given = ctx.game.cast.save(character, player=member.number)
     if character.player is not None:
         attendance.pass_nick_on(ctx.world, ctx.game, character.player)

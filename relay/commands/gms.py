@@ -35,7 +35,7 @@ def add_gm(ctx: Context, person: Person) -> None:
     here = ctx.game
     member = attendance.enrolled(ctx.world, here, person)
     if member.number in here.gms:
-        raise Refusal(f"{ctx.name_of(member.number)} is a GM already.")
+        raise Refusal("{} is a GM already.", ctx.name_of(member.number))
     here.state.put(GMS, (*here.gms, member.number))
     ctx.record(phrase("{} makes {} a GM.", ctx.name, ctx.name_of(member.number)))
     offer_key(ctx, member)

@@ -56,7 +56,7 @@ def next_step(ctx: Context) -> Wording:
         return f"{lead} You are the GM. {_for_gm(ctx)}"
     if not (own := game.cast.played_by(member.number) if member else []):
         start = f"Make your character {actors.like_this(ctx)}"
-        return f"{lead} {actors.lost_key(ctx) or start}"
+        return phrase("{} {}", lead, actors.lost_key(ctx) or start)
     character = actors.default(ctx) or own[0]
     if due := game.system.sheets.pending(game.situation, character):
         return f"{lead} {due.what} !status shows what comes next."

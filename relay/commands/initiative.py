@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Annotated
 
+from adapters.messages import Name
 from relay.commands import actors
 from relay.commands.arguments.numbers import Amount, amount_of, named_numbers
 from relay.commands.arguments.text import Words
@@ -15,7 +16,7 @@ from relay.game.waits import character_in_turn, holders_of_turn, prompts, turn_w
 from relay.parsing.names import matches, new_name, pick, require_commas, require_no_number
 from relay.parsing.text import fold, loose
 from relay.refusal import Misuse, Refusal
-from relay.wording import Wording, echo, joined, listing, phrase
+from relay.wording import Wording, echo, joined, mentions, phrase
 from storage import record
 
 MOST_PLACES = 50
@@ -29,8 +30,7 @@ class Scores(Argument[Scored]):
     harmless = True
 
     def parse(self, ctx: Context, text: str) -> Scored:
-        order = ctx.game.state.get(TURN_ORDER)
-        placed = {fold(name) for name, _ in (order.places if order else ())}
+        placed = set(map(fold, _places(ctx)))
         typed = named_numbers(
             text,
             numbered=True,
@@ -44,13 +44,13 @@ class Scores(Argument[Scored]):
     def _name(self, ctx: Context, name: str) -> str:
         if not ctx.is_gm:
             return _own_name(ctx, name)
-        game, order = ctx.game, ctx.game.state.get(TURN_ORDER)
+        game = ctx.game
         if character := game.cast.named(name):
             return character.name
         if attendance.has_namesake(ctx.world, game, name):
             member = attendance.enrolled(ctx.world, game, attendance.find(ctx.world, game, name))
             return attendance.lasting_name(game, member)
-        known = [*dict(order.places if order else ()), *game.cast.matching(name)]
+        known = [*_places(ctx), *game.cast.matching(name)]
         if same := [each for each in matches(name, known) if loose(each) == loose(name)]:
             return same[0]
         verb, *rest = name.split()
@@ -77,10 +77,12 @@ def add(ctx: Context, scores: Annotated[Scored, Scores("NAME N")]) -> None:
     """Adds to the turn order. A player may add only their own character."""
     order = ctx.game.state.get(TURN_ORDER)
     for name, _ in scores:
-        if order and name in dict(order.places):
+        if name in _places(ctx):
             raise Refusal(
-                f"{name} has a place already. To change it, a GM types !init move {name} N; "
-                "for a new order, !init end first."
+                "{} has a place already. To change it, a GM types !init move {} N; "
+                "for a new order, !init end first.",
+                Name(name),
+                Name(name),
             )
     # Players roll one by one, so until the first turn has passed, the highest so far has it.
     unbegun = order is not None and (order.round, order.turn) == (1, order.places[0][0])
@@ -116,14 +118,15 @@ def next_turn(ctx: Context) -> None:
     """Passes the turn on. A GM may, and so may whoever has it."""
     order = _current(ctx)
     if not ctx.is_gm and ctx.me.number not in holders_of_turn(ctx.game, order.turn):
-        raise Refusal(f"It is {order.turn}'s turn. Only their player or a GM can pass it on.")
-    _save(ctx, _passed(order), f"{order.turn} is done.")
+        raise Refusal(
+            "It is {}'s turn. Only their player or a GM can pass it on.", Name(order.turn)
+        )
+    _save(ctx, _passed(order), phrase("{} is done.", Name(order.turn)))
 
 
 def places_of(ctx: Context, character: AnyCharacter) -> list[str]:
     """The names in the turn order that stand for it."""
-    order = ctx.game.state.get(TURN_ORDER)
-    meant = {name: character_in_turn(ctx.game, name) for name, _ in (order.places if order else ())}
+    meant = {name: character_in_turn(ctx.game, name) for name in _places(ctx)}
     return [name for name, each in meant.items() if each and each.id == character.id]
 
 
@@ -136,12 +139,13 @@ def remove(ctx: Context, names: list[str]) -> tuple[Wording, Wording]:
         return "The turn order ends.", ""
     while order.turn in names:
         order = _passed(order)
-    return _put(ctx, replace(order, places=places), f"{listing(names)} leaves the turn order.")
+    text = phrase("{} leaves the turn order.", mentions(map(Name, names)))
+    return _put(ctx, replace(order, places=places), text)
 
 
 def _place(ctx: Context, scores: Scored, *, from_top: bool) -> None:
     order, given = ctx.game.state.get(TURN_ORDER), dict(scores)
-    others = [place for place in (order.places if order else ()) if place[0] not in given]
+    others = [place for place in _places(ctx).items() if place[0] not in given]
     places = _ordered((*others, *((name, score.number) for name, score in scores)))
     order = (
         replace(order, places=places) if order and not from_top else TurnOrder(places, places[0][0])
@@ -155,6 +159,11 @@ def _own_name(ctx: Context, typed: str) -> str:
         only_own = "Only a GM can add that. A player may add their own character, by its name."
         raise Refusal(actors.lost_key(ctx) or only_own)
     return actors.living(character).name
+
+
+def _places(ctx: Context) -> dict[str, int | float]:
+    order = ctx.game.state.get(TURN_ORDER)
+    return dict(order.places) if order else {}
 
 
 def _current(ctx: Context) -> TurnOrder:
@@ -182,12 +191,12 @@ def _passed(order: TurnOrder) -> TurnOrder:
 def _listed(places: Places, scores: Scored = ()) -> Wording:
     rolled = {name: score.rolled for name, score in scores}
     return joined(
-        ", ", (phrase("{} {}{}", n, str(score), rolled.get(n, ())) for n, score in places)
+        ", ", (phrase("{} {}{}", Name(n), str(score), rolled.get(n, ())) for n, score in places)
     )
 
 
-def _whose_turn(order: TurnOrder) -> str:
-    return f"Round {order.round}: it is {order.turn}'s turn."
+def _whose_turn(order: TurnOrder) -> Wording:
+    return phrase("Round {}: it is {}'s turn.", order.round, Name(order.turn))
 
 
 def _put(ctx: Context, order: TurnOrder, text: Wording) -> tuple[Wording, Wording]:

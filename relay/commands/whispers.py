@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from adapters.messages import Manner, Message, Speaker
+from adapters.messages import Manner, Message, Name, Speaker
 from relay.commands.arguments.people import Recipients
 from relay.commands.arguments.text import Speech
 from relay.commands.context import Context
@@ -50,8 +50,8 @@ def _send(ctx: Context, target: Attendee, said: Message) -> Wording:
     """Returns how to tell the sender who got it."""
     member = target.member
     if member is None or not member.took_part or (player_id := member.player_id) is None:
-        raise Refusal(f"{target.nick} has not taken part here, so I will not write to them.")
-    _require_reachable(ctx, player_id, target.nick)
+        raise Refusal("{} has not taken part here, so I will not write to them.", Name(target.nick))
+    _require_reachable(ctx, player_id, Name(target.nick))
     via = target.person.proofs[0] if target.person else member.seat
     ctx.replies.to_player(
         player_id, LetterKind.WHISPER, ctx.replies.naming_game(said, ctx.game, player_id), via
@@ -76,12 +76,12 @@ def _which_game(ctx: Context, player_id: int) -> str:
     return f" [{ctx.game.name}]" if ctx.world.is_one_of_several(ctx.game, player_id) else ""
 
 
-def _require_reachable(ctx: Context, player_id: int, nick: str) -> None:
+def _require_reachable(ctx: Context, player_id: int, nick: Name) -> None:
     if not identity.can_return(ctx.db, player_id):
-        raise Refusal(f"{nick} was a guest and has gone, so I would not know them again.")
+        raise Refusal("{} was a guest and has gone, so I would not know them again.", nick)
     if browsers.sessions_of(ctx.db, player_id):  # It reaches them there, whatever waits in chat.
         return
     letters = outbox.waiting_for(ctx.db, player_id, LetterKind.WHISPER)
     waiting = sum(letter.message.speaker is not None for letter in letters)
     if waiting >= MOST_WHISPERS_WAITING:
-        raise Refusal(f"{waiting} whispers already wait for {nick}, which is the limit.")
+        raise Refusal("{} whispers already wait for {}, which is the limit.", waiting, nick)

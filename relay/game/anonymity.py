@@ -1,9 +1,9 @@
 """Taking one member's name and words out of a game, and leaving their results.
 
 Their prose goes as if retracted, and so do their comments. A `Name` span says whom it names, so
-those are all found. A nick can also stand in the bot's own wording: in the turn order, and anywhere
-in an entry from format 0001. It is replaced there only in entries that concern the member, since a
-nick can be any word. What other people wrote is theirs, and is left alone.
+those are all found. In text from format 0001 a nick is a plain word, and it can be any word, so it
+is looked for only in the entries that concern the member, and in letters that old. What other
+people wrote is theirs, and is left alone.
 """
 
 import json
@@ -13,7 +13,7 @@ from dataclasses import replace
 from typing import Any
 
 from adapters import messages
-from adapters.messages import Comment, Dice, Name, Phrase, RollOff, Span, Speaker, UserText
+from adapters.messages import NEWLINE, Comment, Dice, Name, Phrase, RollOff, Span, Speaker, UserText
 from relay.game.attendance import by_lasting_name
 from relay.game.game import Game
 from relay.game.models import GMS, TURN_ORDER
@@ -34,6 +34,7 @@ class Anonymiser:
         self._lines = {line.seq: line for line in erasure.lines_naming(game.db, member)}
         own = [line for line in self._lines.values() if line.member == member.number]
         self._own = {line.seq for line in own}
+        self._concerned: set[str] = set()  # The ids of entries' messages, which letters share.
         self._comments = {
             span
             for line in own
@@ -41,12 +42,12 @@ class Anonymiser:
             if isinstance(span, Comment)
         }
         labels = (member.nick, *erasure.nicks_of(game.db, member), *(line.author for line in own))
-        self._nicks = {re.split("[@~]", label)[0] for label in labels}
-        self._label = self._pattern(self._nicks)
+        nicks = {re.split("[@~]", label)[0] for label in labels}
+        self._label = self._pattern(nicks)
         # A number in a sentence is no nick, and a character keeps its name.
         self._in_wording = self._pattern(
             nick
-            for nick in self._nicks
+            for nick in nicks
             if any(map(str.isalpha, nick)) and not (game.played and game.cast.named(nick))
         )
 
@@ -71,16 +72,24 @@ class Anonymiser:
 
     def letter(self, stored: str) -> str | None:
         """A message outside the record, as it may be kept. None if it has their own words."""
-        if not any(_dumps(nick)[1:-1].lower() in stored.lower() for nick in self._nicks):
-            return stored
         said = messages.load(stored)
         speakers = (each for each in (said.speaker, *said.spans) if isinstance(each, Speaker))
         if any(self._is_called(speaker.name) for speaker in speakers):
             return None
         if said.speaker:
             return stored
-        spans = self._spans(said.spans, self._is_called, concerned=True)
-        return messages.dump(replace(said, spans=spans))
+        typed = [span for span in said.spans if isinstance(span, UserText)]
+        if len(typed) + said.spans.count(NEWLINE) == len(said.spans):  # From format 0001.
+            spans: Phrase = tuple(
+                UserText(self._in_wording.sub(NOBODY, s.text)) if isinstance(s, UserText) else s
+                for s in said.spans
+            )
+        else:
+            concerned = not said.entry or said.id in self._concerned
+            spans = self._spans(said.spans, self._is_called, concerned, words_too=False)
+            if typed and spans != said.spans:  # A citation has them again, in its BBCode.
+                return None
+        return stored if spans == said.spans else messages.dump(replace(said, spans=spans))
 
     def _line(self, line: Line, concerned: bool) -> Line:
         if line.seq in self._own:
@@ -88,24 +97,30 @@ class Anonymiser:
         if line.kind == LineKind.PROSE:
             return line._replace(message="", source=None) if line.seq in self._own else line
         said, facts = message_of(line), facts_of(line)
-        spans = self._spans(said.spans, lambda name: name.member == self._member.number, concerned)
+        if concerned:
+            self._concerned.add(said.id)
+        number = self._member.number
+        spans = self._spans(said.spans, lambda n: n.member == number, concerned, concerned)
         if isinstance(turn := facts.get("turn"), str):
             line = line._replace(facts=_dumps(facts | {"turn": self._place(turn)}))
         return line._replace(message=messages.dump(replace(said, spans=spans)))
 
-    def _spans(self, spans: Phrase, is_theirs: Callable[[Name], bool], concerned: bool) -> Phrase:
+    def _spans(
+        self, spans: Phrase, is_theirs: Callable[[Name], bool], concerned: bool, words_too: bool
+    ) -> Phrase:
         def each(spans: Phrase) -> Phrase:
             comments = self._comments if concerned else ()
             return tuple(one(s) for s in spans if not (isinstance(s, Comment) and s in comments))
 
         def one(span: Span) -> Span:
             match span:
+                case Name(member=None, character=None):  # As in the turn order.
+                    if concerned and self._in_wording.fullmatch(span.text):
+                        return Name(NOBODY)
                 case Name() if is_theirs(span):
                     return Name(NOBODY, span.member)
-                case str() if concerned:
+                case str() if words_too:
                     return self._in_wording.sub(NOBODY, span)
-                case UserText():  # As in a citation, or a letter from format 0001.
-                    return UserText(self._in_wording.sub(NOBODY, span.text))
                 case Dice():
                     return replace(span, spans=each(span.spans))
                 case RollOff():

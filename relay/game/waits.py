@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
 
-from adapters.messages import Choice, Invocation, Phrase
+from adapters.messages import Choice, Invocation, Name, Phrase
 from relay.game.attendance import by_lasting_name, name_of
 from relay.game.game import Game
 from relay.game.models import ASKED, TURN_ORDER, AnyCharacter, Ask, Contest, Fate
@@ -181,7 +181,7 @@ def turn_waits(game: Game) -> Iterator[Wait]:
         posted = began is not None and any(has_posted(game, each, began) for each in holders)
         yield Wait(
             f"turn {order.round} {order.turn}",
-            phrase("It is {}'s turn, in round {}.", order.turn, order.round),
+            phrase("It is {}'s turn, in round {}.", Name(order.turn), order.round),
             holders,
             "!next when it is done.",
             remind=not posted,

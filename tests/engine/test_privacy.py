@@ -86,3 +86,25 @@ def test_a_tables_macro_may_act_as_a_character_and_ones_own_may_do_anything(hall
     gm.says("!macro table atk = as Vex: check parkour\n!macro table mine = as Vex: whoami")
     ada.writes("!macro mine = whoami")
     assert ada.says("!atk").ok and ada.says("!mine").ok
+
+
+@pytest.mark.parametrize("nick", ["the", "guard", "turn"])
+def test_a_nick_that_is_a_word_changes_no_letter_about_others(hall, gm, ada, nick):
+    leaver = hall.person(nick)
+    leaver.says("!roll d6 # go")
+    (start,) = hall.db.driver.execute("SELECT max(id) FROM outbox").fetchone()
+    ada.says("I slip past the guard.\n!roll d8 # go\n!note Vex: the guard's key")
+    gm.says("!clock Change of guard 0/4\n!init Vex 3, Guard 2 = 1\n!cite 4")
+    ada.writes("!recap 2\n!status\n!help\n!find slip")
+    waiting = f"SELECT id, message FROM outbox WHERE id > {start}"
+    before = hall.db.driver.execute(waiting).fetchall()
+    assert leaver.says(FORGET).ok
+    assert hall.db.driver.execute(waiting).fetchall()[: len(before)] == before
+
+
+def test_answers_that_name_a_player_lose_the_name(hall, gm, ada):
+    cy = hall.person("zqcy")
+    cy.says("!new Moth: Grit, Wits, Luck\n!check grit # zqcomment")
+    gm.writes("!init zqcy 3\n!init zqcy 4\n!give Moth: zqcy")
+    ada.writes("!init\n!next\n!status\n!as Moth: roll d6\n!recap 9\n!cite 2\n!party")
+    assert cy.says(FORGET).ok and not hall.holds("zq")
