@@ -13,7 +13,18 @@ from dataclasses import replace
 from typing import Any
 
 from adapters import messages
-from adapters.messages import NEWLINE, Comment, Dice, Name, Phrase, RollOff, Span, Speaker, UserText
+from adapters.messages import (
+    NEWLINE,
+    Choice,
+    Comment,
+    Dice,
+    Name,
+    Phrase,
+    RollOff,
+    Span,
+    Speaker,
+    UserText,
+)
 from relay.game.attendance import by_lasting_name
 from relay.game.game import Game
 from relay.game.models import GMS, TURN_ORDER
@@ -109,8 +120,7 @@ class Anonymiser:
         self, spans: Phrase, is_theirs: Callable[[Name], bool], concerned: bool, words_too: bool
     ) -> Phrase:
         def each(spans: Phrase) -> Phrase:
-            comments = self._comments if concerned else ()
-            return tuple(one(s) for s in spans if not (isinstance(s, Comment) and s in comments))
+            return tuple(one(span) for span in spans if not (concerned and self._goes(span)))
 
         def one(span: Span) -> Span:
             match span:
@@ -128,6 +138,12 @@ class Anonymiser:
             return span
 
         return each(spans)
+
+    def _goes(self, span: Span) -> bool:
+        """Their comments, and the button for a turn that has their nick in its wait's key."""
+        if isinstance(span, Choice) and span.invocation.command == "next":
+            return bool(self._in_wording.fullmatch((span.invocation.wait or "").split(" ", 2)[-1]))
+        return isinstance(span, Comment) and span in self._comments
 
     def _is_called(self, name: Name) -> bool:
         """A letter does not say which game its numbers belong to."""
