@@ -4,13 +4,11 @@ import random
 import re
 import tempfile
 from collections import Counter
+from contextlib import closing
 from itertools import count
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, Phase, note, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from tests.support.table import Table, said
 
@@ -71,112 +69,104 @@ def choices(*blocks):
     return re.split(r"\s*[|\n]\s*", "|".join(block.strip() for block in blocks))
 
 
-def machine(system, seen):
-    class RandomPlay(RuleBasedStateMachine):
-        def __init__(self):
-            super().__init__()
-            self.folder = tempfile.TemporaryDirectory()
-            self.table = Table(Path(self.folder.name, "table.db"))
-            self.dice = random.Random(7).choice
-            self.prepare()
-            self.table.play(f"<mara> !game new Test {system}\n<cy> Hello.{OPENINGS[system]}")
-            self.audiences = {}
-            self.serials = count()
+class RandomPlay:
+    def __init__(self, system, seen):
+        self.system, self.seen = system, seen
+        self.folder = tempfile.TemporaryDirectory()
+        self.table = Table(Path(self.folder.name, "table.db"))
+        self.dice = random.Random(7).choice
+        self.prepare()
+        self.table.play(f"<mara> !game new Test {system}\n<cy> Hello.{OPENINGS[system]}")
+        self.audiences = {}
+        self.serials = count()
 
-        def teardown(self):
-            self.table.db.close()
-            self.folder.cleanup()
+    def close(self):
+        self.table.db.close()
+        self.folder.cleanup()
 
-        def prepare(self):
-            world = self.table.practice.world
-            world.dice = world.chance = self.dice
-            world.commands_per_minute = 10**9
+    def prepare(self):
+        world = self.table.practice.world
+        world.dice = world.chance = self.dice
+        world.commands_per_minute = 10**9
 
-        def enter(self, line):
-            before = self.table.state(), self.table.lines()
-            note(line)
-            answer = self.table.enter(line)
-            assert "went wrong on my side" not in said(answer), line
-            if not answer.ok:
-                assert answer.replies and not answer.dice, line
-                assert (self.table.state(), self.table.lines()) == before, line
-            for reply in answer.replies:
-                for secret in re.findall(r"hush\d+", reply.text):
-                    assert reply.to in self.audiences[secret], (line, reply)
-                    seen["secrets told"] += 1
-            seen["accepted" if answer.ok else "refused"] += 1
-            return answer
+    def enter(self, line):
+        before = self.table.state(), self.table.lines()
+        print(line)  # A failure shows the game as it was typed.
+        answer = self.table.enter(line)
+        assert "went wrong on my side" not in said(answer), line
+        if not answer.ok:
+            assert answer.replies and not answer.dice, line
+            assert (self.table.state(), self.table.lines()) == before, line
+        for reply in answer.replies:
+            for secret in re.findall(r"hush\d+", reply.text):
+                assert reply.to in self.audiences[secret], (line, reply)
+                self.seen["secrets told"] += 1
+        self.seen["accepted" if answer.ok else "refused"] += 1
+        return answer
 
-        def fill(self, template, nick, pick, secret=""):
-            values = {
-                "own": CHARACTERS[nick],
-                "name": pick.choice(list(CHARACTERS.values())),
-                "nick": pick.choice(PLAYERS),
-                "skill": pick.choice(["stealth", "singing", "charm"]),
-                "n": pick.randint(1, 12),
-            }
-            where = " pm" if pick.random() < 0.2 else ""
-            return f"<{nick}{where}> {template.format(**values, secret=secret)}", values
+    def fill(self, template, nick, pick, secret=""):
+        values = {
+            "own": CHARACTERS[nick],
+            "name": pick.choice(list(CHARACTERS.values())),
+            "nick": pick.choice(PLAYERS),
+            "skill": pick.choice(["stealth", "singing", "charm"]),
+            "n": pick.randint(1, 12),
+        }
+        where = " pm" if pick.random() < 0.2 else ""
+        return f"<{nick}{where}> {template.format(**values, secret=secret)}", values
 
-        @rule(seed=st.integers(0, 2**32), then_undo=st.booleans())
-        def type_commands(self, seed, then_undo):
-            pick = random.Random(seed)
-            for _ in range(4):
-                template = pick.choice(choices(ANYONES, GMS, OWN[system]))
-                nick = pick.choice((GM, *PLAYERS))
-                before, entries = self.table.state(), len(self.table.lines())
-                answer = self.enter(self.fill(template, nick, pick)[0])
-                if template in choices(GMS) and nick != GM and not template.startswith("!as"):
-                    assert not answer.ok, template
-                assert "number" in answer.facts or self.table.state() == before, template
-                if then_undo and "number" in answer.facts:
-                    break
-            if then_undo and "number" in answer.facts and not template.startswith("!undo"):
-                for _ in range(len(self.table.lines()) - entries):  # A hidden death makes two.
-                    assert self.enter("<mara> !undo").ok
-                assert self.table.state() == before, template
-                seen["undone"] += 1
+    def type_commands(self, pick):
+        then_undo = pick.random() < 0.5
+        for _ in range(4):
+            template = pick.choice(choices(ANYONES, GMS, OWN[self.system]))
+            nick = pick.choice((GM, *PLAYERS))
+            before, entries = self.table.state(), len(self.table.lines())
+            answer = self.enter(self.fill(template, nick, pick)[0])
+            if template in choices(GMS) and nick != GM and not template.startswith("!as"):
+                assert not answer.ok, template
+            assert "number" in answer.facts or self.table.state() == before, template
+            if then_undo and "number" in answer.facts:
+                break
+        if then_undo and "number" in answer.facts and not template.startswith("!undo"):
+            for _ in range(len(self.table.lines()) - entries):  # A hidden death makes two.
+                assert self.enter("<mara> !undo").ok
+            assert self.table.state() == before, template
+            self.seen["undone"] += 1
 
-        @rule(seed=st.integers(0, 2**32), nick=st.sampled_from(PLAYERS))
-        def tell_a_secret(self, seed, nick):
-            pick, secret = random.Random(seed), f"hush{next(self.serials)}"
-            template = pick.choice(choices(SECRETS))
-            guard = self.table.practice.world.game_at(("console", "table")).cast.named("Guard")
-            if "Guard" in template and not (guard and guard.npc):
-                return  # It has been renamed or given away, so that would be no secret.
-            line, values = self.fill(template, nick, pick, secret)
-            self.audiences[secret] = {nick, values["nick"] if "{nick}" in template else GM}
-            self.enter(line)
-            if template.startswith("!note"):
-                self.enter("<mara> !note Guard: -hush")  # Or a later !give would publish it.
+    def tell_a_secret(self, pick):
+        nick, secret = pick.choice(PLAYERS), f"hush{next(self.serials)}"
+        template = pick.choice(choices(SECRETS))
+        guard = self.table.practice.world.game_at(("console", "table")).cast.named("Guard")
+        if "Guard" in template and not (guard and guard.npc):
+            return  # It has been renamed or given away, so that would be no secret.
+        line, values = self.fill(template, nick, pick, secret)
+        self.audiences[secret] = {nick, values["nick"] if "{nick}" in template else GM}
+        self.enter(line)
+        if template.startswith("!note"):
+            self.enter("<mara> !note Guard: -hush")  # Or a later !give would publish it.
 
-        @rule(hours=st.integers(0, 30))
-        def restart_later(self, hours):
-            before = self.table.state()
-            self.table.restart()
-            self.prepare()
-            self.enter(f"/wait {hours}h")
-            assert self.table.state() == before
+    def restart_later(self, pick):
+        before = self.table.state()
+        self.table.restart()
+        self.prepare()
+        self.enter(f"/wait {pick.randint(0, 30)}h")
+        assert self.table.state() == before
 
-        @invariant()
-        def numbers_have_no_gaps(self):
-            for hidden in (False, True):
-                sql = "SELECT number FROM lines WHERE number AND hidden = ? ORDER BY seq"
-                numbers = [number for (number,) in self.table.query(sql, hidden)]
-                assert numbers == list(range(1, len(numbers) + 1))
-
-    return RandomPlay
+    def require_no_gaps_in_numbers(self):
+        for hidden in (False, True):
+            sql = "SELECT number FROM lines WHERE number AND hidden = ? ORDER BY seq"
+            numbers = [number for (number,) in self.table.query(sql, hidden)]
+            assert numbers == list(range(1, len(numbers) + 1))
 
 
 @pytest.mark.parametrize("system", OPENINGS)
 def test_random_play(system):
     seen = Counter()
-    # Shrinking a whole game takes minutes; a failure prints the game as it was typed.
-    brief = settings(
-        max_examples=20,
-        stateful_step_count=80,
-        phases=[Phase.generate],
-        suppress_health_check=list(HealthCheck),
-    )
-    run_state_machine_as_test(machine(system, seen), settings=brief)
+    for seed in range(12):
+        pick = random.Random(seed)
+        with closing(RandomPlay(system, seen)) as game:
+            steps = [game.type_commands] * 4 + [game.tell_a_secret] * 2 + [game.restart_later]
+            for step in pick.choices(steps, k=70):
+                step(pick)
+                game.require_no_gaps_in_numbers()
     assert min(seen[what] for what in ("accepted", "refused", "undone", "secrets told")) > 20, seen
