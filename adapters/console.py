@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from adapters.events import Event, Incoming, Person, ProofKind, Roster
 
@@ -14,6 +15,7 @@ class Console:
     def __init__(self, names: Iterable[str] = ()) -> None:
         self._people = {name.casefold(): _person(name) for name in names}
         self.speaker = "you"
+        self.your_nick = "you"  # What the table calls that first speaker.
         self.private = False
 
     def hear(self, line: str) -> list[Event]:
@@ -21,7 +23,10 @@ class Console:
         by whoever spoke last."""
         if named := _SPEAKER.fullmatch(line):
             self.speaker, self.private, line = named[1], bool(named[2]), named[3]
-        sender = self._people[self.speaker.casefold()] = _person(self.speaker)
+        sender = _person(self.speaker)
+        if self.speaker == "you":
+            sender = replace(sender, nick=self.your_nick)
+        self._people[self.speaker.casefold()] = sender
         action = line.startswith("/me ")
         room = None if self.private else ROOM
         return [

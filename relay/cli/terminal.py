@@ -30,6 +30,7 @@ def converse(practice: Practice) -> None:
     from rich.console import Console
     from rich.text import Text
 
+    practice.console.your_nick = "Player"  # Or replies would read "you opens a game".
     screen = Console(soft_wrap=not sys.stdout.isatty())
     screen.print(Text(GREETING))
     if sys.stdin.isatty():

@@ -27,6 +27,13 @@ def test_every_line_gets_one_line_of_json(tmp_path):
     }
 
 
+def test_the_first_speaker_is_one_player_for_people_and_for_programs(tmp_path):
+    shown = play(tmp_path, b"!game new Tales free\n!new Vex\n<ann> Hi.\n!whisper Player: psst\n")
+    assert "Player opens Tales" in shown and "(to you) <ann whispers> psst" in shown
+    (reply,) = json.loads(play(tmp_path, b"!whoami\n", "--json"))["replies"]
+    assert reply["to"] == "you" and "Tales (GM, Vex)" in reply["text"]
+
+
 def test_a_refusal_leaves_the_scripted_dice(table):
     table.play("/dice 3 0 4")
     assert not table.enter("!roll d6+d6").ok
