@@ -119,3 +119,13 @@ def test_every_command_and_topic_is_explained(table, system):
 def test_the_example_of_play_is_what_the_bot_says(table, page):
     (play,) = re.findall(r"```text\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
     assert table.replayed(play) == play
+
+
+@pytest.mark.parametrize("system", [None, *CATALOGUE.systems])
+def test_help_for_a_newcomer_is_two_short_lines(table, system):
+    if system:
+        table.play(f"<mara> !game new Test {system}")
+    for who in ("mara", "ann", "cy pm"):
+        lines = said(table.play(f"<{who}> !help")).splitlines()
+        assert len(lines) == 2 and max(map(len, lines)) <= 300, lines
+        assert len(re.findall(r"!\w", lines[1])) <= (15 if who == "mara" else 10), lines
