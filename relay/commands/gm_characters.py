@@ -11,7 +11,7 @@ from relay.commands.checks import end_void_calls
 from relay.commands.context import Context
 from relay.commands.declaring import command
 from relay.commands.keys import offer_key
-from relay.commands.rating import give_starting_meters, rate
+from relay.commands.rating import consequences, give_starting_meters, rate, revise
 from relay.game import attendance, secrecy
 from relay.game.attendance import Attendee
 from relay.game.command import Audience, Feature, Who
@@ -60,12 +60,14 @@ def unset(
     ctx: Context, character: Controlled, skills: Annotated[list[str], Items("SKILL")]
 ) -> None:
     """Removes something from any sheet."""
-    removed = []
+    removed, followed = [], dict[str, bool]()
     for skill in parted_by_and(skills, ctx.game.system.sheets.names(character.sheet)):
         revised = ctx.game.system.sheets.unset(character, skill)
-        character = ctx.game.cast.save(character, sheet=revised.sheet)
+        character, moved = revise(ctx, character, revised.sheet)
         removed.append(revised.text)
-    text = phrase("{} unsets {}'s {}.", ctx.name, character, listing(removed))
+        followed |= moved
+    also = consequences(character, followed)
+    text = phrase("{} unsets {}'s {}{}.", ctx.name, character, listing(removed), also)
     ctx.record(text, prompt=end_void_calls(ctx))
 
 

@@ -1,6 +1,10 @@
-"""Putting typed ratings and meters on a sheet."""
+"""Putting typed ratings and meters on a sheet, and keeping the rules' meters in step with them.
 
-from collections.abc import Sequence
+Where the rules work a meter's ends out from a rating, the ends move by as much as the formula does.
+So whatever was rolled for them, or added since by hand, is kept.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from relay.commands.arguments.meters import Adjustment
@@ -8,11 +12,11 @@ from relay.commands.arguments.numbers import amount_of
 from relay.commands.context import Context
 from relay.commands.meters import adjust
 from relay.game import meters
-from relay.game.models import AnyCharacter
-from relay.parsing.names import require_no_verb
+from relay.game.models import AnyCharacter, Meter
+from relay.parsing.names import require_commas, require_no_verb
 from relay.parsing.text import fold
 from relay.refusal import Refusal
-from relay.wording import Wording, joined, phrase
+from relay.wording import Wording, joined, listing, phrase
 
 
 def rate(ctx: Context, character: AnyCharacter, typed: Sequence[Adjustment]) -> Wording:
@@ -20,8 +24,12 @@ def rate(ctx: Context, character: AnyCharacter, typed: Sequence[Adjustment]) -> 
     sheets, before = ctx.game.system.sheets, character.sheet
     given: dict[str, Wording] = {}
     known = [*sheets.names(before), *(meter.name for meter in character.meters.values())]
+    with_maximum = {fold(each.name) for each in typed if each.maximum}
+    followed: dict[str, bool] = {}
     for each in typed:
         if each.maximum or fold(each.name) in character.meters:
+            if fold(each.name) not in character.meters:
+                require_commas(each.name)
             name, (character, text) = each.name, adjust(ctx, character, each)
         else:
             require_no_verb(each.name, known)
@@ -29,12 +37,44 @@ def rate(ctx: Context, character: AnyCharacter, typed: Sequence[Adjustment]) -> 
             if amount.number not in (allowed := sheets.ratings):
                 raise Refusal(f"A rating is a whole number from {allowed[0]} to {allowed[-1]}.")
             revised = sheets.rate(character.sheet, each.name, int(amount.value), before)
-            character, name = ctx.game.cast.save(character, sheet=revised.sheet), revised.text
+            character, moved = revise(ctx, character, revised.sheet, but_for=with_maximum)
+            name, followed = revised.text, followed | moved
             text = phrase("{} {}{}", name, int(amount.value), amount.rolled)
         if fold(name) in given:
             raise Refusal(f"{name} is named twice. Give it one rating.")
         given[fold(name)] = text
-    return joined(", ", given.values())
+    return phrase("{}{}", joined(", ", given.values()), consequences(character, followed))
+
+
+def revise(
+    ctx: Context, character: AnyCharacter, sheet: object, but_for: Collection[str] = ()
+) -> tuple[AnyCharacter, dict[str, bool]]:
+    """Saves it with a new sheet. Also returns the meters whose formulas that changes, each with
+    whether it could follow."""
+    rules, held, followed = ctx.game.system.sheets, dict(character.meters), {}
+    # If the lowest dice and the highest give the same change, it depends on no roll.
+    trials = [
+        [meters.keyed(rules.meters(each, dice)) for each in (character.sheet, sheet)]
+        for dice in (min, max)
+    ]
+    for key, own in character.meters.items():
+        if key in trials[0][0] and key not in but_for:
+            low, high = (_shifted(own, old[key], new[key]) for old, new in trials)
+            if low != own or high != own:
+                followed[key] = low == high
+                held[key] = low if low == high else own
+    return ctx.game.cast.save(character, sheet=sheet, meters=held), followed
+
+
+def consequences(character: AnyCharacter, followed: Mapping[str, bool]) -> Wording:
+    """To follow the ratings in an entry."""
+    moved = meters.described(character.meters[key] for key in followed if followed[key])
+    stuck = listing(character.meters[key].name for key in followed if not followed[key])
+    return phrase(
+        "{}{}",
+        moved and phrase(", so {}", moved),
+        stuck and f"; {stuck} was rolled, so change its maximum with !meter",
+    )
 
 
 def give_starting_meters(ctx: Context, character: AnyCharacter) -> Wording:
@@ -46,3 +86,14 @@ def give_starting_meters(ctx: Context, character: AnyCharacter) -> Wording:
         held[key] = replace(held[key], full=starting[key].full, empty=starting[key].empty)
     ctx.game.cast.save(character, meters=held)
     return meters.described(each for key, each in starting.items() if key not in character.meters)
+
+
+def _shifted(own: Meter, old: Meter, new: Meter) -> Meter:
+    """It keeps as much of its value as fits. One that starts full, and is, stays full."""
+    low, high = own.minimum + new.minimum - old.minimum, own.maximum + new.maximum - old.maximum
+    low = max(-meters.LARGEST, min(low, meters.LARGEST))
+    high = max(low, min(high, meters.LARGEST))
+    is_full = own.value == own.maximum and all(each.value == each.maximum for each in (old, new))
+    return meters.moved(
+        replace(own, minimum=low, maximum=high), high - own.value if is_full else 0
+    )[0]
