@@ -46,9 +46,12 @@ def make(ctx: Context, name: str, text: str = "", ratings: Sequence[Adjustment] 
         character, sheet=made.sheet, advances=advances, spent=0, call=None, meters={}
     )
     parts = [made.text, rate(ctx, character, ratings), give_starting_meters(ctx, character)]
-    again = phrase("makes {} again as", draft) if draft else "creates"
-    said = joined(": ", [phrase("{} {} {}", ctx.name, again, character), joined("; ", parts)])
-    ctx.record(phrase("{}.", said), hint=coaching(ctx, game.cast[character.id]))
+    deed = phrase("creates {}", character)
+    if draft:
+        renamed = phrase(" as {}", character) if character.name != draft.name else ""
+        deed = phrase("makes {} again{}", draft, renamed)
+    said = joined(": ", [deed, joined("; ", parts)])
+    ctx.record(phrase("{} {}.", ctx.name, said), hint=coaching(ctx, game.cast[character.id]))
 
 
 @command("advance", feature=Feature.ADVANCEMENT)
@@ -74,6 +77,8 @@ def rename(
 ) -> None:
     """Renames a character."""
     renamed = ctx.game.cast.rename(character, require_no_number(name))
+    if renamed.name == character.name:
+        raise Refusal(f"{character.name} has that name already.")
     ctx.record(phrase("{} renames {} to {}.", ctx.name, character, renamed))
 
 

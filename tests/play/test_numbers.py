@@ -31,6 +31,7 @@ UNDER_WAY = """<mara> !draw set Rumours: a, b
 <mara> !init Ann 12, Guard 9
 <mara pm> !secret d6
 <mara pm> !secret d6"""
+METERED = "<ann> !meter HP 9/12"
 # The two of a pair differ in one digit or sign, so no command may take them for the same.
 PAIRS = [
     ("2", "3"),
@@ -132,9 +133,12 @@ def test_no_number_is_dropped_or_made_part_of_a_name(tmp_path, system):
         ("", "<mara> !init end Ann", r"!\w+", "<mara> {}", "Guard's turn"),
         ("", "<mara> !init Imp +2", r"such as (\S+)\.", "<mara> !init Imp {}", "rolled 1d20+2"),
         ("", "<mara> !time +2 d6 minutes", r"Write (\S+)", "<mara> !time {} minutes", "rolled 2d6"),
-        ("<ann> !meter HP 9/12", "<ann> !hp -2 d4", r"Write (\S+)", "<ann> !hp -{}", "rolled 2d4"),
+        (METERED, "<ann> !hp -2 d4", r"Write (\S+)", "<ann> !hp -{}", "rolled 2d4"),
+        (METERED, "<ann> !hp -parkour", r"as in (\S+)\.", "<ann> !hp -{}", "+Parkour("),
+        (METERED, "<ann> !hp -3 fire", r"needs a (#)", "<ann> !hp -3 {} fire", '"fire"'),
         ("", "<mara> !init Imp d20/d4", r"Write (\S+)", "<mara> !init Imp {}", "1d20/(1d4)"),
         ("", "<mara> !init Orc 12 9", r'so, type "(.+?)"', "<mara> !init {}", "Orc 12 9"),
+        ("", "<mara> !init Orc 9 12", r'number: "(.+?)"', "<mara> !init {}", "Guard 9, Orc 9."),
         ("", "<mara> !init Orc 14 9", r'number: "(.+?)"', "<mara> !init {}", "Orc 14, Ann"),
         ("", "<mara> !init Hag at 14", r'not, "(.+?)"', "<mara> !init {}", "Hag 14, Ann"),
         ("", "<mara> !init Wolf -p 14", r'"(\w+) N"', "<mara> !init {} 14", "Wolf 14, Ann"),
@@ -176,5 +180,5 @@ def test_a_hint_for_an_amount_offers_only_one_total(table, slip):
 
 
 def test_a_name_that_is_plainly_numbered_keeps_its_number(table):
-    table.play(f"{SETUP['free']}\n<mara> !init Rat 9 3, Rat 10 2\n<mara> !init Rat 11 1")
-    assert "Rat 11 4, Rat 9 3, Rat 10 2" in said(table.play("<mara> !init move Rat 11 4"))
+    table.play(f"{SETUP['free']}\n<mara> !init Rat 3 5, rat 2 3\n<mara> !init Rat 4 1")
+    assert "Rat 4 6, Rat 3 5, rat 2 3" in said(table.play("<mara> !init move Rat 4 6"))

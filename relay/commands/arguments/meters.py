@@ -1,4 +1,8 @@
-"""A meter's name, and what is to be done to it: `HP 12`, `HP 9/12`, `HP -3` or `HP +d6`."""
+"""A meter's name, and what is to be done to it: `HP 12`, `HP 9/12`, `HP -3` or `HP +d6`.
+
+The name ends at the first number or sign. One that holds a number, such as `Level 2 slots`, is read
+whole if the meter exists, or if a value and a maximum follow it.
+"""
 
 import re
 from collections.abc import Iterable
@@ -9,13 +13,17 @@ from relay.commands import actors
 from relay.commands.arguments.characters import ActorName, before_colon, leading_name
 from relay.commands.context import Context
 from relay.game.command import Argument
-from relay.game.models import AnyCharacter
+from relay.game.models import AnyCharacter, Meter
 from relay.parsing.text import plain, tidy
-from relay.refusal import Misuse
+from relay.parsing.values import has_dice
+from relay.refusal import Misuse, Refusal
+from relay.wording import echo
 
 _START_OF_AMOUNT = re.compile(r"[=+]|(?:^| )(?:[-(0-9]|d[0-9%])|-d?[0-9]", re.IGNORECASE)
 _STRAY_SIGN = re.compile(r"[-+=]$|[-+] ?[-+]")
 _LEVEL = re.compile(r"(-?[0-9,]++) ?/ ?([0-9,]++)")  # `2d6/2` is a division.
+_NAME_AND_LEVEL = re.compile(r"([^=+]{0,80}?\w[^-+*/=: ]*+)[ :=]++([0-9,]++ ?/ ?[0-9,]++)")
+_TWO_NUMBERS = re.compile(r"[0-9]\w*+ .*[0-9]")
 
 
 @dataclass(frozen=True)
@@ -33,11 +41,24 @@ def setting(name: str, number: str) -> Adjustment:
     return Adjustment(name, level[1], maximum=level[2]) if level else Adjustment(name, number)
 
 
-def adjustment_of(text: str) -> Adjustment:
-    if not (start := _START_OF_AMOUNT.search(text)):
+def adjustment_of(text: str, held: Iterable[Meter]) -> Adjustment:
+    if whole := _NAME_AND_LEVEL.fullmatch(text):
+        if (name := tidy(whole[1].removesuffix(" to")))[-1:].isdigit():
+            raise Refusal(
+                "The end of {} would be read as its value. End the name with a word.", echo(name)
+            )
+        return setting(name, whole[2])
+    known = (len(each.name) for each in held if text.lower().startswith(each.name.lower()))
+    if not (start := _START_OF_AMOUNT.search(text, end_of_known := max(known, default=0))):
         return Adjustment(tidy(text))
     name = tidy(text[: start.start()].rstrip(" :").removesuffix(" to"))
     number = text[start.start() :].strip()
+    if not end_of_known and _TWO_NUMBERS.fullmatch(number) and not has_dice(number):
+        raise Refusal(
+            "I cannot tell which number of {} is the value. After the name, give a value and a "
+            "maximum, such as 0/6.",
+            echo(text),
+        )
     if not name or _STRAY_SIGN.match(number):
         raise Misuse("Give a name, and then a number such as 12, 9/12, -3 or +d6.")
     if number[0] in "+-" and not _LEVEL.fullmatch(number):
@@ -49,7 +70,7 @@ class ClockAdjustment(Argument[Adjustment]):
     usage = "CLOCK N/N, +N or -N"
 
     def parse(self, ctx: Context, text: str) -> Adjustment:
-        return adjustment_of(text)
+        return adjustment_of(text, ctx.game.clocks.values())
 
     def changes(self, text: str) -> bool:
         return _START_OF_AMOUNT.search(plain(text)) is not None
@@ -59,12 +80,15 @@ class MeterAdjustment(ClockAdjustment):
     usage = "METER N, N/N, +N or -N"
     confidential = True
 
+    def parse(self, ctx: Context, text: str) -> Adjustment:
+        return adjustment_of(text, ctx.subject.meters.values() if ctx.subject else ())
+
     def resembles(self, text: str) -> bool:
         """As `Ogre: HP 59` does."""
         return self.changes(plain(text).partition(":")[2])
 
     def completions(self, ctx: Context) -> Iterable[str]:
-        character = ctx.acting or actors.default(ctx)
+        character = actors.meant(ctx)
         return (meter.name for meter in character.meters.values()) if character else ()
 
 

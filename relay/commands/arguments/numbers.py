@@ -17,6 +17,7 @@ from relay.commands.context import Context
 from relay.game.command import Argument
 from relay.game.dice_text import describe, explain
 from relay.game.models import AnyCharacter
+from relay.parsing.text import fold
 from relay.parsing.values import (
     decimal_of,
     fraction_of,
@@ -37,6 +38,7 @@ _DAYS_OR_DICE = re.compile(r"(?<![0-9])([0-9]++)d([0-9]++)([mhd])(?![a-z])", re.
 _SIGN_WORDS = {"plus": "+", "minus": "-", "negative": "-"}
 _LINK_WORDS = {"at", "@", "on", "is", "has", "with", "gets", "got", "rolls", "rolled"}
 _OPTION = re.compile(r" (--?[a-z]++)(?!\S)", re.IGNORECASE)  # Avrae's `-p 12`.
+_NUMBER_THEN_WORD = re.compile(r"[0-9]++ [^\W\d]{2}")
 _PARTED_DICE = re.compile(r"[0-9]++ [dD][0-9%F]|d (?:4|6|8|10|12|20|100)\b")
 
 
@@ -64,10 +66,7 @@ def amount_of(
     try:
         with rollers.reading(ctx, roller, text) as names:
             if not has_dice(text) or not dice.starts_with_dice(text, names):
-                raise Refusal(
-                    "{} is not one number. Give one, such as 12, or dice, such as 2d6+1.",
-                    echo(text),
-                )
+                raise _no_number(ctx, text, roller)
             request = dice.parse(text, names)
     except dice.DiceError as error:
         raise Refusal(explain(error, amount=True)) from None
@@ -84,6 +83,22 @@ def amount_of(
     return Amount(Fraction(outcomes[0].total), (describe(request, outcomes),))
 
 
+def _no_number(ctx: Context, text: str, roller: AnyCharacter | None) -> Refusal:
+    words = re.findall(r"\w+", fold(text))
+    name = next((each for each in rollers.names_of(ctx, roller) if fold(each) in words), None)
+    if roller and name and not has_dice(text):
+        ctx.guard.touch(roller)
+        return Refusal(
+            f"{name} stands for its number only beside dice, as in d6+{name.lower()}. "
+            "With no dice, type the number itself."
+        )
+    return Refusal(
+        "{} is not one number. Give one, such as 12, or dice, such as 2d6+1.{}",
+        echo(text),
+        " A comment needs a # before it." if _NUMBER_THEN_WORD.match(text) else "",
+    )
+
+
 def named_numbers(
     text: str,
     *,
@@ -95,6 +110,7 @@ def named_numbers(
     `numbered` is for names such as `Guard 2`, and one that `is_known` may end in anything."""
     if len(items := rated_items_of(text) or [""]) > MOST_NUMBERS:
         raise Refusal(f"Give at most {MOST_NUMBERS} names at a time.")
+    named = {fold(parts[0]) for parts in map(rated, items) if parts}
     numbers: list[tuple[str, str]] = []
     for item in items:
         if (parts := rated(item)) is None:
@@ -113,7 +129,7 @@ def named_numbers(
         if not re.search("[=:]", item) and not is_known(parts[0]):
             _require_one_parting(*parts)
             if numbered:
-                _require_one_number(*parts, lambda name: is_known(name) or name in dict(numbers))
+                _require_one_number(*parts, lambda name: is_known(name) or fold(name) in named)
         numbers.append(parts)
     return numbers
 
@@ -139,10 +155,10 @@ def _require_one_parting(name: str, number: str) -> None:
 
 
 def _require_one_number(name: str, number: str, is_known: Callable[[str], bool]) -> None:
-    """`Guard 2` is plainly one of several, and so is `Guard 12` if there is a `Guard 11`."""
+    """`Guard 2` is plainly one of several, and so is `Guard 9` if there is a `Guard 8`."""
     shorter, _, word = name.rpartition(" ")
     last = number_of(word) if shorter and word.isdecimal() else None
-    if last is not None and not 1 <= last <= 9 and not is_known(f"{shorter} {last - 1}"):
+    if last is not None and last not in (1, 2) and not is_known(f"{shorter} {last - 1}"):
         raise Refusal(
             "Is {} part of the name? If so, type {}; if not, give one number: {} or {}.",
             *map(echo, (word, f"{name} = {number}", name, f"{shorter} {number}")),
