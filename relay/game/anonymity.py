@@ -29,6 +29,7 @@ from relay.game.attendance import by_lasting_name
 from relay.game.game import Game
 from relay.game.models import GMS, TURN_ORDER
 from relay.game.record import LineKind, facts_of, message_of
+from relay.game.state import stored_json
 from storage import erasure, games, record, state
 from storage.games import Member
 from storage.record import Line
@@ -113,7 +114,7 @@ class Anonymiser:
         number = self._member.number
         spans = self._spans(said.spans, lambda n: n.member == number, concerned, concerned)
         if isinstance(turn := facts.get("turn"), str):
-            line = line._replace(facts=_dumps(facts | {"turn": self._place(turn)}))
+            line = line._replace(facts=stored_json(facts | {"turn": self._place(turn)}))
         return line._replace(message=messages.dump(replace(said, spans=spans)))
 
     def _spans(
@@ -170,9 +171,11 @@ class Anonymiser:
                 new = replace(order, places=places, turn=self._place(order.turn))
                 return stored if new == order else TURN_ORDER.dump(new)
             for comment in comments if stored and kind in _WITH_COMMENTS else ():
-                if path.endswith('"comment"]') and stored == _dumps(comment):
+                if path.endswith('"comment"]') and stored == stored_json(comment):
                     return '""'
-                stored = re.sub(f'("comment":){re.escape(_dumps(comment))}', r'\1""', stored or "")
+                stored = re.sub(
+                    f'("comment":){re.escape(stored_json(comment))}', r'\1""', stored or ""
+                )
             return stored
 
         concerned = set()
@@ -209,7 +212,3 @@ def _comments_in(change: Change, side: str | None) -> Iterator[str]:
             yield from within(*item)
 
     return within(["", *json.loads(change.path)][-1], json.loads(side or "null"))
-
-
-def _dumps(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
