@@ -176,12 +176,15 @@ class Courier(ABC):
             log.info(
                 "Skipped a line that the server would not take (refused: %s)", receipt.cause.value
             )
-            self._box.abandon(bundle)
+            self._give_up(bundle)
             self._refusals = Refusals()
             return
         self._box.put_back(bundle)
         if retrying or not self._refusals.count:  # Lines that went together count once.
             self._refusals.add(may_probe=isinstance(receipt, Refused))
+
+    def _give_up(self, bundle: Bundle) -> None:
+        self._box.abandon(bundle)
 
 
 class RoomCourier(Courier):

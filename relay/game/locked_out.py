@@ -1,4 +1,4 @@
-"""What is said when a player's own settings turn private mail away. It holds none of the mail."""
+"""What is said when a player's settings or server turn private mail away. It quotes none of it."""
 
 from adapters.messages import Name
 from relay.game import attendance
@@ -9,13 +9,19 @@ from relay.people.presence import Place
 from relay.wording import phrase
 from storage import games, people
 
+_WAITING = "Your whisper to {} is waiting: their chat turns my private messages away."
+_GIVEN_UP = (
+    "A server refused a line of your whisper to {}, perhaps for a word in it. "
+    "Reword it, and send it again."
+)
+
 
 def tell(world: World, replies: Replies, locked: LockedOut) -> None:
     if (player := people.player(world.db, id=locked.player_id)) is None:
         return
+    text = _GIVEN_UP if locked.given_up else _WAITING
     for sender in locked.whisperers:
         if people.player(world.db, id=sender):
-            text = "Your whisper to {} is waiting: their chat turns my private messages away."
             replies.to_player(sender, LetterKind.REPLY, message(phrase(text, player.nick)))
     if locked.advice:
         _advise(world, replies, locked, locked.advice)

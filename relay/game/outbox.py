@@ -47,7 +47,8 @@ class LockedOut(NamedTuple):
     network: str
     proof: str
     advice: str | None  # How to let them in, unless the player has been told.
-    whisperers: frozenset[int]  # Those who have yet to hear that their whisper waits.
+    whisperers: frozenset[int]  # Those who have yet to hear what became of their whisper.
+    given_up: bool = False  # The server objects to that line alone, so it does not wait.
 
 
 def post(db: Database, letter: Letter) -> Letter:

@@ -388,6 +388,18 @@ async def test_a_player_who_locks_the_bot_out_is_told_once_and_the_mail_waits(be
     assert sum("is waiting" in text for text in bench.sent_to("ann")) == 2
 
 
+async def test_whoever_whispers_is_told_if_the_server_will_never_take_it(bench, monkeypatch):
+    monkeypatch.setattr(refusals, "PAUSE_AFTER_A_PROBE", 0)
+    monkeypatch.setattr(refusals, "LONGEST_PAUSE", 0)
+    send = bench.adapter.send
+    bench.adapter.send = lambda out: settled(Refused()) if "darn" in out.text else send(out)
+    bench.worker.submit(Roster(NET, ROOM, (ANN, BOB)))
+    bench.say(BOB, "Hello.", ROOM)
+    bench.say(ANN, "Hello.", ROOM)
+    bench.say(ANN, "!whisper bob: darn it")
+    assert (await bench.hears("refused a line of your whisper to bob")).to == "ann"
+
+
 async def test_a_failed_commit_leaves_no_trace_in_who_is_present(bench, monkeypatch):
     bench.worker.submit(Roster(NET, ROOM, (ANN,)))
     bench.say(ANN, "!roll d20", ROOM)
