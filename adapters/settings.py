@@ -26,7 +26,7 @@ from pydantic import (
 
 from adapters.base import Adapter, Link
 from adapters.protocols import protocols
-from adapters.questions import NICK
+from adapters.questions import NICK, STAND_IN
 
 
 def _beside_configuration(path: Path, info: ValidationInfo) -> Path:
@@ -145,7 +145,7 @@ class ServerSettings(PasswordSettings):
 def secret_from(written: SecretStr | None, variable: str | None) -> str | None:
     """The value of a pair of keys such as `password` and `password_env`."""
     if variable:
-        return os.environ[variable]
+        return os.environ.get(variable) or STAND_IN  # Only a shell command gets here without it.
     return written.get_secret_value() if written else None
 
 

@@ -9,7 +9,7 @@ from pydantic import Field, SecretStr, ValidationInfo, field_validator, model_va
 
 from adapters.irc.features import fold_ascii
 from adapters.irc.hosting import PLAIN_PORT, TLS_PORT
-from adapters.settings import Port, RelativePath, ServerSettings, Variable, secret_from
+from adapters.settings import Port, RelativePath, ServerSettings, Variable, form_only, secret_from
 
 NICK = re.compile(r"[A-Za-z\[\]\\`_^{|}][A-Za-z0-9\[\]\\`_^{|}-]{0,29}")
 HOST = re.compile(r"([\w-]{1,63}\.)*[\w-]{1,63}\.?")
@@ -136,10 +136,10 @@ class IrcSettings(ServerSettings):
         return self
 
     @model_validator(mode="after")
-    def _certificate_can_be_shown(self) -> Self:
-        if self.certificate_file:
-            if not (self.account and self.tls):
-                raise ValueError("certificate_file needs tls, and the account that it logs in to")
+    def _certificate_can_be_shown(self, info: ValidationInfo) -> Self:
+        if self.certificate_file and not (self.account and self.tls):
+            raise ValueError("certificate_file needs tls, and the account that it logs in to")
+        if self.certificate_file and not form_only(info):
             try:
                 self.tls_context()
             except OSError as error:

@@ -37,21 +37,7 @@ def load(path: Path) -> Config:
 
 def load_basics(path: Path) -> Basics:
     """Checks the whole file's form, but needs none of the variables and files that it names."""
-    return validate(Config, _without_variables(_read(path)), path, form_only=True)
-
-
-def _without_variables(values: dict[str, Any]) -> dict[str, Any]:
-    """A stand-in takes the place of each secret that the environment would give."""
-    result: dict[str, Any] = {}
-    for key, value in values.items():
-        secret = key.removesuffix("_env")
-        if isinstance(value, dict):
-            result[key] = _without_variables(value)
-        elif secret in _secret_keys() and secret not in values and isinstance(value, str):
-            result[secret] = "unread"
-        else:
-            result[key] = value
-    return result
+    return validate(Config, _read(path), path, form_only=True)
 
 
 def protocols_in(path: Path) -> set[str]:

@@ -154,6 +154,7 @@ def test_only_a_file_with_a_password_is_made_private():
 
 def test_a_shell_command_needs_no_password_but_notices_a_misspelt_database(tmp_path):
     text = f"database: a.db\n{ACCOUNT}    password_env: NOT_EXPORTED\n    ca_file: gone\n"
+    text += "    certificate_file: gone\n  chat:\n    protocol: discord\n    token_env: UNSET\n"
     assert load_basics(written(text)).database == tmp_path / "a.db"
     with pytest.raises(BadConfig, match="did you mean database"):
         load_basics(written(text.replace("database", "datbase")))
