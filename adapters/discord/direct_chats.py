@@ -4,7 +4,6 @@ import asyncio
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
 
 import discord
 
@@ -13,8 +12,7 @@ from adapters.discord.context import Context
 from adapters.discord.people import User, person, proof_of
 from adapters.events import Person
 
-MOST_CHATS = 100
-SECONDS_PER_CHAT = 0.1  # In catching up.
+SECONDS_PER_CHAT = 0.1  # In catching up. Discord allows a bot 50 requests a second.
 _BOOKMARK = "direct "  # Then the channel's id, and the user's account.
 
 Known = Callable[[int], Person | None]  # Someone in a room, by their id.
@@ -36,6 +34,16 @@ class DirectChat(Chat):
         if not message.author.bot:
             self.is_with(message.author.id)
         await super().hear(message, late)
+
+    async def fetch_missed(self) -> None:
+        client = self._ctx.client
+        await client.wait_until_ready()
+        try:
+            missed = await self.missed([client.get_partial_messageable(self._channel_id)])
+        except (discord.Forbidden, discord.NotFound):
+            self._ctx.forget(self._bookmark)
+        else:
+            await self.catch_up(missed)
 
     def note_sent(self, message_id: int) -> None:
         """The answer to a first whisper may come while the bot is away."""
@@ -61,13 +69,17 @@ class DirectChats:
         self._ctx = ctx
         self._known = known
         self._chats: dict[int, DirectChat] = {}
+        names = (name for name in ctx.bookmarks if name.startswith(_BOOKMARK))
+        # The user in each chat of an earlier session, by channel, with the latest chat first.
+        self._earlier = dict(map(_ids_in, sorted(names, key=ctx.cursor, reverse=True)))
 
     def chat(self, channel_id: int) -> DirectChat:
+        """Its first use fetches what it has missed, ahead of all else that is done for it."""
         if channel_id not in self._chats:
-            for old in self._newest_first()[MOST_CHATS:]:
-                self._ctx.forget(old)
-                self._chats.pop(_ids_in(old)[0], None)
-            self._chats[channel_id] = DirectChat(self._ctx, channel_id, self._known)
+            chat = self._chats[channel_id] = DirectChat(self._ctx, channel_id, self._known)
+            if channel_id in self._earlier:
+                chat.is_with(self._earlier[channel_id])
+                self._ctx.tasks.in_turn(chat, chat.fetch_missed)
         return self._chats[channel_id]
 
     def note_sent(self, message: discord.Message, user_id: int) -> None:
@@ -75,25 +87,10 @@ class DirectChats:
         chat.is_with(user_id)
         chat.note_sent(message.id)
 
-    def catch_up(self) -> None:
-        for position, name in enumerate(self._newest_first()[:MOST_CHATS]):
-            channel_id, user_id = _ids_in(name)
-            self.chat(channel_id).is_with(user_id)
-            fetch = partial(self._catch_up, name, channel_id, position * SECONDS_PER_CHAT)
-            self._ctx.tasks.in_turn(self.chat(channel_id), fetch)
-
-    async def _catch_up(self, name: str, channel_id: int, delay: float) -> None:
-        client, chat = self._ctx.client, self.chat(channel_id)
-        await client.wait_until_ready()
-        await asyncio.sleep(delay)
-        try:
-            await chat.catch_up(await chat.missed([client.get_partial_messageable(channel_id)]))
-        except (discord.Forbidden, discord.NotFound):
-            self._ctx.forget(name)
-
-    def _newest_first(self) -> list[str]:
-        names = (name for name in self._ctx.bookmarks if name.startswith(_BOOKMARK))
-        return sorted(names, key=self._ctx.cursor, reverse=True)
+    async def catch_up(self) -> None:
+        for channel_id in self._earlier:
+            self.chat(channel_id)
+            await asyncio.sleep(SECONDS_PER_CHAT)
 
 
 def _ids_in(bookmark: str) -> tuple[int, int]:

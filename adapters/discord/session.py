@@ -43,8 +43,6 @@ class Session:
         ctx = self._ctx
         try:
             await ctx.client.sign_in(self._token, logins, ctx.troubles)
-            if not ctx.link.trial:
-                self._chats.catch_up()
             self._listening = True
             ctx.tasks.start(ctx.client.listen())
             ctx.tasks.start(self._settle_in(got_in))
@@ -72,6 +70,7 @@ class Session:
         ctx.link.report(Connected(ctx.link.network))
         for room in self._rooms.values():
             ctx.tasks.start(room.run())
+        ctx.tasks.start(self._chats.catch_up())
         if ctx.link.menu and (application := ctx.client.application_id):
             try:
                 commands = declarations(ctx.link.menu)
