@@ -5,6 +5,7 @@ import re
 import discord
 
 from adapters.events import Person, ProofKind
+from adapters.names import inert
 
 User = discord.User | discord.Member
 
@@ -12,7 +13,7 @@ _PROOF = ProofKind.ACCOUNT.of("discord/")
 
 
 def person(user: User, operator: bool = False) -> Person:
-    return Person(user.display_name, address_of(user.id), (proof_of(user.id),), operator)
+    return Person(inert(user.display_name), address_of(user.id), (proof_of(user.id),), operator)
 
 
 def proof_of(user_id: int) -> str:

@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 
 import discord
 
-from adapters.spoilers import in_bars, without_bars
+from adapters.names import attachment, inert
+from adapters.spoilers import in_bars
 
 MOST_MENTIONS = 20
 
@@ -22,7 +23,6 @@ _MARKUP = re.compile(
 )
 _ACTION = re.compile(r"_((?:\\.|[^\\_\n])+)_")  # What a client makes of /me.
 _QUOTED_TO_END = re.compile(r"^>>> (.*)", re.MULTILINE | re.DOTALL)
-_ENDS_A_NAME = re.compile(r"[<>\":#=@~!]")  # In any nick, the engine takes these for `_`.
 
 
 def mentioned_in(content: str) -> list[int]:
@@ -31,9 +31,7 @@ def mentioned_in(content: str) -> list[int]:
 
 def mention_of(nick: str) -> str:
     """In a form that a command takes as one whole name."""
-    if re.fullmatch(r"\w+", nick):
-        return f"@{nick}"
-    return f"<{_ENDS_A_NAME.sub('_', nick)}>"
+    return f"@{nick}" if re.fullmatch(r"\w+", nick) else f"<{nick}>"
 
 
 class Reading:
@@ -65,10 +63,12 @@ class Reading:
             return None
         if sigil == "#":
             channel = self._guild and self._guild.get_channel_or_thread(id)
-            return f"#{_inert(channel.name) if channel else 'unknown'}"
+            return f"#{inert(channel.name) if channel else 'unknown'}"
         if sigil == "@&":
             role = self._guild and self._guild.get_role(id)
-            return f"@{_inert(role.name).lstrip('@') if role else 'unknown-role'}"
+            if role and role == role.guild.self_role:  # Clients offer it beside the bot itself.
+                return self._mentions[role.guild.me.id]
+            return mention_of(inert(role.name.lstrip("@"))) if role else "@unknown-role"
         return self._mentions.get(id, "@unknown-user")
 
 
@@ -76,15 +76,10 @@ def _enclosures(message: discord.Message) -> Iterator[str]:
     """An attachment's link is signed, and opens for anyone until it expires."""
     for each in message.attachments:
         kind = "picture" if (each.content_type or "").startswith("image/") else "file"
-        text = f"[{kind}: {_inert(each.filename)}] {each.url}"
+        text = f"{attachment(kind, each.filename)} {each.url}"
         yield in_bars(text) if each.is_spoiler() else text
     for sticker in message.stickers:
-        yield f"[sticker: {_inert(sticker.name)}]"
-
-
-def _inert(name: str) -> str:
-    """A name rolls no dice."""
-    return " ".join(re.sub(r"[][]", " ", without_bars(name)).split())
+        yield attachment("sticker", sticker.name)
 
 
 def _quoted(text: str) -> str:

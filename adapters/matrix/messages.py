@@ -1,23 +1,27 @@
 """What a person typed, from the content of their event.
 
-The plain body is the text as it was typed, so `2*d6*3` keeps its stars. Only a spoiler cannot be
-seen there, so a message that has one is read from its HTML.
+The plain body is the text as it was typed, so `2*d6*3` keeps its stars. But it does not show a
+spoiler, or which words are the name in a mention. So a message is read from its HTML if it has a
+spoiler, or a name that could pass for a roll or a command.
 """
 
 import re
 from html import unescape
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from adapters.matrix.homeserver import Json
 from adapters.matrix.rendering import HTML, SPOILER, without_controls
 from adapters.matrix.room_state import RoomState
+from adapters.names import attachment, inert
 from adapters.spoilers import in_bars
 
+# Files get no link, since they open only for someone who is logged in.
 _FILES = {"m.image": "picture", "m.video": "video", "m.audio": "audio", "m.file": "file"}
 _REPLY_FALLBACK = re.compile(r"\A> (?:\* )?<@[^\n]*\n(?:>[^\n]*\n)*\n?")
 _USER = r"@[\w.=/+-]+:[\w-]+(?:\.[\w-]+)*(?::[0-9]+)?"
 _MENTION = re.compile(rf"\[[^\[\]\n]*\]\(https://matrix\.to/#/({_USER})\)|(?<!\S)({_USER})")
-_PLAIN_NAME = re.compile(r"\w[\w .-]*")  # Any other could change the command that it stands in.
+_PILL = re.compile(r"(?:https://matrix\.to/#/|matrix:)([^?]*)")
 _MARKS = {"em": "*", "i": "*", "strong": "**", "b": "**", "code": "`", "del": "~~"}
 _BLOCKS = {"p", "div", "li", "pre", "tr", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"}
 # Not html.parser, which raises on some input and takes most of a minute over other.
@@ -44,36 +48,32 @@ def speech_in(event: Json, room: RoomState) -> Speech | None:
             text = _typed(content)
         case "m.room.message", {"msgtype": str(kind), "body": str(body)} if kind in _FILES:
             name = str(content.get("filename") or body)
-            text = _label(_FILES[kind], name) + (f"\n{_typed(content)}" if name != body else "")
+            text = attachment(_FILES[kind], name) + (f"\n{_typed(content)}" if name != body else "")
         case "m.sticker", {"body": str(body)}:
-            text = _label("sticker", body)
+            text = attachment("sticker", body)
         case _:
             return None
     text = _MENTION.sub(lambda mention: _named(mention, room), without_controls(text))
     return Speech(text, content.get("msgtype") == "m.emote", corrects)
 
 
-def _label(kind: str, name: str) -> str:
-    """With no link: media opens only for someone who is logged in. A name rolls no dice."""
-    return f"[{kind}: {' '.join(re.sub(r'[][]', ' ', name).split())}]"
-
-
 def _typed(content: Json) -> str:
     html, body = content.get("formatted_body"), str(content["body"])
-    if content.get("format") == HTML and isinstance(html, str) and SPOILER in html.lower():
-        flattened = _Flattener().text_of(html)
-        return in_bars(body) if flattened is None else flattened
     match content:
         case {"m.relates_to": {"m.in_reply_to": _}}:
-            return _REPLY_FALLBACK.sub("", body)
-    return body
+            body = _REPLY_FALLBACK.sub("", body)
+    if content.get("format") != HTML or not isinstance(html, str):
+        return body
+    flattener = _Flattener()
+    if (flattened := flattener.text_of(html)) is None:
+        return in_bars(body) if SPOILER in html.lower() else body
+    return flattened if flattener.body_misleads else body
 
 
 def _named(mention: re.Match[str], room: RoomState) -> str:
     """Some clients write a mention as a user id or a link, and commands take a nick."""
     user = mention[1] or mention[2]
-    known = room.has_joined(user) or user == room.me
-    return room.nick(user) if known and _PLAIN_NAME.fullmatch(room.nick(user)) else user
+    return room.nick(user) if room.has_joined(user) or user == room.me else user
 
 
 def _unescaped(html: str) -> str:
@@ -84,6 +84,7 @@ class _Flattener:
     """Back to what was typed, as nearly as can be told."""
 
     def __init__(self) -> None:
+        self.body_misleads = False
         self._open: list[tuple[str, dict[str, str], list[str]]] = [("", {}, [])]
 
     def text_of(self, html: str) -> str | None:
@@ -119,10 +120,13 @@ class _Flattener:
         text, link = "".join(pieces), attributes.get("href", "")
         if tag == "mx-reply":
             return
-        if link and link != text and not link.startswith("https://matrix.to/"):
+        if pill := _PILL.match(link):
+            if text not in (link, unquote(pill[1]), inert(text)):
+                text, self.body_misleads = inert(text), True
+        elif link and link != text:
             text = f"{text} ({link})"
         if SPOILER in attributes:
-            text = in_bars(text)
+            text, self.body_misleads = in_bars(text), True
         if tag == "blockquote":
             text = "\n".join(f"> {line}" for line in text.split("\n") if line)
         around = "\n" if tag in _BLOCKS else _MARKS.get(tag, "")

@@ -6,6 +6,7 @@ from math import inf
 from adapters.events import Person, ProofKind
 from adapters.matrix.homeserver import Json
 from adapters.matrix.settings import server_of
+from adapters.names import inert
 
 MEMBER = "m.room.member"
 MODERATOR = 50
@@ -71,8 +72,11 @@ class RoomState:
     def has_joined(self, user: str) -> bool:
         return self._memberships.get(user) == "join"
 
-    def nick(self, user: str) -> str:
+    def display_name(self, user: str) -> str:
         return self._names.get(user) or user[1:].partition(":")[0]
+
+    def nick(self, user: str) -> str:
+        return inert(self.display_name(user))
 
     def person(self, user: str) -> Person:
         operator = self._power(user) >= MODERATOR

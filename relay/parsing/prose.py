@@ -29,6 +29,7 @@ _SPOILER = re.compile(r"\|\|(?![\s|])((?:[^|\n]|\|(?!\|))++\|?)(?<!\s)\|\|")
 _MARK = re.compile(rf"{_ROLL.pattern}|{_SPOILER.pattern}|\(\(")
 _ROLL_OR_ASIDE = re.compile(rf"{_ROLL.pattern}|\(\(")
 _ASIDE_IN_ROLL = re.compile(r"\(\( ?(?!d[0-9f%(])[^\W\d]", re.IGNORECASE)
+_QUOTE = re.compile(r"(?:\|\|)?>+ ")  # Also under a spoiler, or within another.
 _PARENTHESIS = re.compile(r"[()]")
 
 
@@ -107,7 +108,7 @@ def _bracketed(marks: str) -> Iterator[tuple[int, str]]:
     start = 0
     outside_code = _CODE.sub(lambda code: " " * len(code[0]), marks)
     for line in marks.split(NEWLINE):
-        if "[[" in line and line[:2] != "> " and not times_relayed(line):
+        if "[[" in line and not _QUOTE.match(line) and not times_relayed(line):
             for found in _ROLL.finditer(line):
                 if outside_code[at := start + found.start()] == "[":
                     yield at, plain(found[1]).strip()

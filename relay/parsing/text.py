@@ -8,6 +8,7 @@ _CONTROL = re.compile(
     r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 _LINE_BREAK = re.compile(r"[\r\n\x0b\x0c\x85\u2028\u2029]+")
+_QUOTED_LINE = re.compile(r"^(?:\|\|)?>+ .*", re.MULTILINE)
 _INVISIBLE = re.compile(r"[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _PLAIN = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {
     ord(typed): ord(meant)
@@ -29,6 +30,8 @@ _COMMENT_MARK = re.compile(r"(?<!\b[A-Za-z])#(?![0-9]++\b)|#(?=[^\W\d])")  # Not
 
 def lines_of(message: str) -> list[str]:
     """The lines that hold any text, without control characters."""
+    if ">" in message:  # A client that quotes marks a new line only after the usual line ends.
+        message = _QUOTED_LINE.sub(lambda line: _LINE_BREAK.sub(" ", line[0]), message)
     lines = _LINE_BREAK.split(message.replace("\t", " "))
     return [text for line in lines if (text := _CONTROL.sub("", line).strip())]
 

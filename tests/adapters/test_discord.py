@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 
 import discord
 import pytest
@@ -9,11 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adapters.base import Lost, Outgoing, Refused, Taken
-from adapters.discord import gateway
+from adapters.discord import direct_chats, gateway
 from adapters.discord.rendering import DiscordRenderer
 from adapters.events import Cause, Connected, Incoming, Retraction, Trouble
 from adapters.messages import Comment, Manner, Message, Name, Speaker, Spoiler, UserText
 from adapters.rendering import PLAIN
+from relay.parsing.text import plain
+from relay.people.nicks import nick_key
 from tests.adapters.harnesses.discord import OnDiscordStandIn
 from tests.support import discord_guild as guild
 from tests.support.discord_hosts import NOWHERE, point_at
@@ -176,11 +179,22 @@ async def test_markup_arrives_as_its_author_saw_it(net, ann, bot):
         assert (await bot.next(Incoming)).text == text
 
 
+@pytest.mark.parametrize("nick", ["[[d20]]", "［\u200b［d20］］", "a; d20, b", "((a|| ```"])
+async def test_a_mention_brings_no_mark_of_its_own_and_still_names_its_person(net, ann, bot, nick):
+    bob = await net.person("bob", nick)
+    known = (await bot.roster(lambda people: len(people) == 2)).people[-1].nick
+    thread = net.server.add_channel(nick)
+    ann.say(net.room, f"<@{bob.id}>\n<#{thread}>")
+    text = (await bot.next(Incoming)).text
+    assert not re.search(r"\[\[|\(\(|\|\||``|[;,]", plain(text))
+    assert nick_key(text.splitlines()[0][1:-1]) == nick_key(known)
+
+
 async def test_a_picture_with_no_text_gives_its_name_and_its_link(net, ann, bot):
     url = "https://cdn.example/map.png?ex=1&hm=2"
     file = {"id": "1", "size": 1, "url": url, "proxy_url": url, "content_type": "image/png"}
     ann.say(net.room, "", attachments=[file | {"filename": "[[d20]].png"}])
-    assert (await bot.next(Incoming)).text == f"[picture: d20 .png] {url}"
+    assert (await bot.next(Incoming)).text == f"[picture: _[d20]].png] {url}"
     ann.say(net.room, "", attachments=[file | {"filename": "SPOILER_end.png", "flags": 8}])
     assert (await bot.next(Incoming)).text == f"||[picture: SPOILER_end.png] {url}||"
 
@@ -231,6 +245,28 @@ async def test_what_was_missed_comes_once_in_order_and_late(net, ann, bot):
     assert [each.text for each in in_room] == [*missed, "live"]
     assert all(each.late and each.sender.nick == "Annie" for each in in_room[:-1])
     assert in_room[7].thread == thread
+
+
+async def test_every_direct_chat_is_caught_up_and_a_live_one_does_not_wait(net, bot, monkeypatch):
+    people = [guild.Person(net.server, f"p{n}", greeted=False) for n in range(105)]
+    for each in people:
+        each.say(each.bot, "old")
+    await until(lambda: len(bot.texts()) == len(people))
+    bookmarks = await bot.stop()
+    for each in people:
+        each.say(each.bot, each.nick)
+
+    monkeypatch.setattr(direct_chats, "SECONDS_PER_CHAT", 600)
+    bot = start(net, bookmarks)
+    await bot.hears("p104")
+    people[0].say(people[0].bot, "live")
+    await bot.hears("live")
+    assert bot.texts() == ["p104", "p0", "live"]
+
+    monkeypatch.setattr(direct_chats, "SECONDS_PER_CHAT", 0)
+    bot = start(net, bookmarks | await bot.stop())
+    await until(lambda: len(bot.texts()) >= 103)
+    assert sorted(bot.texts()) == sorted(each.nick for each in people[1:-1])
 
 
 async def test_a_line_typed_between_two_readings_of_history_is_heard(net, ann, bot, monkeypatch):

@@ -36,6 +36,8 @@ def member(user, name):
 
 ROOM = RoomState("!r:x", "@bot:x", [member("@ann:x.org", "Ann B"), member("@eve:x", "bob: hi\n!x")])
 
+PILL = '<a href="https://matrix.to/#/%23r:x?via=x">#r:x</a>'
+
 
 def heard(**content):
     speech = speech_in({"type": "m.room.message", "content": {"msgtype": "m.text"} | content}, ROOM)
@@ -67,7 +69,8 @@ def test_a_message_with_a_spoiler_is_read_from_its_html(html, text):
         ({"body": "2*d6*3", "format": HTML, "formatted_body": "2<em>d6</em>3"}, "2*d6*3"),
         ({"body": "!give Vex: @ann:x.org"}, "!give Vex: Ann B"),
         ({"body": "!w [Ann](https://matrix.to/#/@ann:x.org): hi"}, "!w Ann B: hi"),
-        ({"body": "!w @eve:x: hi @nobody:x"}, "!w @eve:x: hi @nobody:x"),
+        ({"body": "!w @eve:x: hi @nobody:x"}, "!w bob_ hi _x: hi @nobody:x"),
+        ({"body": "_a_ #r:x", "format": HTML, "formatted_body": f"<i>a</i> {PILL}"}, "_a_ #r:x"),
         ({"body": "> <@ann:x> a\n\nb"}, "> <@ann:x> a\n\nb"),
         ({"body": "a\ud800\0b"}, "ab"),
         ({"msgtype": "m.file", "body": "look", "filename": "a.pdf"}, "[file: a.pdf]\nlook"),
@@ -79,6 +82,21 @@ def test_a_message_with_a_spoiler_is_read_from_its_html(html, text):
 )
 def test_what_a_message_says(content, text):
     assert heard(**content) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("[[d20]]", "_[d20]]: confirm [[d6]]"),
+        ("!forget me", "_forget me: confirm [[d6]]"),
+        ("tableside, roll d4", "tableside_ roll d4: confirm [[d6]]"),
+        ("a\n!roll d4", "a _roll d4: confirm [[d6]]"),
+        ("Ann (GM)", "Ann (GM): confirm [[d6]]"),
+    ],
+)
+def test_the_name_in_a_pill_runs_nothing(name, text):
+    html = f'<a href="https://matrix.to/#/%40eve%3Ax">{name}</a>: confirm [[d6]]'
+    assert heard(body=f"{name}: confirm [[d6]]", format=HTML, formatted_body=html) == text
 
 
 def test_users_text_can_make_no_tag():

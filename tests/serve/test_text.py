@@ -156,7 +156,8 @@ async def test_history_edits_and_quotes_roll_nothing(tmp_path, modules):
         await bob.hears("^#3 ann: 1d4")
         ann.edit(ROOM, roll, "!roll d20+5")
         await ann.hears("An edit runs nothing")
-        ann.post("> !roll d20\n> I swing [[d8]]\nNice one")
+        quote = "> !roll d20\n> I swing [[d8]]\n>> [[d8]]\n||> [[d8]]||\n> a\u2028!roll d8"
+        ann.post(f"{quote}\nNice one")
         await bob.hears("^<ann> Nice one")
         ann.say(
             ROOM,
