@@ -29,9 +29,23 @@ def checked(folder, content):
         ("share: [2,", "share: [7,", 5, "from -1 to 3"),
         ("to: 3,", "to: 3, points: 4,", 5, "only one"),
         ("{max: 6,", "{max: 0,", 7, "above its min"),
-        ("{max: 6,", "{max: 6", 7, "not YAML"),
+        ("{max: 6,", "{max: 6", 7, "a comma is missing"),
+        ("{XP: 1}", "{XP: 1", 26, "is not closed"),
+        ("{XP: 1}", "{XP:1}", 26, "a space after its colon"),
+        ("title: Two", "title:Two", 1, "a colon and a space"),
+        ("dice: 2d6", "dice 2d6", 13, "a colon and a space"),
+        ("total: dice", "total:dice", 14, "a colon and a space"),
+        ("total: dice", "  total: dice", 14, "indented under line 13"),
+        ("    steps:", "   steps:", 12, "the same indent"),
+        ("total: dice", "- total: dice", 14, "a dash before all"),
+        ("help: Roll", 'help: "Roll', 11, "never closes"),
+        ("help: Roll", 'help: "a\\q" Roll', 11, "backslash"),
+        ("help: Roll", "help: 'Don't' roll", 11, "Quote the whole value"),
+        ("total >= 10", ">= 10", 19, "starts with a symbol"),
+        ("[Might, Grace, Wits, Heart, Nerve]", "Might Grace Wits", 4, "commas between"),
+        ("Might, Grace, Wits, Heart, Nerve", "Might Grace Wits", 4, "commas between"),
         ("  XP: {max: 5", "  Harm: {max: 5", 8, "first on line 7"),
-        ("help: Roll", "help: Note: roll", 11, "quotes"),
+        ("help: Roll", "help: Note: roll", 11, "holds a colon"),
         ("dice: 2d6", "dice: &two 2d6", 13, "aliases"),
         ("dice: 2d6", "dice: !!python/name:os.getcwd", 13, "tags"),
         ("dice: 2d6", "dice: 2000d0", 13, "sides"),
@@ -101,6 +115,16 @@ def test_check_gives_odds_and_warns_of_a_result_that_cannot_happen(folder):
     assert ["1", "27.8%", "44.4%", "27.8%"] in map(str.split, sound.splitlines())
     assert "Warning" not in sound
     assert "Weak hit never came up" in checked(folder, MOVES.replace(">= 10", ">= 5")).stdout
+
+
+def test_a_result_that_needs_a_meter_to_have_moved_draws_no_warning(folder):
+    result = checked(folder, MOVES.replace("total >= 10", "Harm = 6"))
+    assert result.exit_code == 0 and "Warning" not in result.stdout
+
+
+def test_a_lone_stat_of_two_words_is_given_in_quotes(folder):
+    text = "{title: A, stats: ['Sea Lore'], rolls: {dive: {steps: {die: d6 + sea lore}}}}"
+    assert "1 stat," in checked(folder, text).stdout
 
 
 @pytest.mark.parametrize("name", CATALOGUE.files())

@@ -4,6 +4,8 @@ The name of any roll but the first is one of an attempt's options. So whatever c
 such as a call, a secret roll or a question of odds, can carry any roll.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import combinations
 
@@ -23,8 +25,7 @@ from rules.defined import rolls, sheets
 from rules.defined.definition import BONUS, GROUP, NEED, STAT, Definition, Roll
 from rules.defined.rolls import Lacking, Played, Setup, Step, number
 from rules.defined.sheets import Sheet
-
-NO_VERDICT = "No verdict"
+from rules.dice import DiceError, Reason
 
 
 class DefinedChecks(Checks[Sheet]):
@@ -58,13 +59,11 @@ class DefinedChecks(Checks[Sheet]):
                 f"That roll would show an NPC's meter in the clock {clocks[0]}. Roll its dice with "
                 "!secret, and move the clock yourself."
             )
-        try:
+        with explained(character):
             played = rolls.play(setup, dice)
-        except Lacking as lacking:
-            raise refusal_of(lacking, character) from None
         result = played.result
         success = not result.fails if result and setup.roll.can_fail else None
-        verdict = Verdict(result.name if result else NO_VERDICT, success)
+        verdict = Verdict(result.name if result else "No verdict", success)
         facts: dict[str, object] = {"notes": list(played.notes)} if setup.roll.notes else {}
         if hidden:
             rolled, facts["veiled"] = "its numbers are hidden", True
@@ -111,6 +110,8 @@ def resolve(game: Definition, hero: Hero | None, typed: Attempt) -> Attempt:
     known += game.groups if GROUP in roll.names else ()
     if meters := [] if matches(name, known) else matches(name, _meters(hero)):
         known = meters
+    if NEED in roll.names and name[-1].isdigit() and not matches(name, known):
+        raise Refusal("I cannot read {} as a stat. Give a difficulty as need N.", echo(name))
     missing = f"{hero.name} has no stat" if hero else "This game has no stat"
     return replace(typed, names=(pick(name, known, missing),))
 
@@ -153,7 +154,22 @@ def named(game: Definition, hero: Hero | None, attempt: Attempt) -> str:
     return ", ".join([*parts, *[f"need {need}"] * (need is not None)])
 
 
-def refusal_of(lacking: Lacking, hero: Hero | None) -> Refusal:
+@contextmanager
+def explained(hero: Hero | None) -> Iterator[None]:
+    """Words what stops a roll for its player, who did not write its formulas."""
+    try:
+        yield
+    except Lacking as lacking:
+        raise _refusal_of(lacking, hero) from None
+    except DiceError as error:
+        if error.reason is Reason.NEGATIVE_COUNT:
+            raise Refusal(
+                "That comes to a negative number of dice. Give less penalty, or more bonus."
+            ) from None
+        raise
+
+
+def _refusal_of(lacking: Lacking, hero: Hero | None) -> Refusal:
     if lacking.name in (STAT, GROUP):
         return Refusal(f"That roll needs a {lacking.name} of this game here. Name one.")
     if hero is None:

@@ -4,6 +4,7 @@ The tree is built from the parser's events, so nothing is ever constructed from 
 from an alias, and a result called `No` stays a word.
 """
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NoReturn
@@ -14,12 +15,13 @@ from relay.game.library import BadRules
 from relay.parsing.names import suggestion
 from relay.parsing.text import fold, lines_of, plain, tidy
 from relay.parsing.values import items_of, number_of
-from relay.wording import Wording, echo, phrase
+from relay.wording import Wording, echo
 
 DEEPEST = 10
 
 _QUOTE = "put quotes around a value that holds a colon or starts with a symbol"
 _COMMA = "A comma ends a value inside { }. Put quotes around it, or give each key its own line."
+_NO_COLON = "Put a colon and a space after the key, or a dash and a space before a list's item."
 _YES = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
 
 
@@ -29,6 +31,7 @@ class Node:
     key: str  # That it is the value of.
     value: "str | list[Node] | dict[str, Node]"
     wrapped: bool = False  # Text of several lines, which YAML runs together.
+    quoted: bool = False
 
     def fail(self, text: Wording, *values: Wording) -> NoReturn:
         raise BadRules(self.line, text, *values)
@@ -65,7 +68,7 @@ class Node:
             self.fail("Start each item of {} with a dash and a space.", echo(self.key))
         items = self.value
         if isinstance(items, str):
-            items = [Node(self.line, self.key, item) for item in items_of(self.text(10_000))]
+            items = [replace(self, value=item) for item in items_of(self.text(10_000))]
         if not 0 < len(items) <= most:
             self.fail("{} takes from 1 to {} items.", echo(self.key), most)
         return items
@@ -106,20 +109,54 @@ def document(lines: Sequence[str]) -> Node:
             if isinstance(event, yaml.DocumentStartEvent)
         ]
     except yaml.MarkedYAMLError as error:
-        unfinished = error.context_mark if isinstance(error, yaml.scanner.ScannerError) else None
-        unclosed = error.context_mark if "flow" in (error.context or "") else None
-        mark = unfinished or unclosed or error.problem_mark
-        fix = "close each bracket" if unclosed else "line up the keys of a section"
-        raise BadRules(
-            mark.line + 1 if mark else 1,
-            f"This is not YAML. Put a space after each colon, {fix}, and {_QUOTE}.",
-        ) from None
+        raise _syntax_fault(error, lines) from None
     except (yaml.YAMLError, ValueError):
         raise BadRules(1, "This is not plain text. Save it as UTF-8.") from None
     first, *others = [root for root in roots if root.value] or [Node(1, "", "")]
     if others:
         others[0].fail("A file holds one game. Remove the --- before this line.")
     return first
+
+
+def _syntax_fault(error: yaml.MarkedYAMLError, lines: Sequence[str]) -> BadRules:
+    """The parser says where it gave up, which is often a line or more after the slip."""
+    assert error.problem_mark
+    context, problem = error.context or "", error.problem or ""
+    line, column = error.problem_mark.line + 1, error.problem_mark.column
+    start = error.context_mark.line + 1 if error.context_mark else line
+    if "simple key" in context:
+        return BadRules(start, _NO_COLON)
+    if "quoted scalar" in context and "escape" not in context + problem:
+        return BadRules(start, "A quote opens here and never closes. Add the closing one.")
+    if "quoted scalar" in context:
+        return BadRules(line, "Inside double quotes, write a backslash twice.")
+    if "flow" in context:
+        return BadRules(
+            start,
+            "A bracket that opens here is not closed, or a comma is missing inside it. Put quotes "
+            "around any value in it that holds a bracket or a colon.",
+        )
+    before = lines[line - 1][:column] if line <= len(lines) else ""
+    if "mapping values" in problem:
+        above = [n for n in range(1, line) if lines[n - 1].partition("#")[0].strip()]
+        if ": " in before or not above:
+            return BadRules(line, "This value holds a colon, so put quotes around it.")
+        if not re.search(r":( |$)|^ *- ", lines[above[-1] - 1]):
+            return BadRules(above[-1], _NO_COLON)
+        return BadRules(
+            line,
+            f"This is indented under line {above[-1]}, which has its value already. Line the two "
+            "up, or if they are one text, put quotes around it.",
+        )
+    if "block end" in problem and not before.strip():
+        return BadRules(
+            line,
+            f"This does not match line {start}, where its section starts. Give the lines of a "
+            "section the same indent, and a dash before all of them or none.",
+        )
+    if "block end" in problem:
+        return BadRules(line, "Text follows a closing quote or bracket. Quote the whole value.")
+    return BadRules(line, "This value starts with a symbol, so put quotes around it.")
 
 
 def _node(event: yaml.Event, events: Iterator[yaml.Event], key: str, depth: int) -> Node:
@@ -132,7 +169,7 @@ def _node(event: yaml.Event, events: Iterator[yaml.Event], key: str, depth: int)
         )
     if isinstance(event, yaml.ScalarEvent):
         last = event.end_mark.line + 1 if event.end_mark else line
-        return Node(line, key, event.value, wrapped=last > line)
+        return Node(line, key, event.value, wrapped=last > line, quoted=bool(event.style))
     if depth > DEEPEST:
         raise BadRules(line, "This is nested too deeply. Check the indents and brackets.")
     items: list[Node] = []
@@ -145,7 +182,8 @@ def _node(event: yaml.Event, events: Iterator[yaml.Event], key: str, depth: int)
         name = item.word()
         value = _node(next(events), events, name, depth + 1)
         if value.value == "" and getattr(event, "flow_style", False):
-            item.fail(phrase("{} has no value. {}", echo(name), _COMMA))
+            advice = "Put a space after its colon." if ":" in name else _COMMA
+            item.fail("{} has no value. {}", echo(name), advice)
         if fold(name) in entries:
             first = entries[fold(name)].line
             item.fail("{} is here twice, first on line {}. Keep one.", echo(name), first)

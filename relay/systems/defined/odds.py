@@ -5,7 +5,7 @@ from functools import cached_property
 
 from relay.game.system import Action, Chart, Forecast, Odds, Situation
 from relay.parsing.text import fold
-from relay.systems.defined.checks import named, refusal_of, setup_of
+from relay.systems.defined.checks import explained, named, setup_of
 from relay.systems.free.sheets import Hero
 from relay.wording import decimal, fraction, listing, odds
 from rules.core import Work
@@ -26,10 +26,8 @@ class DefinedOdds(Odds[Sheet]):
     def of_check(self, now: Situation, action: Action[Sheet], work: Work) -> Forecast:
         game, hero, attempt = self._game, action.character, action.attempt
         setup = setup_of(game, hero, attempt)
-        try:
+        with explained(hero):
             chances = rolls.weigh(setup, work)
-        except Lacking as lacking:
-            raise refusal_of(lacking, hero) from None
         exact, results = chances.exact, chances.results
         facts: dict[str, object] = {
             "results": {name: fraction(chance, exact) for name, chance in results.items()},

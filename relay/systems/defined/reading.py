@@ -111,7 +111,13 @@ class _Reader:
 
     def _group(self, node: Node) -> None:
         name = self._claim(node, "Stats" if node.key == "stats" else node.key)
-        self._groups[name] = tuple(self._claim(s, s.word()) for s in node.items(MOST_SKILLS))
+        first, *others = stats = node.items(MOST_SKILLS)
+        if not (others or first.quoted) and re.search(r"[ /]", first.word()):
+            first.fail(
+                "Put commas between the stats in {}. If it is one stat, put quotes around it.",
+                echo(first.word()),
+            )
+        self._groups[name] = tuple(self._claim(stat, stat.word()) for stat in stats)
         if len(self._stats) > MOST_SKILLS:
             node.fail(
                 f"A game has at most {MOST_SKILLS} stats. Let players add the rest: open: yes"

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import product
 
 from relay.game.dice_text import explain
+from relay.game.meters import LARGEST, moved
 from relay.refusal import Refusal
 from relay.systems.defined.odds import usual_ratings
 from relay.systems.defined.sheets import meter_of
@@ -65,13 +66,15 @@ def _table(game: Definition, roll: Roll) -> Iterator[str]:
 def _unreached(
     game: Definition, roll: Roll, rows: dict[int, Chances], need: int | None
 ) -> list[str]:
-    """With any option, or a little bonus or penalty, either."""
+    """Not even with an option, a little bonus or penalty, or its meters empty or full."""
     names = [r.name for r in roll.results if not any(row.results[r.name] for row in rows.values())]
     options = [(), *((word,) for word in roll.options)]
-    for rating, words, bonus in product((min(rows), max(rows)), options, (0, -3, 3)):
+    reads_meter = any(meter.name in roll.names for meter in game.meters)
+    moves = (0, -2 * LARGEST, 2 * LARGEST) if reads_meter else (0,)
+    for rating, words, bonus, move in product((min(rows), max(rows)), options, (0, -3, 3), moves):
         if names:
             try:
-                results = _weigh(game, roll, rating, need, words, bonus).results
+                results = _weigh(game, roll, rating, need, words, bonus, move).results
             except DiceError:
                 continue
             names = [name for name in names if not results[name]]
@@ -85,9 +88,11 @@ def _weigh(
     need: int | None,
     options: tuple[str, ...] = (),
     bonus: int = 0,
+    move: int = 0,  # Of each meter, from its start.
 ) -> Chances:
     values = sheets.values(game, Sheet(dict.fromkeys(game.stats, rating)))
-    values |= {rule.name: number(meter_of(rule, values, max).value) for rule in game.meters}
+    meters = (moved(meter_of(rule, values, max), move)[0] for rule in game.meters)
+    values |= {meter.name: number(meter.value) for meter in meters}
     group = next((values[name] for name in game.groups), Rolled(0, ()))
     values |= {STAT: number(rating), GROUP: group, BONUS: number(bonus)}
     values |= {} if need is None else {NEED: number(need)}
