@@ -91,7 +91,7 @@ _SYNONYMS = {
 # The spaces that cannot change the meaning. One before a comparison can (`3d6! >4`), and so can
 # one before some letters (`d20 r2` may be round 2, and `d20 d6` two rolls), so those are left for
 # the grammar to judge.
-_IDLE_SPACE = re.compile(
+_NEEDLESS_SPACE = re.compile(
     r"(?<=[-+*/(<>=]) |(?<=cs) (?=[0-9(<>=])|(?<=x) (?=[0-9(])"
     r"| (?=[-+*/)]|[kd][hl]|p[hl][0-9]|cs|r[or]?[<>=]|r[or]\d)"
     r"| (?=[ktef]\d|[ef][<>=]|x ?[0-9(]|d1(?!\d))"
@@ -99,11 +99,11 @@ _IDLE_SPACE = re.compile(
 
 
 def spelled(text: str) -> str:
-    """In the letters and signs that the grammar has, without idle spaces."""
+    """In the letters and signs that the grammar has, without needless spaces."""
     text = " ".join(text.lower().translate(_ASCII).split())
     for pattern, meant in _SYNONYMS.items():
         text = re.sub(pattern, meant, text)
-    return _IDLE_SPACE.sub("", text)
+    return _NEEDLESS_SPACE.sub("", text)
 
 
 def read(text: str, names: Sequence[Name] = ()) -> tuple[Expression, Comparison | None]:

@@ -91,8 +91,8 @@ def odds(request: Request, work: Work) -> Odds:
 
 
 @dataclass(frozen=True)
-class _Handful:
-    """A term with its numbers worked out."""
+class _FixedTerm:
+    """A term whose count, sides and targets have been worked out."""
 
     count: int
     faces: Faces
@@ -108,7 +108,7 @@ class _Handful:
 
 
 @dataclass
-class _Fork:
+class _Branch:
     """A place in a calculation where dice fall, and the way that this replay takes."""
 
     ways: list[tuple[Any, int]]
@@ -125,33 +125,33 @@ class Weigher(Roller):
         super().__init__(_no_dice)
         self.exact = True
         self._work = work
-        self._forks: list[_Fork] = []
-        self._passed = 0
-        self._weighed: dict[tuple[_Handful, bool], Weights[Any]] = {}
+        self._branches: list[_Branch] = []
+        self._passed = 0  # Of those, in this replay.
+        self._weighed: dict[tuple[_FixedTerm, bool], Weights[Any]] = {}
         self._separable: dict[int, bool] = {}
 
     def every(self, play: Callable[[], T]) -> Weights[T]:
         """Of all that `play` can return, when it rolls with this."""
-        outer = self._forks, self._passed
-        forks: list[_Fork] = []
+        outer = self._branches, self._passed
+        branches: list[_Branch] = []
         by_total: dict[int, dict[T, int]] = defaultdict(lambda: defaultdict(int))
         try:
             while True:
                 self._spend(_REPLAY)
-                self._forks, self._passed = forks, 0
+                self._branches, self._passed = branches, 0
                 outcome, weight, total = play(), 1, 1
-                for fork in forks:
-                    weight *= fork.ways[fork.taken][1]
-                    total *= fork.total
-                self._spend_on_pairs(len(forks), total)
+                for branch in branches:
+                    weight *= branch.ways[branch.taken][1]
+                    total *= branch.total
+                self._spend_on_pairs(len(branches), total)
                 by_total[total][outcome] += weight
-                while forks and forks[-1].taken == len(forks[-1].ways) - 1:
-                    forks.pop()
-                if not forks:
+                while branches and branches[-1].taken == len(branches[-1].ways) - 1:
+                    branches.pop()
+                if not branches:
                     return self._merged(by_total)
-                forks[-1].taken += 1
+                branches[-1].taken += 1
         finally:
-            self._forks, self._passed = outer
+            self._branches, self._passed = outer
 
     def totals(self, expression: Expression) -> Weights[int]:
         """As `every` would give for its value, but without a replay for each total."""
@@ -164,7 +164,7 @@ class Weigher(Roller):
                     totals = self._calculated(totals, sign, self.totals(operand))
                 return totals
             case Term() if self._is_separable(expression):
-                return self._weigh(self._handful(expression), with_faces=False)
+                return self._weigh(self._fixed(expression), with_faces=False)
         return self.every(lambda: self.value(expression))
 
     def paired(self, left: Weights[A], right: Weights[B], join: Callable[[A, B], T]) -> Weights[T]:
@@ -183,10 +183,10 @@ class Weigher(Roller):
     def value(self, expression: Expression) -> int:
         self._spend(_NODE)
         if isinstance(expression, Chain | Term) and self._is_separable(expression):
-            return self._fall(lambda: self.totals(expression))
+            return self._branch(lambda: self.totals(expression))
         if isinstance(expression, Term):
-            handful = self._handful(expression)
-            total: int = self._fall(lambda: self._weigh(handful, with_faces=False))
+            fixed = self._fixed(expression)
+            total: int = self._branch(lambda: self._weigh(fixed, with_faces=False))
             return total
         return super().value(expression)
 
@@ -196,19 +196,20 @@ class Weigher(Roller):
         return rolled
 
     def _term(self, term: Term) -> Rolled:
-        handful = self._handful(term)
-        faces = self._fall(lambda: self._weigh(handful, with_faces=True))
-        return Rolled(sum(map(handful.score, faces)), faces)
+        fixed = self._fixed(term)
+        faces = self._branch(lambda: self._weigh(fixed, with_faces=True))
+        return Rolled(sum(map(fixed.score, faces)), faces)
 
-    def _fall(self, weigh: Callable[[], Weights[T]]) -> T:
-        if self._passed == len(self._forks):
+    def _branch(self, weigh: Callable[[], Weights[T]]) -> T:
+        """How the dice fall here in this replay. They are weighed when it is first reached."""
+        if self._passed == len(self._branches):
             weights = weigh()
             self._spend(len(weights))
-            self._forks.append(_Fork(list(weights.items()), sum(weights.values())))
+            self._branches.append(_Branch(list(weights.items()), sum(weights.values())))
         self._spend(_NODE)
-        fork = self._forks[self._passed]
+        branch = self._branches[self._passed]
         self._passed += 1
-        outcome: T = fork.ways[fork.taken][0]
+        outcome: T = branch.ways[branch.taken][0]
         return outcome
 
     def _is_separable(self, whole: Chain | Term) -> bool:
@@ -242,7 +243,7 @@ class Weigher(Roller):
             raise DiceError(Reason.TOO_MUCH_WORK)
         self._spend(pairs * (_PAIR + bits**2 // 100_000))
 
-    def _handful(self, term: Term) -> _Handful:
+    def _fixed(self, term: Term) -> _FixedTerm:
         self._spend(_TERM * (1 + len(term.modifiers)))
         count, faces = quantity(self.value(term.count)), self._faces(term)
         if count > MAX_DICE:
@@ -256,28 +257,28 @@ class Weigher(Roller):
                 hit = self._condition(modifier.condition)
             elif isinstance(modifier, Failures):
                 failure = self._condition(modifier.condition)
-        return _Handful(count, faces, triggers, tuple(selects), hit, failure)
+        return _FixedTerm(count, faces, triggers, tuple(selects), hit, failure)
 
-    def _weigh(self, handful: _Handful, with_faces: bool) -> Weights[Any]:
+    def _weigh(self, fixed: _FixedTerm, with_faces: bool) -> Weights[Any]:
         """By its kept faces in rising order, or else by its total."""
-        key = handful, with_faces
+        key = fixed, with_faces
         if key not in self._weighed:
             if with_faces:
-                self._weighed[key] = self._kept_faces(handful)
-            elif handful.selects:
-                kept = self._kept_faces(handful)
+                self._weighed[key] = self._kept_faces(fixed)
+            elif fixed.selects:
+                kept = self._kept_faces(fixed)
                 self._spend(sum(map(len, kept)) * 3)
                 self._weighed[key] = self.paired(
-                    kept, {0: 1}, lambda faces, _: sum(map(handful.score, faces))
+                    kept, {0: 1}, lambda faces, _: sum(map(fixed.score, faces))
                 )
             else:
-                one = self._one_die(handful, 0, lambda total, value: total + handful.score(value))
-                self._weighed[key] = self._sum_of(handful.count, one)
+                one = self._one_die(fixed, 0, lambda total, value: total + fixed.score(value))
+                self._weighed[key] = self._sum_of(fixed.count, one)
         return self._weighed[key]
 
-    def _one_die(self, handful: _Handful, none: T, plus: Callable[[T, int], T]) -> Weights[T]:
+    def _one_die(self, fixed: _FixedTerm, none: T, plus: Callable[[T, int], T]) -> Weights[T]:
         """`plus` gathers the value of the die, and of each that its explosions add."""
-        faces, triggers = handful.faces, handful.triggers
+        faces, triggers = fixed.faces, fixed.triggers
         self._spend(len(faces) * _FACE * (1 + len(triggers)))
         last = {face for face in faces if not is_rerolled(face, triggers, fresh=False)}
         first = {face for face in faces if not is_rerolled(face, triggers, fresh=True)}
@@ -288,7 +289,7 @@ class Weigher(Roller):
         total = sum(standing.values())
         done: dict[T, int] = defaultdict(int)
         going = {(none, 0): 1}  # With what a die that explodes into itself has come to.
-        while sum(going.values()) * handful.count * _NEGLIGIBLE > sum(done.values()):
+        while sum(going.values()) * fixed.count * _NEGLIGIBLE > sum(done.values()):
             self._spend_on_pairs(2 * len(going) * len(standing) + len(done), sum(done.values()))
             done = defaultdict(int, {gathered: weight * total for gathered, weight in done.items()})
             before, going = going, defaultdict(int)
@@ -300,7 +301,7 @@ class Weigher(Roller):
                         going[gathered, carried + face] += weight * times
                     else:
                         going[plus(gathered, face), 0] += weight * times
-        self.exact &= not (going and handful.count)
+        self.exact &= not (going and fixed.count)
         return _reduced(done)
 
     def _sum_of(self, count: int, die: Weights[int]) -> Weights[int]:
@@ -319,17 +320,17 @@ class Weigher(Roller):
             row = list(accumulate(map(sub, row + gap[1:], gap + row)))
         return dict(enumerate(row, count * low))
 
-    def _kept_faces(self, handful: _Handful) -> Weights[tuple[int, ...]]:
+    def _kept_faces(self, fixed: _FixedTerm) -> Weights[tuple[int, ...]]:
         none: tuple[int, ...] = ()
-        die = self._one_die(handful, none, lambda values, value: tuple(sorted((*values, value))))
+        die = self._one_die(fixed, none, lambda values, value: tuple(sorted((*values, value))))
         longest = max(map(len, die), default=1)
-        selects = [(each.keep, each.highest, count) for each, count in handful.selects]
+        selects = [(each.keep, each.highest, count) for each, count in fixed.selects]
         if selects and longest == 1 and not selects[0][0]:  # Dropping some is keeping the others.
-            selects[0] = True, not selects[0][1], max(handful.count - selects[0][2], 0)
+            selects[0] = True, not selects[0][1], max(fixed.count - selects[0][2], 0)
         # A die that is not among the best so far never will be, so a first keep applies as we go.
         early = selects[:1] if selects and selects[0][0] else []
         hands: Weights[tuple[int, ...]] = {none: 1}
-        for _ in range(handful.count):
+        for _ in range(fixed.count):
             self._spend(len(die) * (sum(map(len, hands)) + len(hands) * (longest + 16)) // 2)
             hands = self.paired(hands, die, lambda held, new: _kept(sorted(held + new), early))
         return self.paired(hands, {0: 1}, lambda held, _: _kept(list(held), selects))

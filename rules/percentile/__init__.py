@@ -1,7 +1,7 @@
 """Filbolg's percentile engine. What it forbids is in `refusals`, and its chances in `odds`."""
 
 from rules.percentile.characters import (
-    can_act,
+    STARTING_SKILLS,
     create,
     improve,
     learn,
@@ -58,6 +58,7 @@ from rules.percentile.sheet import (
 
 __all__ = [
     "MINUTES_TO_TEND",
+    "STARTING_SKILLS",
     "STAY_CONSCIOUS",
     "YIELD",
     "Check",
@@ -76,7 +77,6 @@ __all__ = [
     "add_talent",
     "answer",
     "auto",
-    "can_act",
     "challenge",
     "check",
     "concede",

@@ -13,7 +13,6 @@ from rules.percentile.refusals import (
     NoTalentsLeft,
     Reason,
     WrongHealth,
-    require_distinct,
 )
 from rules.percentile.sheet import Sheet, add_talent, health, set_rating
 
@@ -28,9 +27,6 @@ def starting_rating(die: int) -> int:
 
 def create(skills: Sequence[str], dice: Dice, kept: Sequence[int] = ()) -> Sheet:
     """A new character, on the starting dice that its player has `kept`, or else on new ones."""
-    if len(skills) != STARTING_SKILLS:
-        raise Forbidden(Reason.THREE_SKILLS)
-    require_distinct(skills)
     faces = tuple(kept or (dice(DIE) for _ in skills))
     return Sheet(dict(zip(skills, map(starting_rating, faces), strict=True)), starting_dice=faces)
 
@@ -61,10 +57,6 @@ def take_starting_talent(sheet: Sheet, talent: str, skill: str, house: House) ->
         raise NoTalentsLeft(house.starting_talents)
     taken = sheet.starting_talents_taken + 1
     return replace(add_talent(sheet, talent, skill), starting_talents_taken=taken)
-
-
-def can_act(sheet: Sheet, house: House) -> bool:
-    return sheet.conscious and not sheet.hit and not missing_colour(sheet, house)
 
 
 def require_able(sheet: Sheet, house: House, minute: int) -> None:

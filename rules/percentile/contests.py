@@ -1,4 +1,7 @@
-"""Opposed actions: roll-offs, for as long as the side behind can and will go on."""
+"""Opposed actions: roll-offs, for as long as the side behind can and will go on.
+
+The caller asks `require_able` of each side before any dice fall.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,10 +10,9 @@ from typing import Any, Final, Literal
 
 from rules.contest import ContestOver, Side
 from rules.core import Dice
-from rules.percentile.characters import can_act
 from rules.percentile.checks import DIE
 from rules.percentile.house import House
-from rules.percentile.refusals import CannotAct, Forbidden, Reason, require_distinct
+from rules.percentile.refusals import Forbidden, Reason, require_distinct
 from rules.percentile.sheet import Sheet
 
 WINS_TO_END = 3
@@ -51,7 +53,7 @@ class Contender:
 
 @dataclass(frozen=True)
 class Contest:
-    house: House
+    house: House  # as it began; no step reads it, but stored contests hold it
     sides: tuple[Contender, Contender] = (Contender(), Contender())
     ending: Ending | None = None
 
@@ -112,8 +114,6 @@ def challenge(sheet: Sheet, orders: Sequence[Order], house: House) -> Contest:
     _require_legal(contest, Side.CHALLENGER, orders)
     if not isinstance(orders[0], Entry):
         raise Forbidden(Reason.MISPLACED_YIELD)
-    if not can_act(sheet, house):
-        raise CannotAct(Side.CHALLENGER)
     return _play(contest, Side.CHALLENGER, orders[0], orders[1:], sheet)
 
 
@@ -124,9 +124,6 @@ def answer(
     contest = give_orders(contest, orders)
     if orders[0] == YIELD:
         return concede(contest), ()
-    for side in Side:
-        if not can_act(sheets[side], contest.house):
-            raise CannotAct(side)
     roll_offs = []
     contest, due = prepare(contest, sheets)
     while due:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from rules.contest import Side
 from rules.core import Illegal
 from rules.percentile.sheet import Health
 
@@ -12,7 +11,6 @@ from rules.percentile.sheet import Health
 class Reason(Enum):
     """Refusals that have no further facts."""
 
-    THREE_SKILLS = auto()  # a character starts with exactly three
     NO_STARTING_DICE = auto()  # an NPC has nothing to reroll
     NO_SKILL_NAMED = auto()
     NONE_TOO_LATE = auto()  # `none` serves only in the first roll-off
@@ -70,13 +68,6 @@ class SkillsFixed(Illegal):
     """The first recovery check used these, so the rest must."""
 
     skills: tuple[str, ...]
-
-
-@dataclass
-class CannotAct(Illegal):
-    """This side is out of action or lacks its colour talent, so no roll-off happens."""
-
-    side: Side
 
 
 def require_distinct(skills: Iterable[str]) -> None:

@@ -11,7 +11,6 @@ from rules.skein.refusals import (
     AlreadyPicked,
     AtMaximum,
     AttributeOutOfRange,
-    ImpossibleHouse,
     NoAttributes,
     NotReady,
     SkillsOnly,
@@ -60,8 +59,6 @@ def pick_all(sheet: Sheet, abilities: Sequence[str]) -> Sheet:
 
 
 def random_character(house: House, dice: Dice) -> Sheet:
-    if not house.feasible:
-        raise ImpossibleHouse
     # Dealing out single points keeps to any limits, and makes lopsided characters rare.
     attributes = dict.fromkeys(Attribute, house.attribute_min)
     while sum(attributes.values()) < POINTS:

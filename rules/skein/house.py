@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from rules.skein.abilities import POINTS, Attribute
+from rules.skein.abilities import POINTS
 
 
 class Clamp(StrEnum):
@@ -23,8 +23,3 @@ class House:
         """Whether an attribute may have this value."""
         ceiling = POINTS if self.attribute_max is None else self.attribute_max
         return self.attribute_min <= value <= ceiling
-
-    @property
-    def feasible(self) -> bool:
-        """Whether any character can be made: if one can, so can the one with equal attributes."""
-        return self.attribute_min >= 0 and self.allows(POINTS // len(Attribute))

@@ -7,10 +7,6 @@ from rules.skein.abilities import Attribute
 from rules.skein.sheet import Tier
 
 
-class ImpossibleHouse(Illegal):
-    """No five attributes within the house's limits add up to the points."""
-
-
 class NoAttributes(Illegal):
     """An NPC has only ratings, so it has nothing to pick from."""
 

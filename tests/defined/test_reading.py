@@ -151,3 +151,8 @@ def test_any_slip_gives_a_game_or_a_refusal():
         except BadRules:
             outcomes.add(False)
     assert outcomes == {True, False}
+
+
+def test_large_ratings_are_checked_in_large_steps(folder):
+    text = "{title: A, ratings: {share: [900, -900]}, rolls: {hit: {steps: {a: d6 + stat}}}}"
+    assert ["900", "903.5"] in map(str.split, checked(folder, text).stdout.splitlines())

@@ -36,19 +36,6 @@ def test_creating_again_uses_the_kept_dice():
     assert sheet == Sheet({"Cooking": 10, "Grit": 15, "Kung Fu": 50}, starting_dice=(0, 11, 91))
 
 
-@pytest.mark.parametrize(
-    ("skills", "refusal"),
-    [
-        ("ab", Forbidden(Reason.THREE_SKILLS)),
-        ("abcd", Forbidden(Reason.THREE_SKILLS)),
-        ("aba", Repeated("a")),
-    ],
-)
-def test_a_character_starts_with_three_different_skills(skills, refusal):
-    with refused(refusal) as dice:
-        game.create(list(skills), dice)
-
-
 def test_a_reroll_changes_only_the_starting_ratings():
     sheet = game.set_rating(game.add_talent(ANGSTY, "Flight", TELE), "Cooking", 70)
     with scripted(30, 31, 70) as dice:
@@ -84,7 +71,7 @@ def test_the_colour_talent_comes_before_any_action(allowed, left):
 
 
 def test_an_npc_needs_no_colour_talent():
-    assert game.can_act(Sheet({"Spear": 40}), House(colour="racial"))
+    assert game.missing_colour(Sheet({"Spear": 40}), House(colour="racial")) is None
 
 
 @pytest.mark.parametrize(

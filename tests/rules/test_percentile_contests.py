@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from rules import percentile as game
 from rules.contest import ContestOver, Side
 from rules.percentile import YIELD, Contest, Ending, Entry, House, Sheet
-from rules.percentile.refusals import CannotAct, Forbidden, Reason, Repeated
+from rules.percentile.refusals import Forbidden, Reason, Repeated
 from tests.rules.helpers import any_dice, refused, reloader
 from tests.support.dice import scripted
 
@@ -137,23 +137,6 @@ def test_illegal_challenges(orders, refusal):
 def test_illegal_pushes(trailing, orders, refusal):
     with refused(refusal):
         answer(trailing, orders)
-
-
-@pytest.mark.parametrize("down", Side)
-def test_while_a_side_is_down_only_yielding_works(trailing, down):
-    sheets = [BRICK, GUARD]
-    sheets[down] = game.knock_out(sheets[down], 0)
-    with refused(CannotAct(down)):
-        answer(trailing, [TRICKS], sheets=sheets)
-    assert answer(trailing, [YIELD], sheets=sheets)[0].winner is DEFENDER
-
-
-def test_a_contest_asks_for_colour_by_the_house_it_began_with():
-    plain, house = game.remove(BRICK, "Iron Palm"), House(colour="tech")
-    with refused(CannotAct(CHALLENGER)):
-        game.challenge(plain, [FU], house)
-    with refused(CannotAct(DEFENDER)):
-        answer(game.challenge(BRICK, [FU], house), [FU], sheets=(BRICK, plain))
 
 
 def test_ratings_and_unused_skills_come_from_the_current_sheets(trailing):

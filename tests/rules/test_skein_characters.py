@@ -8,7 +8,6 @@ from rules.skein.refusals import (
     AlreadyPicked,
     AtMaximum,
     AttributeOutOfRange,
-    ImpossibleHouse,
     NoAttributes,
     NotReady,
     SkillsOnly,
@@ -180,12 +179,6 @@ def test_an_npc_has_only_its_ratings():
     assert (npc.ready, npc.maxima) == (True, {})
     with refused(NoAttributes()):
         game.pick(npc, FULL, ["Magic"])
-
-
-@pytest.mark.parametrize(("least", "most"), [(12, None), (1, 10), (11, 0), (-1, None)])
-def test_a_house_that_no_character_can_meet(least, most):
-    with refused(ImpossibleHouse()) as dice:
-        game.random_character(House(least, most), dice)
 
 
 @given(st.integers(0, 11), st.none() | st.integers(11, 60), any_dice)

@@ -1,19 +1,18 @@
 """A defined game's commands: one for each roll, and the shared ones with its own examples."""
 
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated
 
 from relay.commands import actors, gm_characters
 from relay.commands.arguments.characters import NewName
 from relay.commands.arguments.skills import SKILLS, OwnAction, RatingList
 from relay.commands.arguments.text import Words
 from relay.commands.characters import make
-from relay.commands.checks import call, check, make_check
+from relay.commands.checks import call, check
 from relay.commands.context import Context
 from relay.commands.declaring import command
 from relay.commands.odds import show_odds
 from relay.game.command import Command, Parameter
-from relay.game.system import Action
 from relay.parsing.attempts import Attempt
 from relay.parsing.values import rated_items_of
 from relay.systems.defined.sheets import can_be_random, example_subject, starting_rule
@@ -59,8 +58,8 @@ def commands_of(game: Definition) -> list[Command]:
     ratings = _example_ratings(game)
     stat = next(iter(ratings))
     subject = example_subject(game, 0, stat) or game.rolls[0].name
-    need = " need 10" if NEED in game.rolls[0].names and STAT in game.rolls[0].names else ""
-    need = " need 2" if need and game.ratings.highest < 10 else need
+    difficulty = 2 if game.ratings.highest < 10 else 10
+    need = f" need {difficulty}" if {NEED, STAT} <= game.rolls[0].names else ""
     rated = f"{stat} {ratings[stat]}"
     made = ["!new Vex: " + ", ".join(f"{name} {score}" for name, score in ratings.items())]
     made = made * (game.ratings.roll is None)
@@ -91,7 +90,6 @@ def _command(game: Definition, at: int, stat: str, need: str) -> Command:
         check,
         name=name,
         aliases=() if at else check.aliases,
-        run=_roll,
         parameters=(Parameter("skill", RollAction(roll, is_check=not at), has_default=False),),
         usage=_usage(roll),
         summary=f"{roll.help or f'Makes the {roll.name} roll.'} See !rules {roll.name}.",
@@ -99,15 +97,10 @@ def _command(game: Definition, at: int, stat: str, need: str) -> Command:
     )
 
 
-def _roll(ctx: Context, skill: Action[Any]) -> None:
-    make_check(ctx, skill)
-
-
 def _usage(roll: Roll) -> str:
     parts = ["STAT" if STAT in roll.names else "GROUP"] * roll.takes_stat
-    parts += ["[bonus N or penalty N]"] * (BONUS in roll.names) + ["[need N]"] * (
-        NEED in roll.names
-    )
+    parts += ["[bonus N or penalty N]"] * (BONUS in roll.names)
+    parts += ["[need N]"] * (NEED in roll.names)
     return " ".join([*parts, *(f"[{word}]" for word in roll.options)])
 
 

@@ -83,5 +83,5 @@ def usual_ratings(game: Definition) -> Iterable[int]:
     rule = game.ratings
     low = rule.lowest if rule.lowest > -100 else min([0, rule.highest, *rule.share])
     high = min(rule.highest, max(100, low)) if rule.highest < 999 else max([low + 6, *rule.share])
-    step = next(n for n in (1, 2, 5, 10, 20, 50) if (high - low) // n < MOST_COLUMNS + 2)
+    step = next(n for n in (1, 2, 5, 10, 20, 50, 100, 200) if (high - low) // n < MOST_COLUMNS + 2)
     return range(low, high + 1, step)

@@ -13,12 +13,12 @@ from relay.commands.lists import MOST_ITEMS, MOST_LISTS, new_list
 from relay.game import dice_text
 from relay.game.cast import MOST_SKILLS
 from relay.game.meters import LARGEST, MOST_METERS
-from relay.game.system import HIGHEST_RATING
 from relay.parsing import attempts
 from relay.parsing.names import LONGEST_NAME, matches, new_name, new_skill_name, suggestion
 from relay.parsing.text import fold, loose, plain
 from relay.refusal import Refusal
 from relay.systems.defined.document import Node, document
+from relay.systems.free.sheets import RATINGS
 from relay.wording import echo
 from rules.defined.definition import (
     GROUP,
@@ -39,7 +39,6 @@ from rules.dice.tree import Expression, Logic, Name, Term, parts
 
 T = TypeVar("T")
 
-RATINGS = range(-HIGHEST_RATING, HIGHEST_RATING + 1)
 MOST_PARTS = 20  # Rolls in a file, and steps, options, results or notes in a roll.
 LONGEST_TEXT = 600
 LONGEST_SAYING = 200

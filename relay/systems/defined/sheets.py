@@ -1,42 +1,36 @@
 """Making, rating and showing a character in a defined game."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 
 from relay.game.cast import MOST_SKILLS
 from relay.game.meters import LARGEST
 from relay.game.models import Meter
-from relay.game.system import Rating, Revised, Sheets, SheetView, Situation
+from relay.game.system import Rating, Revised, SheetView, Situation
 from relay.parsing.names import matches, new_skill_name, pick, require_commas, slips
 from relay.parsing.text import fold, loose
 from relay.parsing.values import number_of, rated, rated_items_of
 from relay.refusal import Misuse, Refusal
-from relay.systems.defined.reading import RATINGS, endings_of
-from relay.systems.free.sheets import FreeSheets, Hero
+from relay.systems.defined.reading import endings_of
+from relay.systems.free.sheets import RATINGS, FreeSheets, Hero
 from relay.wording import echo, listing
 from rules.core import Dice
 from rules.defined import sheets
-from rules.defined.definition import Definition, MeterRule
+from rules.defined.definition import GROUP, STAT, Definition, MeterRule
 from rules.defined.rolls import Values
 from rules.defined.sheets import Sheet
 
 
-class DefinedSheets(Sheets[Sheet]):
-    kind = FreeSheets.kind
-    ratings = RATINGS
-
+class DefinedSheets(FreeSheets):
     def __init__(self, game: Definition) -> None:
         self._game = game
 
-    def scores(self, sheet: Sheet) -> Mapping[str, int]:
+    def scores(self, sheet: Sheet) -> dict[str, int]:
         return sheets.scores(self._game, sheet)
 
     def names(self, sheet: Sheet) -> Collection[str]:
         plain_rolls = (roll.name for roll in self._game.rolls if not roll.takes_stat)
         return [*self.scores(sheet), *self._game.groups, *plain_rolls]
-
-    def with_ratings(self, ratings: Mapping[str, int]) -> Sheet:
-        return Sheet(dict(ratings))
 
     def create(
         self, now: Situation, text: str, draft: Hero | None, dice: Dice, chance: Dice
@@ -68,11 +62,6 @@ class DefinedSheets(Sheets[Sheet]):
         if len(ratings := sheet.ratings | {stored: rating}) > MOST_SKILLS:
             raise Refusal(f"A sheet holds {MOST_SKILLS} ratings.")
         return Revised(Sheet(ratings), name)
-
-    def unset(self, character: Hero, typed: str) -> Revised[Sheet]:
-        ratings = character.sheet.ratings
-        name = pick(typed, ratings, f"{character.name} has no rating for")
-        return Revised(Sheet({each: n for each, n in ratings.items() if each != name}), name)
 
     def view(self, now: Situation, character: Hero) -> SheetView:
         game, given = self._game, set(map(fold, character.sheet.ratings))
@@ -113,6 +102,10 @@ class DefinedSheets(Sheets[Sheet]):
         if not sheets.is_fair_start(game, sheet.ratings):
             spent = f" Those add up to {sum(sheet.ratings.values())}." * (not game.ratings.share)
             raise Misuse(starting_rule(game) + spent)
+        lowest = game.ratings.lowest
+        left_out = [name for name, score in self.scores(sheet).items() if score < lowest]
+        if left_out and game.ratings.points:  # Or else its points would go to the others.
+            raise Refusal(f"{left_out[0]} needs at least {lowest} of those points.")
         return sheet
 
     def _stat(self, typed: str, sheet: Sheet) -> str:
@@ -151,4 +144,4 @@ def starting_rule(game: Definition) -> str:
 def example_subject(game: Definition, roll: int, stat: str) -> str:
     """What to type after one of its rolls."""
     names = game.rolls[roll].names
-    return stat if "stat" in names else next(iter(game.groups)) if "group" in names else ""
+    return stat if STAT in names else next(iter(game.groups)) if GROUP in names else ""

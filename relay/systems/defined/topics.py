@@ -1,8 +1,8 @@
 """A defined game's rules as `!rules` tells them."""
 
 from relay.game.system import Topic
-from relay.systems.defined.reading import RATINGS
 from relay.systems.defined.sheets import starting_rule
+from relay.systems.free.sheets import RATINGS
 from relay.wording import listing
 from rules.defined.definition import Definition, Formulas, MeterRule, Option, Result, Roll
 

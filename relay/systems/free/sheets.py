@@ -19,12 +19,14 @@ from relay.refusal import Refusal
 from rules.core import Dice
 from rules.defined.sheets import Sheet
 
+RATINGS = range(-HIGHEST_RATING, HIGHEST_RATING + 1)
+
 Hero = Character[Sheet]  # As a defined game's, so that a GM can give this game rules later.
 
 
 class FreeSheets(Sheets[Sheet]):
     kind = character_kind(Character[Sheet], lambda path: {("sheet", *path)})
-    ratings = range(-HIGHEST_RATING, HIGHEST_RATING + 1)
+    ratings = RATINGS
 
     def scores(self, sheet: Sheet) -> dict[str, int]:
         return sheet.ratings

@@ -28,7 +28,7 @@ class PercentileAdvancement(Advancement[Sheet]):
             rolled = "" if die is None else f" (rolled {die:02})"
             return Revised(sheet, f"the new skill {skill} {sheet.skills[skill]}{rolled}")
         text = text.removesuffix("+10").strip()
-        if not matches(text, [*sheet.skills, *sheet.talents, lookup.STAY_CONSCIOUS]):
+        if not matches(text, [*lookup.names(sheet), lookup.STAY_CONSCIOUS]):
             skills = listing(sheet.skills, "or")
             raise Refusal(f"Improve {skills}, or learn something with !advance new SKILL")
         skill = lookup.skill(character, text)

@@ -8,7 +8,6 @@ from rules.percentile import refusals as rules
 from rules.percentile.refusals import Reason
 
 _REASONS = {
-    Reason.THREE_SKILLS: "A character starts with exactly three skills.",
     Reason.NO_STARTING_DICE: "{name} was not made with dice. !set changes a rating.",
     Reason.NO_SKILL_NAMED: "Name a skill; !sheet lists them.",
     Reason.NONE_TOO_LATE: "Only the first roll-off takes none. Name a skill, or !yield.",

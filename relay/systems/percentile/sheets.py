@@ -25,7 +25,7 @@ from relay.wording import listing, phrase
 from rules import percentile
 from rules.contest import Side
 from rules.core import Dice
-from rules.percentile import Health, Rung, Sheet
+from rules.percentile import STARTING_SKILLS, Health, Rung, Sheet
 
 _CONDITIONS = {Health.CONSCIOUS: "", Health.OVERDUE: "knocked out, overdue"}
 
@@ -56,9 +56,10 @@ class PercentileSheets(Sheets[Sheet]):
     ) -> Revised[Sheet]:
         if draft and not draft.sheet.conscious:
             raise Refusal(f"{draft.name} is out of action, and cannot be made again now.")
-        if len(items := items_of(text)) < 3:  # With enough commas, an "and" is part of a name.
+        items = items_of(text)
+        if len(items) < STARTING_SKILLS:  # With enough commas, an "and" is part of a name.
             items[-1:] = parted_by_and(items[-1:])
-        if len(items) != 3:
+        if len(items) != STARTING_SKILLS:
             raise Misuse("A character starts with three skills, with commas between.")
         if all(map(rated, items)):
             raise Misuse("Dice set the ratings, so give only the names.")
@@ -128,7 +129,7 @@ def rename(
         return
     game, sheet = ctx.game, actors.use(ctx, character).sheet
     old = lookup.skill_or_talent(character, tidy(names[0]))
-    new = lookup.unused(names[1], [each for each in (*sheet.skills, *sheet.talents) if each != old])
+    new = lookup.unused(names[1], [each for each in lookup.names(sheet) if each != old])
     if call := character.call:
         called = tuple(new if each == old else each for each in call.attempt.names)
         call = replace(call, attempt=replace(call.attempt, names=called))
