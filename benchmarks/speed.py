@@ -1,6 +1,6 @@
 """Tableside beside an echo floor, Sopel and Limnoria, each measured from outside.
 
-python -m benchmarks.speed [--rounds N] [--only NAME ...]
+python -m benchmarks.speed [--rounds N] [--only NAME ...] [--no-extensions]
 """
 
 import argparse
@@ -19,15 +19,18 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support.bot import TABLESIDE
-from tests.support.ircd import Inspircd
-from tests.support.processes import HOST, PATIENCE, Process
+import yaml
+
+from tests.support.bot import ROOM, TABLESIDE, xmpp_network
+from tests.support.ircd import MODERN_MODULES, Inspircd
+from tests.support.processes import HOST, PATIENCE, Process, until
+from tests.support.prosody import Prosody
 
 PEERS = Path(__file__).with_name("peers")
 PEERS_VENV = Path(sys.prefix, "peers")
 NICK = "dicebot"
 CHANNELS = [f"#bench{n}" for n in range(20)]
-ONE_AT_A_TIME = 1000
+ONE_AT_A_TIME = 200
 ALL_AT_ONCE = 20_000
 FOR_MEMORY = 200_000
 SETTLE_SECONDS = 2
@@ -139,9 +142,16 @@ def start_command(contender, folder, port):
     return [filled(str(part)) for part in contender.argv]
 
 
-async def run(contender, folder, commands):
+def add_xmpp(config, prosody):
+    values = yaml.safe_load(config.read_text())
+    values["networks"]["xmpp"] = xmpp_network(prosody)
+    values["tables"]["xmpp"] = [f"xmpp/{ROOM}"]
+    config.write_text(yaml.safe_dump(values))
+
+
+async def run(contender, folder, commands, modules=MODERN_MODULES, prosody=None):
     """Returns the figures of one run. `commands` are the sizes of its busy phases."""
-    async with Inspircd(folder / "irc") as ircd:
+    async with Inspircd(folder / "irc", modules=modules) as ircd:
         with ExitStack() as stack:
             players = [Player(ircd.port, number) for number in range(len(CHANNELS))]
             for player in players:
@@ -149,7 +159,12 @@ async def run(contender, folder, commands):
                 player.wait_for(r"^\S+ 001 ")
                 player.send(f"JOIN {player.channel}")
                 player.wait_for(r"^\S+ 366 ")
-            async with Process(start_command(contender, folder, ircd.port), folder) as bot:
+            argv = start_command(contender, folder, ircd.port)
+            if prosody:
+                add_xmpp(folder / contender.config, prosody)
+            async with Process(argv, folder) as bot:
+                if prosody:
+                    await until(lambda: f"{ROOM}: joined" in bot.output)
                 for player in players:
                     player.wait_for(rf"^:{NICK}!\S+ JOIN ")
                 await asyncio.sleep(SETTLE_SECONDS)
@@ -167,9 +182,9 @@ async def run(contender, folder, commands):
                 return figures
 
 
-def once(name, commands=(ALL_AT_ONCE,)):
+def once(name, modules):
     with tempfile.TemporaryDirectory() as folder:
-        return asyncio.run(run(CONTENDERS[name], Path(folder), commands))
+        return asyncio.run(run(CONTENDERS[name], Path(folder), [ALL_AT_ONCE], modules))
 
 
 def sync_ms():
@@ -193,11 +208,12 @@ def install_peers():
         subprocess.run(pip, check=True)
 
 
-def measure(rounds=5, names=tuple(CONTENDERS)):
+def measure(rounds=5, names=tuple(CONTENDERS), extensions=True):
     """Medians and ranges over interleaved rounds."""
     if {"sopel", "limnoria"} & set(names):
         install_peers()
-    runs = [{name: once(name) for name in names} for _ in range(rounds)]
+    modules = MODERN_MODULES if extensions else ()
+    runs = [{name: once(name, modules) for name in names} for _ in range(rounds)]
     figures = {"disk_sync_ms": sync_ms()}
     for name in names:
         columns = {figure: [run[name][figure] for run in runs] for figure in runs[0][name]}
@@ -209,7 +225,15 @@ def measure(rounds=5, names=tuple(CONTENDERS)):
 
 
 def measure_memory():
-    figures = once("tableside", (ALL_AT_ONCE, FOR_MEMORY))
+    """With an XMPP room too, in the run that makes the database."""
+
+    async def with_xmpp(folder):
+        async with Prosody(folder / "xmpp") as prosody:
+            commands = [ALL_AT_ONCE, FOR_MEMORY]
+            return await run(CONTENDERS["tableside"], folder, commands, prosody=prosody)
+
+    with tempfile.TemporaryDirectory() as folder:
+        figures = asyncio.run(with_xmpp(Path(folder)))
     return {name: value for name, value in figures.items() if name.startswith("rss")}
 
 
@@ -217,5 +241,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--only", nargs="+", choices=CONTENDERS, default=CONTENDERS)
+    parser.add_argument("--no-extensions", dest="extensions", action="store_false")
     options = parser.parse_args()
-    print(json.dumps(measure(options.rounds, options.only), indent=2))
+    print(json.dumps(measure(options.rounds, options.only, options.extensions), indent=2))
