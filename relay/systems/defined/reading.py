@@ -13,12 +13,12 @@ from relay.commands.lists import MOST_ITEMS, MOST_LISTS, new_list
 from relay.game import dice_text
 from relay.game.cast import MOST_SKILLS
 from relay.game.meters import LARGEST, MOST_METERS
-from relay.game.system import HIGHEST_RATING
 from relay.parsing import attempts
 from relay.parsing.names import LONGEST_NAME, matches, new_name, new_skill_name, suggestion
 from relay.parsing.text import fold, loose, plain
 from relay.refusal import Refusal
 from relay.systems.defined.document import Node, document
+from relay.systems.free.sheets import RATINGS
 from relay.wording import echo
 from rules.defined.definition import (
     GROUP,
@@ -39,7 +39,6 @@ from rules.dice.tree import Expression, Logic, Name, Term, parts
 
 T = TypeVar("T")
 
-RATINGS = range(-HIGHEST_RATING, HIGHEST_RATING + 1)
 MOST_PARTS = 20  # Rolls in a file, and steps, options, results or notes in a roll.
 LONGEST_TEXT = 600
 LONGEST_SAYING = 200
@@ -111,7 +110,13 @@ class _Reader:
 
     def _group(self, node: Node) -> None:
         name = self._claim(node, "Stats" if node.key == "stats" else node.key)
-        self._groups[name] = tuple(self._claim(s, s.word()) for s in node.items(MOST_SKILLS))
+        first, *others = stats = node.items(MOST_SKILLS)
+        if not (others or first.quoted) and re.search(r"[ /]", first.word()):
+            first.fail(
+                "Put commas between the stats in {}. If it is one stat, put quotes around it.",
+                echo(first.word()),
+            )
+        self._groups[name] = tuple(self._claim(stat, stat.word()) for stat in stats)
         if len(self._stats) > MOST_SKILLS:
             node.fail(
                 f"A game has at most {MOST_SKILLS} stats. Let players add the rest: open: yes"
