@@ -20,7 +20,7 @@ def actor(
     if ctx.acting:
         return living(use(ctx, ctx.acting))
     usual = default(ctx)
-    waiting = [character for character in mine(ctx) if awaited(character)] if awaited else []
+    waiting = list(filter(awaited, awaitable(ctx))) if awaited else []
     if usual and (usual in waiting or not waiting):
         return use(ctx, usual)
     choices = waiting or ctx.game.cast.played_by(ctx.me.number)
@@ -51,7 +51,7 @@ def default(ctx: Context) -> AnyCharacter | None:
 
 
 def meant(ctx: Context, name: str = "") -> AnyCharacter | None:
-    """As `actor`, where it is no fault that there is none. Its sheet is not yet in hand."""
+    """As `actor`, where it is no fault that there is none. Its sheet does not count as read."""
     if not (ctx.in_game and ctx.member):
         return None
     if not name:
@@ -61,15 +61,18 @@ def meant(ctx: Context, name: str = "") -> AnyCharacter | None:
     return None
 
 
-def mine(ctx: Context) -> list[AnyCharacter]:
-    """Those that may be awaited, of the sender's own characters and a GM's NPCs."""
+def awaitable(ctx: Context) -> list[AnyCharacter]:
+    """The one that `!as` names; or else those that may be awaited, of the sender's own characters
+    and a GM's NPCs."""
+    if ctx.acting:
+        return [ctx.acting]
     return [each for each in ctx.game.cast.maybe_awaited() if answers_for(ctx, each)]
 
 
 def is_called(ctx: Context) -> bool:
     if not ctx.in_game or ctx.guard.declared_private:
         return False
-    return any(each.call for each in ([ctx.acting] if ctx.acting else mine(ctx)))
+    return any(each.call for each in awaitable(ctx))
 
 
 def answers_for(ctx: Context, character: AnyCharacter) -> bool:
@@ -89,7 +92,7 @@ def controlled(ctx: Context, name: str) -> AnyCharacter:
 
 
 def use(ctx: Context, character: AnyCharacter) -> AnyCharacter:
-    """Take its sheet in hand."""
+    """The command reads or changes its sheet, so an NPC's makes the answer private."""
     ctx.subject = character
     ctx.guard.touch(character)
     return character

@@ -22,8 +22,6 @@ from relay.refusal import Misuse, Refusal
 from relay.wording import Wording, joined, mentions, phrase
 from rules.core import Illegal
 
-ODDS_WORK = 5000  # A game may try every fall of its dice, and the database sees none of that.
-
 
 @command("check", aliases=("c",), in_the_open=True, on_menu=True)
 def check(ctx: Context, skill: Annotated[Action[Any], OWN_ACTION]) -> None:
@@ -99,7 +97,7 @@ def owed_roll(ctx: Context) -> Answer | None:
 
     if not (ctx.in_game and ctx.member) or ctx.guard.declared_private:
         return None
-    if not any(map(owed, [ctx.acting] if ctx.acting else actors.mine(ctx))):
+    if not any(map(owed, actors.awaitable(ctx))):
         return None
     return owed(actors.actor(ctx, awaited=lambda character: owed(character) is not None))
 

@@ -1,5 +1,6 @@
 """Opening, choosing, shelving and erasing games."""
 
+import re
 from typing import Annotated
 
 from relay.commands import actors, places
@@ -9,11 +10,12 @@ from relay.commands.arguments.text import Topic
 from relay.commands.context import Context
 from relay.commands.declaring import command
 from relay.commands.places import OpenGame, OwnGame
-from relay.commands.rules import set_out
+from relay.commands.rules import install_rules
 from relay.game import seating
 from relay.game.command import Argument, Audience, Needs, Who
 from relay.game.game import Game
 from relay.game.models import GMS
+from relay.parsing.names import matches
 from relay.parsing.text import fold
 from relay.refusal import Refusal
 from relay.wording import joined, listing, phrase
@@ -22,6 +24,7 @@ from storage import games, people
 MOST_PRIVATE_GAMES_EACH = 10
 IDLE_DAYS = 14  # Then a game with no room no longer counts toward the host's `private_games`.
 RECORDED = "Play is recorded, and the GM can share the record; ((double brackets)) stay out of it."
+_CONFIRM_WITH_NO_COLON = re.compile(",? confirm$", re.IGNORECASE)
 
 
 class ShelvedGame(OwnGame):
@@ -32,7 +35,7 @@ class ShelvedGame(OwnGame):
         return game
 
 
-class DoomedGame(Argument[tuple[Game, bool]]):
+class GameToErase(Argument[tuple[Game, bool]]):
     """With whether it is confirmed, which takes its whole name."""
 
     usage = "NAME"
@@ -40,6 +43,8 @@ class DoomedGame(Argument[tuple[Game, bool]]):
 
     def parse(self, ctx: Context, text: str) -> tuple[Game, bool]:
         name, word = before_colon(text)
+        if not name and not matches(text, places.by_name(places.within_reach(ctx))):
+            name, word = before_colon(_CONFIRM_WITH_NO_COLON.sub(": confirm", text))
         game = ShelvedGame().parse(ctx, name or word)
         confirmed = bool(name) and word.lower() == "confirm"
         if confirmed and not fold(name).startswith(fold(game.name)):
@@ -90,7 +95,7 @@ def new(ctx: Context, game: Annotated[NewGame, NameAndSystem()]) -> None:
     opened = Game(ctx.db, row, system)
     _enter(ctx, opened)
     opened.state.put(GMS, (ctx.me.number,))
-    set_out(opened, opened.system)
+    install_rules(opened, opened.system)
     opened.state.unrecorded.clear()  # Nobody can undo what a game starts with.
     opened.changed = True
     first = f"Players, make a character {actors.like_this(ctx)}"
@@ -146,7 +151,7 @@ def reopen(ctx: Context, game: Annotated[Game, ShelvedGame()]) -> None:
 
 
 @command("game delete", "!game delete Salt Market", needs=Needs.NOTHING, audience=Audience.ASKER)
-def delete(ctx: Context, game: Annotated[tuple[Game, bool], DoomedGame()]) -> None:
+def delete(ctx: Context, game: Annotated[tuple[Game, bool], GameToErase()]) -> None:
     """Erases a shelved game that you run, for good. It asks you to confirm."""
     shelved, confirmed = game
     if confirmed:

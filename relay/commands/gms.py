@@ -1,4 +1,4 @@
-"""The GM's chair."""
+"""Who a game's GMs are."""
 
 from typing import Annotated
 

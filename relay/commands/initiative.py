@@ -20,6 +20,7 @@ from relay.wording import Wording, echo, joined, mentions, phrase
 from storage import record
 
 MOST_PLACES = 50
+_NOT_PLACED = "The turn order has no"
 _OTHER_VERBS = {"start", "begin", "new", "roll", "reset", "clear", "delete", "update", "edit"}
 Places = tuple[tuple[str, int | float], ...]
 Scored = tuple[tuple[str, Amount], ...]
@@ -92,14 +93,15 @@ def add(ctx: Context, scores: Annotated[Scored, Scores("NAME N")]) -> None:
 @command("init move", "!init move Guard 15", aliases=("init set", "init change"), who=Who.GM)
 def move(ctx: Context, scores: Annotated[Scored, Scores("NAME N")]) -> None:
     """Gives a name another place in the turn order. The turn stays where it is."""
-    _place(ctx, scores, from_top=False)
+    placed = dict(_current(ctx).places)
+    moved = tuple((pick(name, placed, _NOT_PLACED), score) for name, score in scores)
+    _place(ctx, moved, from_top=False)
 
 
 @command("init drop", "!init drop Guard", aliases=("init remove",), who=Who.GM)
 def drop(ctx: Context, name: Annotated[str, Words("NAME")]) -> None:
     """Takes a name out of the turn order."""
-    order = _current(ctx)
-    text, prompt = remove(ctx, [pick(name, dict(order.places), "The turn order has no")])
+    text, prompt = remove(ctx, [pick(name, dict(_current(ctx).places), _NOT_PLACED)])
     ctx.record(text, prompt=prompt)
 
 
@@ -139,7 +141,9 @@ def remove(ctx: Context, names: list[str]) -> tuple[Wording, Wording]:
         return "The turn order ends.", ""
     while order.turn in names:
         order = _passed(order)
-    text = phrase("{} leaves the turn order.", mentions(map(Name, names)))
+    text = phrase(
+        "{} {} the turn order.", mentions(map(Name, names)), "leave" if names[1:] else "leaves"
+    )
     return _put(ctx, replace(order, places=places), text)
 
 

@@ -125,7 +125,8 @@ def shuffle(ctx: Context, name: Annotated[RandomList, ListName("DECK")]) -> None
 def drop_list(ctx: Context, name: Annotated[RandomList, ListName()]) -> None:
     """Removes a random list or a deck."""
     ctx.game.state.put(RANDOM_LIST, None, fold(name.name))
-    ctx.record(phrase("{} removes the list {}.", ctx.name, name.name))
+    kind = "list" if name.left is None else "deck"
+    ctx.record(phrase("{} removes the {} {}.", ctx.name, kind, name.name))
 
 
 def new_list(name: str, items: list[str]) -> RandomList:

@@ -172,9 +172,9 @@ def _adjusted(
         advice = suggestion(change.name, [each.name for each in held.values()])
         advice = advice or " To make it, give a value and a maximum, such as 0/6."
         raise Refusal("{} {}.{}", missing, echo(change.name), advice)
+    amount = _whole(ctx, change.amount, roller)
     if "/" in change.amount + change.maximum and not change.sign:
         raise Refusal("That could be a maximum or a division. Give plain numbers, such as 9/12.")
-    amount = _whole(ctx, change.amount, roller)
     value = int(amount.value)
     if change.sign and old:
         size = max(value, 0)  # Damage of d4-2 never heals.

@@ -3,6 +3,7 @@
 import re
 from typing import Annotated
 
+from relay.commands import places
 from relay.commands.context import Context
 from relay.commands.declaring import command
 from relay.game import erasure, inbox, relaying
@@ -70,9 +71,9 @@ def forget(ctx: Context, me: Annotated[bool, Confirmation()]) -> None:
 
 def _relayed(ctx: Context) -> str:
     rooms, seats = ctx.world.rooms(ctx.game), len(ctx.game.seated())
-    places = [relaying.described(ctx.world, rooms)] if rooms else []
-    places += [f"{count(seats, 'seat')} by direct chat or browser (see !who)"] if seats else []
-    return f"What is said at this table goes to {', and to '.join(places) or 'nobody'}."
+    ends = [relaying.described(ctx.world, rooms)] if rooms else []
+    ends += [f"{count(seats, 'seat')} by direct chat or browser (see !who)"] if seats else []
+    return f"What is said at this table goes to {', and to '.join(ends) or 'nobody'}."
 
 
 def _published(ctx: Context) -> str:
@@ -87,7 +88,7 @@ def _published(ctx: Context) -> str:
 
 def _cost_to_games(ctx: Context) -> str:
     """A room is not told the names of the sender's games elsewhere."""
-    mine = [ctx.world.game(row) for row in games.of_player(ctx.db, ctx.player.id) if row.system]
+    mine = list(map(ctx.world.game, places.mine(ctx)))
     alone = [game.name for game in mine if erasure.is_solitary(game)]
     run = [
         game.name

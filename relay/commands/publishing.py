@@ -18,8 +18,7 @@ from relay.wording import listing, phrase
 def publish(ctx: Context, on: Annotated[bool, OneOf({"on": True})] = True) -> None:
     """Gives the chronicle and the players' sheets a web address that nobody can guess."""
     here = ctx.game
-    if ctx.world.web_url is None:
-        raise Refusal("This bot has no web pages. Ask whoever hosts it to turn them on.")
+    require_web(ctx)
     here.update(web_token=here.row.web_token or secrets.token_hex(16))
     ctx.facts["url"] = link = ctx.world.link(here) or ""
     text = phrase(
@@ -41,6 +40,13 @@ def unpublish(ctx: Context, game: Annotated[Game | None, OwnGame("GAME")] = None
         ctx.announce(text)
     else:
         ctx.reply(text)
+
+
+def require_web(ctx: Context) -> str:
+    """Returns its address."""
+    if ctx.world.web_url is None:
+        raise Refusal("This bot has no web pages. Ask whoever hosts it to turn them on.")
+    return ctx.world.web_url
 
 
 def _only_published(ctx: Context) -> Game:

@@ -102,7 +102,7 @@ def paste(ctx: Context, confirm: Confirmed = False, *, text: Annotated[str, Rule
     _adopt(ctx, system, confirm, "send it again with confirm")
 
 
-def set_out(game: Game, system: System, before: System | None = None) -> None:
+def install_rules(game: Game, system: System, before: System | None = None) -> None:
     """Gives a game its copy of the rules, and the clocks and lists that are new in them."""
     state = game.state
     if system.rules_file:
@@ -141,7 +141,7 @@ def _adopt(ctx: Context, new: System, confirmed: bool, how: str) -> None:
         kept = "Sheets keep their ratings, and nothing is taken off them"
         ctx.reply(f"That {'; '.join(changes)}. {kept}. To go ahead, {how}")
     else:
-        set_out(game, new, old)
+        install_rules(game, new, old)
         _update_meters(ctx, old, new)
         ctx.move_to(game.with_system(new))
         text = phrase("{} changes the rules, which {}.", ctx.name, "; ".join(changes))

@@ -12,6 +12,7 @@ from relay.commands.games import RECORDED
 from relay.commands.help import next_step
 from relay.commands.keys import Credential
 from relay.commands.places import seats_listed
+from relay.commands.publishing import require_web
 from relay.game import attendance
 from relay.game.command import Audience, Needs, Who
 from relay.game.outbox import LetterKind
@@ -52,9 +53,7 @@ def invite(ctx: Context) -> None:
 @command("web", needs=Needs.NOTHING, audience=Audience.PRIVATE)
 def web(ctx: Context) -> None:
     """Sends you a link for playing as yourself in a browser, or on a second device."""
-    if ctx.world.web_url is None:
-        raise Refusal("This bot has no web pages. Ask whoever hosts it to turn them on.")
-    link = browsers.address(ctx.world.web_url, browsers.new_link(ctx.db, ctx.player.id, ctx.now))
+    link = browsers.address(require_web(ctx), browsers.new_link(ctx.db, ctx.player.id, ctx.now))
     text = (
         f"Open this link within {browsers.OWN_LINK_MINUTES} minutes to play in a browser. It works "
         f"once. Keep it to yourself: whoever opens it can play as you. {link}"

@@ -45,7 +45,7 @@ def party(ctx: Context) -> None:
 
 
 def _own(ctx: Context) -> AnyCharacter:
-    if usual := ctx.acting or actors.default(ctx):
+    if usual := actors.meant(ctx):
         return usual
     own = [each for each in ctx.game.cast.all() if each.player == ctx.me.number]
     gone = own and all(each.fate is not Fate.PLAYING for each in own)

@@ -53,6 +53,7 @@ SCENES = {
     "init": "<mara> !init Imp 3\n<mara>",
     "init drop": ORDER,
     "init end": ORDER,
+    "init move": ORDER,
     "join": "<mara> !invite\n<cy pm>",
     "leave": "<mara> !invite\n<ann pm> !join {credential}",
     "login": "<ann> !key\n<cy pm>",

@@ -7,9 +7,9 @@ import pytest
 from relay.engine.catalogue import CATALOGUE
 from relay.game.models import Meter
 from tests.play.systems import coins
-from tests.support import transcripts
 from tests.support.pages import every_page
 from tests.support.table import Table, said
+from tests.support.transcripts import play
 
 
 class Purses(coins.Purses):
@@ -30,10 +30,6 @@ def costly(tmp_path):
     table.play("<mara> !game new Test toss\n<ann> !new Vex: Luck")
     yield table
     table.db.close()
-
-
-def play(table, transcript):
-    transcripts.check(table, [line.strip() for line in transcript.splitlines()])
 
 
 def test_a_check_moves_meters_and_clocks_in_its_own_entry(costly):

@@ -7,8 +7,8 @@ import pytest
 from relay import systems
 from relay.engine.catalogue import CATALOGUE
 from relay.game.catalogue import Catalogue
-from tests.support import transcripts
 from tests.support.table import Table, said
+from tests.support.transcripts import play
 
 
 @pytest.fixture
@@ -21,10 +21,6 @@ def table(tmp_path, monkeypatch):
     table.play("<mara> !game new Toss coins\n<ann> !new Vex: Luck, Grit")
     yield table
     table.db.close()
-
-
-def play(table, transcript):
-    transcripts.check(table, [line.strip() for line in transcript.splitlines()])
 
 
 def test_it_has_checks_calls_and_undo(table):

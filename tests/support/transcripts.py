@@ -68,3 +68,8 @@ def check(table, lines):
         for expectation in expectations:
             assert holds(expectation, answer), (line, expectation, answer)
         faces = []
+
+
+def play(table, transcript):
+    """One that is written, indented, in a test."""
+    check(table, [line.strip() for line in transcript.splitlines()])

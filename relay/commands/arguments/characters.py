@@ -130,7 +130,7 @@ class ActorName(ControlledName):
         name, rest = before_colon(text)
         if name or self._awaited is None:
             return name, rest
-        own = filter(self._awaited, [ctx.acting] if ctx.acting else actors.mine(ctx))
+        own = filter(self._awaited, actors.awaitable(ctx))
         scores = ctx.game.system.sheets.scores
         words = ["all", "none", *(skill for each in own for skill in scores(each.sheet))]
         first = next(iter(parted_by_and(attempt_of(rest).names[:1], words)), "")

@@ -23,6 +23,7 @@ _START_OF_AMOUNT = re.compile(r"[=+]|(?:^| )(?:[-(0-9]|d[0-9%])|-d?[0-9]", re.IG
 _STRAY_SIGN = re.compile(r"[-+=]$|[-+] ?[-+]")
 _LEVEL = re.compile(r"(-?[0-9,]++) ?/ ?([0-9,]++)")  # `2d6/2` is a division.
 _NAME_AND_LEVEL = re.compile(r"([^=+]{0,80}?\w[^-+*/=: ]*+)[ :=]++([0-9,]++ ?/ ?[0-9,]++)")
+_ANOTHER_METER = re.compile(r"[0-9][,;] ?[^\W\d]")
 _TWO_NUMBERS = re.compile(r"[0-9]\w*+ .*[0-9]")
 
 
@@ -42,18 +43,22 @@ def setting(name: str, number: str) -> Adjustment:
 
 
 def adjustment_of(text: str, held: Iterable[Meter]) -> Adjustment:
-    if whole := _NAME_AND_LEVEL.fullmatch(text):
+    if _ANOTHER_METER.search(text):
+        raise Refusal("Name one at a time, and put # before a comment.")
+    known = (len(each.name) for each in held if text.lower().startswith(each.name.lower()))
+    start = _START_OF_AMOUNT.search(text, end_of_known := max(known, default=0))
+    if not start:
+        return Adjustment(tidy(text))
+    follows_known = 0 < end_of_known == start.start()
+    if not follows_known and (whole := _NAME_AND_LEVEL.fullmatch(text)):
         if (name := tidy(whole[1].removesuffix(" to")))[-1:].isdigit():
             raise Refusal(
                 "The end of {} would be read as its value. End the name with a word.", echo(name)
             )
         return setting(name, whole[2])
-    known = (len(each.name) for each in held if text.lower().startswith(each.name.lower()))
-    if not (start := _START_OF_AMOUNT.search(text, end_of_known := max(known, default=0))):
-        return Adjustment(tidy(text))
     name = tidy(text[: start.start()].rstrip(" :").removesuffix(" to"))
     number = text[start.start() :].strip()
-    if not end_of_known and _TWO_NUMBERS.fullmatch(number) and not has_dice(number):
+    if not follows_known and _TWO_NUMBERS.fullmatch(number) and not has_dice(number):
         raise Refusal(
             "I cannot tell which number of {} is the value. After the name, give a value and a "
             "maximum, such as 0/6.",

@@ -68,7 +68,7 @@ class Skills(Argument[Attempt]):
         return typed
 
     def completions(self, ctx: Context) -> Iterable[str]:
-        character = ctx.acting or actors.default(ctx)
+        character = actors.meant(ctx)
         return ctx.game.system.sheets.scores(character.sheet) if character else ()
 
 
