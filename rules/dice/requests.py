@@ -53,7 +53,7 @@ def _settled(readings: list[Reading], names: Names) -> list[Reading]:
             try:
                 _parse(mark_roll(roll, names))
             except DiceError as error:
-                faults.append(error)
+                faults += [] if error.readings else [error]
                 waiting[:0] = (
                     Reading(";".join([*rolls[:at], new, *rolls[at + 1 :]]), meanings + more)
                     for new, more in error.readings

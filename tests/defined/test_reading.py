@@ -87,8 +87,9 @@ def test_a_wrong_file_is_refused_with_its_line_and_cause(folder, old, new, line,
         ("", "needs the key title"),
         (MOVES + "#" * 20_000, "20,000 characters"),
         (MOVES.replace("Two", "Twö").encode("cp1252"), "UTF-8"),
+        ('title: "\\U99999999"', "not plain text"),
     ],
-    ids=["empty", "long", "cp1252"],
+    ids=["empty", "long", "cp1252", "escape"],
 )
 def test_what_is_no_rules_file_is_refused(folder, content, words):
     assert words in checked(folder, content).stderr

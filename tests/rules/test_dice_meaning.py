@@ -131,6 +131,10 @@ def test_each_spelling_in_a_hint_has_the_meaning_that_it_is_offered_for(case):
     assert list(map(understood, offered)) == meant
 
 
+def test_a_roll_with_no_reading_that_can_be_rolled_gets_the_fault_and_no_hint():
+    assert refusal("2 6d10x10 adv").reason is Reason.ADVANTAGE_WITHOUT_D20
+
+
 WORDS = {
     Reason.DICE_IN_COMMENT: [
         *["climb +5", "climb -1", "climb-1", "climb (+5)", "climb +5 up", "with a +2 bonus"],

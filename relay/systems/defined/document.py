@@ -110,7 +110,7 @@ def document(lines: Sequence[str]) -> Node:
         ]
     except yaml.MarkedYAMLError as error:
         raise _syntax_fault(error, lines) from None
-    except (yaml.YAMLError, ValueError):
+    except (yaml.YAMLError, ValueError, OverflowError):  # The last two are from "\U…" escapes.
         raise BadRules(1, "This is not plain text. Save it as UTF-8.") from None
     first, *others = [root for root in roots if root.value] or [Node(1, "", "")]
     if others:
