@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
 
 from sqlalchemy.exc import DBAPIError
 
@@ -14,13 +15,13 @@ from storage.checkpoints import leave_to_bot
 from storage.database import Database
 
 _SQLITES_FILES = ("", "-wal", "-shm", "-journal")  # What it adds to the database's name.
-_RESTORE = "Stop the bot and put a backup in its place."
+_RESTORE = "Stop the bot and put a backup in its place with `tableside restore FILE`."
 _ADVICE = {
     sqlite3.SQLITE_BUSY: "Another program is writing to it; try again when that has finished.",
     sqlite3.SQLITE_CORRUPT: _RESTORE,
     sqlite3.SQLITE_FULL: "Make room on the disk.",
     sqlite3.SQLITE_IOERR: "Check the disk, and that it has room.",
-    sqlite3.SQLITE_NOTADB: "Check the path; if it is right, put a backup in the file's place.",
+    sqlite3.SQLITE_NOTADB: "Check the path; if it is right, run `tableside restore` on a backup.",
 }
 
 
@@ -112,6 +113,44 @@ def back_up_with_keys(db: Database, copy: Path) -> None:
         keys.back_up(db.path, copy)
 
 
+def restore(backup: Path, path: Path) -> Path | None:
+    """Put a backup in the database's place, in the format that it has. Returns the folder that
+    keeps what it replaced, if anything. Keys that are still there are newer, so they stay."""
+    folder = _real(path).parent
+    with claim(path), _blaming(path), TemporaryDirectory(".partial", dir=folder) as scratch:
+        _copy_backup(backup, copy := Path(scratch, "copy.db"))
+        if not keys.folder_of(path).exists():
+            keys.back_up(backup, path)
+        # The old log must go too, or SQLite would write its pages into the backup's.
+        old = [file for suffix in _SQLITES_FILES if (file := _real(path, suffix)).exists()]
+        kept = Path(mkdtemp(prefix=f"{path.name}.replaced-", dir=folder)) if old else None
+        for file in old:
+            file.rename(f"{kept}/{file.name}")
+        copy.rename(_real(path))
+    return kept
+
+
+def _copy_backup(backup: Path, copy: Path) -> None:
+    """Raises unless a bot could use it."""
+    _create_private(copy)
+    # As immutable, it can be read in a folder that may not be written to.
+    mode = "mode=ro" if _real(backup, "-wal").exists() else "mode=ro&immutable=1"
+    with _blaming(backup):
+        backup.open("rb").close()  # SQLite would not say why it cannot.
+        try:
+            with (
+                closing(sqlite3.connect(f"{_real(backup).as_uri()}?{mode}", uri=True)) as source,
+                closing(sqlite3.connect(copy)) as target,
+            ):
+                source.backup(target)
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise
+    if not is_intact(copy) or (found := formats.of(copy)) is None:
+        raise UnusableDatabase(f"{backup} is damaged, or is no database. Choose another backup.")
+    _require_known(backup, found)
+
+
 @contextmanager
 def claim(path: Path) -> Iterator[None]:
     """Be the only bot on this database. The claim ends with the process, however it ends."""
@@ -158,6 +197,11 @@ def _lock_of(path: Path) -> Path:
 def _usable_format(path: Path) -> str | None:
     with _blaming(path):
         found = formats.of(path)
+    _require_known(path, found)
+    return found
+
+
+def _require_known(path: Path, found: str | None) -> None:
     if found == formats.FOREIGN:
         raise UnusableDatabase(f"{path} is some other program's database; choose another file.")
     if found is not None and found not in formats.known():
@@ -165,7 +209,6 @@ def _usable_format(path: Path) -> str | None:
             f"{path} was written by a newer release of Tableside (format {found}). "
             "It is untouched; upgrade Tableside to open it."
         )
-    return found
 
 
 def _upgrade(db: Database, found: str) -> None:

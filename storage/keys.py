@@ -1,7 +1,7 @@
 """The folders in which adapters keep their keys, beside the database and private to its owner.
 
 `tableside.db` has `tableside.db.keys`, with one folder for each network that needs one. A backup
-has the same layout, so it is restored by copying both back.
+has the same layout, so `back_up` also serves to restore them.
 """
 
 import os

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from relay.cli.options import ConfigFile, DatabaseFile, database, fail, refuse_to_write_over
+from relay.cli.options import ConfigFile, DatabaseFile, GameName, database, fail, refuse_own_file
 
 if TYPE_CHECKING:
     from relay.game.game import Game
@@ -33,7 +33,7 @@ _BY_SUFFIX = {f".{each}": each for each in Format} | {".md": Format.MARKDOWN, ".
 
 @app.command()
 def export(
-    game: Annotated[str, typer.Argument(metavar="GAME", help="Its name, or its id.")],
+    game: GameName,
     form: Annotated[
         Format | None,
         typer.Option(
@@ -57,7 +57,7 @@ def export(
     output = None if output == _STANDARD_STREAM else output
     with database(config, db) as opened, opened.transaction(writing=False):
         if output:
-            refuse_to_write_over(opened, output)
+            refuse_own_file(opened.path, output)
         form = form or _format_for(output)
         row = find_game(opened, game)
         pieces = _writer(form)(CATALOGUE.game(opened, row))

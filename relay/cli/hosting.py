@@ -10,10 +10,13 @@ import typer
 from relay.cli.options import (
     ConfigFile,
     DatabaseFile,
+    GameName,
+    PlayerName,
     database,
+    database_path,
     fail,
     plain_errors,
-    refuse_to_write_over,
+    refuse_own_file,
     with_database,
     world,
 )
@@ -92,29 +95,23 @@ def games(config: ConfigFile = None, db: DatabaseFile = None) -> None:
 
 @app.command()
 def gm(
-    game: Annotated[str, typer.Argument(metavar="GAME", help="Its name or its id.")],
-    player: Annotated[
-        str, typer.Argument(metavar="PLAYER", help="A nick, or an id from `tableside games`.")
-    ],
+    game: GameName,
+    player: PlayerName,
     config: ConfigFile = None,
     db: DatabaseFile = None,
 ) -> None:
     """Appoint a GM, when the old one is gone."""
     from relay.cli.host.appointing import appoint
     from relay.cli.lookup import find_game
-    from relay.refusal import Refusal
 
-    try:
-        with world(config, db) as here, here.db.transaction():
-            outcome = appoint(here, here.game(find_game(here.db, game)), player)
-    except Refusal as refusal:
-        fail(str(refusal))
+    with world(config, db) as here, here.db.transaction():
+        outcome = appoint(here, here.game(find_game(here.db, game)), player)
     typer.echo(outcome)
 
 
 @app.command()
 def delete(
-    game: Annotated[str, typer.Argument(metavar="GAME", help="Its name or its id.")],
+    game: GameName,
     config: ConfigFile = None,
     db: DatabaseFile = None,
 ) -> None:
@@ -139,9 +136,7 @@ def delete(
 
 @app.command()
 def forget(
-    player: Annotated[
-        str, typer.Argument(metavar="PLAYER", help="A nick, or an id from `tableside games`.")
-    ],
+    player: PlayerName,
     config: ConfigFile = None,
     db: DatabaseFile = None,
 ) -> None:
@@ -149,14 +144,10 @@ def forget(
     from relay.cli.host import forgetting
     from relay.cli.host.players import find_anyone
     from relay.parsing.text import fold
-    from relay.refusal import Refusal
 
-    try:
-        with world(config, db) as here:
-            found = find_anyone(here.db, player)
-            typer.echo(forgetting.warning(here, found))
-    except Refusal as refusal:
-        fail(str(refusal))
+    with world(config, db) as here:
+        found = find_anyone(here.db, player)
+        typer.echo(forgetting.warning(here, found))
     if fold(typer.prompt("To go ahead, type their nick")) != fold(found.nick):
         fail("That is not their nick, so nothing was erased.")
     with world(config, db) as here:
@@ -175,13 +166,31 @@ def backup(
     from storage.files import back_up_with_keys, is_intact
 
     with database(config, db) as opened:
-        refuse_to_write_over(opened, file)
+        refuse_own_file(opened.path, file)
         back_up_with_keys(opened, file)
     if not is_intact(file):
         fail(f"{opened.path} is damaged, and so is its copy, {file}. Keep your earlier backups.")
     typer.echo(f"Copied {opened.path} to {file}.")
     if (folder := keys.folder_of(file)).exists():
         typer.echo(f"The bot's keys are in {folder}. Keep the two together.")
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A backup.")],
+    config: ConfigFile = None,
+    db: DatabaseFile = None,
+) -> None:
+    """Put a backup in the database's place, while the bot is stopped."""
+    from storage import files
+
+    path = database_path(config, db)
+    refuse_own_file(path, file)
+    with plain_errors():
+        kept = files.restore(file, path)
+    typer.echo(f"Restored {path} from {file}.")
+    if kept:
+        typer.echo(f"What it replaced is in {kept}. Delete that when you no longer need it.")
 
 
 class _Terminal:

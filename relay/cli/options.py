@@ -30,6 +30,10 @@ DatabaseFile = Annotated[
     Path | None,
     typer.Option("--db", metavar="FILE", help="The database, in place of the usual one."),
 ]
+GameName = Annotated[str, typer.Argument(metavar="GAME", help="Its name or its id.")]
+PlayerName = Annotated[
+    str, typer.Argument(metavar="PLAYER", help="A nick, or an id from `tableside games`.")
+]
 RulesFolder = Annotated[
     Path | None,
     typer.Option(
@@ -47,11 +51,12 @@ def fail(message: str) -> NoReturn:
 def plain_errors() -> Iterator[None]:
     """What the operator can mend gets a message, not a traceback."""
     from relay.config import BadConfig
+    from relay.refusal import Refusal
     from storage.files import UnusableDatabase, explain
 
     try:
         yield
-    except (BadConfig, UnusableDatabase) as error:
+    except (BadConfig, Refusal, UnusableDatabase) as error:
         fail(str(error))
     except sqlite3.DatabaseError as error:
         fail(f"The database cannot be used: {explain(error)}")
@@ -62,10 +67,10 @@ def with_database(settings: Settings, db: Path | None) -> Settings:
     return settings.model_copy(update={"database": db}) if db else settings
 
 
-def refuse_to_write_over(opened: Database, file: Path) -> None:
+def refuse_own_file(database: Path, file: Path) -> None:
     from storage.files import is_part_of
 
-    if is_part_of(opened.path, file):
+    if is_part_of(database, file):
         fail(f"{file} is the database itself, or one of its files. Choose another name.")
 
 
@@ -86,12 +91,17 @@ def catalogue(config: Path | None, folder: Path | None) -> Catalogue:
     return CATALOGUE.with_folder(folder or _basics(config, None).rules)
 
 
+def database_path(config: Path | None, db: Path | None) -> Path:
+    """The one that `--db` or `--config` means."""
+    return _basics(config, db).database
+
+
 @contextmanager
 def database(config: Path | None, db: Path | None, *, create: bool = False) -> Iterator[Database]:
-    """The one that `--db` or `--config` means, which a running bot may be using too."""
+    """Opened beside any bot that is running on it."""
     from storage.files import open_beside_bot
 
-    with plain_errors(), open_beside_bot(_basics(config, db).database, create=create) as opened:
+    with plain_errors(), open_beside_bot(database_path(config, db), create=create) as opened:
         yield opened
 
 

@@ -106,13 +106,8 @@ def invite(
     db: DatabaseFile = None,
 ) -> None:
     """Print a link that lets one person in by browser, to open a game."""
-    from relay.refusal import Refusal
-
-    try:
-        with world(config, db) as opened:
-            _print_link(opened, player)
-    except Refusal as refusal:
-        fail(str(refusal))
+    with world(config, db) as opened:
+        _print_link(opened, player)
 
 
 def _print_link(opened: "World", typed: str | None = None) -> None:

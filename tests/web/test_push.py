@@ -119,7 +119,7 @@ async def test_reminders_come_by_the_same_key_from_a_restored_backup(tmp_path, s
         first, copy = await anns.next(), tmp_path / "copy.db"
         subprocess.run([TABLESIDE, "backup", copy, "--config", bot.config], check=True)
         await bot.stop()
-        copy.replace(bot.database)
+        subprocess.run([TABLESIDE, "restore", copy, "--config", bot.config], check=True)
         bot.let_pass(hours=25)
         await bot.start()
         assert await anns.next() == first | {"body": "The game still waits on you."}
