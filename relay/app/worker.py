@@ -349,8 +349,8 @@ class Worker:
         self.stalled = True
         log.error(
             "%s was deleted, replaced or changed by another program, so play has stopped. "
-            "If that was only a checkpoint, restart the bot. Otherwise stop it, remove the -wal "
-            "and -shm files, put a backup in place and start it.",
+            "If that was only a checkpoint, restart the bot. Otherwise stop it, run "
+            "`tableside restore BACKUP` and start it.",
             self._db.path,
         )
         text = "My database is gone, so nothing is rolled or passed on until my host mends it."

@@ -87,7 +87,9 @@ class Dispatcher:
         elif self._within_rate(ctx, outcome):
             ctx.command, ctx.guard = part.command, Guard(part.command)
             ran = _attempt(ctx, outcome, budget, lambda: _run(ctx, part))
-            if not ran and ctx.place and ctx.here and not ctx.guard.private:
+            if ran:
+                outcome.played += part.text.split("\n")
+            elif ctx.place and ctx.here and not ctx.guard.private:
                 ctx.take_part()  # They have spoken at the table, even if to no effect.
             if isinstance(part, TypedCommand) and part.hides:
                 self._tell_of_hidden(ctx, part.hides)
@@ -121,7 +123,8 @@ class Dispatcher:
             inline.roll(prose.rolls, kept)
 
         if ctx.at_table:
-            _attempt(ctx, outcome, budget, narrate)
+            if _attempt(ctx, outcome, budget, narrate):
+                outcome.played += talk.text.split("\n")
         elif not (prose.rolls or ctx.place) and self._hints.count(ctx.player.id, ctx.now) == 1:
             # Only once a minute, or two bots could keep each other talking.
             ctx.tell(_NOT_A_SEAT)

@@ -135,6 +135,14 @@ async def test_reminders_come_by_the_same_key_from_a_restored_backup(tmp_path, s
         assert (len(anns.received), bobs.received) == (2, [])
 
 
+async def test_a_notification_that_is_waiting_goes_before_the_bot_stops(tmp_path, service):
+    async with WebBot(tmp_path, service) as bot, await BrowserGame(bot).open() as game:
+        anns = await service.subscribe(game.ann)
+        await game.gm.does("!whisper Ann: good night")
+        await bot.stop()
+        assert bodies(anns) == [WHISPER]
+
+
 async def test_a_bad_subscription_is_refused(game, service):
     ann, device = game.ann, service.device()
     for change, why in [

@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
+from tests.support.bot import ROOM
 from tests.support.browser import LINK, Browser, host_link, web_section
 from tests.support.club import Club
 from tests.support.nginx import Nginx
@@ -228,6 +229,13 @@ async def test_each_line_shows_once_through_nginx_crashes_cuts_and_reloads(tmp_p
         await ann.choose("To", "The table")
         await cy.sees("back in five")
         assert not any("five" in text for _, text in bot.record("1"))
+
+        # The dice of retracted prose stay, once.
+        regret = bob.say(ROOM, "I leap [[5d1]]")
+        await cy.sees("I leap")
+        await bob.retract(ROOM, regret)
+        await expect(cy.lines("I leap")).to_have_count(0)
+        await cy.sees("5d1")
 
         # The bot is killed. What is typed meanwhile is marked, outlasts that, and goes in order.
         await until(lambda: not bot.query("SELECT 1 FROM outbox WHERE room IS NOT NULL"))

@@ -3,13 +3,16 @@
 An alert waits a moment. A page that is being looked at says so in that time, and the alert is
 dropped. Otherwise each of the player's subscriptions gets a task of its own, so that a slow or dead
 push service delays nothing else. Every try reads the subscription and the seat afresh, so nothing
-is sent after either has ended. A notification is only a bell: one that a restart loses is not sent
-again, since the story has all that it told of, and a wait has its reminders.
+is sent after either has ended.
+
+When the bot stops, whatever is waiting gets one last try. Nothing is stored, so a crash loses it,
+but the story has all that it told of, and a wait has its reminders.
 """
 
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
 from operator import attrgetter
@@ -30,6 +33,7 @@ from storage.subscriptions import Subscription
 
 GRACE_SECONDS = 2
 RETRY_SECONDS = (2, 30, 300)
+LAST_TRY_SECONDS = 2
 _GONE = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
 _TEXTS = {
     Reason.WAIT: "The game waits on you.",
@@ -53,6 +57,7 @@ class Notifier:
         self._sending: set[tuple[str, Alert]] = set()  # With the session.
         self._tasks: set[asyncio.Task[None]] = set()
         self._failing: set[str | None] = set()  # The services that the log has warned of.
+        self._stopping: asyncio.Future[None] = asyncio.Future()
 
     def notify(self, alerts: Iterable[Alert]) -> None:
         for player_id, game_id, reason in alerts:
@@ -64,6 +69,11 @@ class Notifier:
         self._waiting.get((player_id, game_id), set()).clear()
 
     async def aclose(self) -> None:
+        self._stopping.set_result(None)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(LAST_TRY_SECONDS):
+                while self._tasks:
+                    await asyncio.wait(self._tasks)
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
@@ -79,7 +89,7 @@ class Notifier:
             log_bug(error)
 
     async def _after_grace(self, player_id: int, game_id: int | None) -> None:
-        await asyncio.sleep(GRACE_SECONDS)
+        await asyncio.wait([self._stopping], timeout=GRACE_SECONDS)
         reasons = self._waiting.pop((player_id, game_id))
         # A post that comes with something more pressing needs no notification of its own.
         for reason in reasons - {Reason.POST} or reasons:
@@ -96,9 +106,9 @@ class Notifier:
     async def _deliver(self, session: str, alert: Alert) -> None:
         try:
             for pause in (0, *RETRY_SECONDS):
-                await asyncio.sleep(pause)
+                await asyncio.wait([self._stopping], timeout=pause)
                 due = (await self._due(alert)).get(session)
-                if due is None or await self._is_settled(*due):
+                if due is None or await self._is_settled(*due) or self._stopping.done():
                     return
         finally:
             self._sending.remove((session, alert))

@@ -19,7 +19,8 @@ def state(viewer: Viewer, online: Set[int]) -> Json:
     """`online` holds the players who have this game open in a browser."""
     world, view = viewer.world, viewer.view
     seats = seating.seats_of(world, viewer.player.id)
-    anywhere: Json = {"games": [_tab(replace(viewer, seat=seat)) for seat in seats]}
+    tabs = [_tab(replace(viewer, seat=seat)) for seat in seats]
+    anywhere: Json = {"player": viewer.player.id, "games": tabs}
     if view is None or viewer.seat is None:
         return anywhere | {"game": None, "me": {"name": viewer.player.nick, "gm": False}}
     game, me = viewer.seat

@@ -24,10 +24,11 @@ the story again), 429 or 503. After 429, 503 or no answer, send the same POST ag
     GET  sheet/ID              a sheet. Fetch it again when its `version` in the cast changes
     GET  rules                 {text}: the game's rules file, which is empty for all but a GM
     POST post       {id, text} or {id, invocation}, where `id` is 8 to 64 random characters, and
-                    the same for a retry or a second tap. Answers {ok, repeated, game, lines}:
-                    `game` is where the post left its sender, if at any, and `lines` are their
-                    answers. Those come by the stream too, except a credential, which comes only
-                    here, with `code` and any `link`. A repeat has neither
+                    the same for a retry or a second tap. Answers {ok, repeated, game, lines,
+                    rest}: `game` is where the post left its sender, if at any, and `lines` are
+                    their answers. Those come by the stream too, except a credential, which comes
+                    only here, with `code` and any `link`. A repeat has neither. If any of the post
+                    took effect, `rest` is the lines of its text that did not, and otherwise null
     POST read       {cursor}: the player has seen the story up to there
     POST complete   {text}, up to the caret. Answers {usage, command, completions: [{text, label,
                     detail}]}, where `text` takes the place of all that was sent, and `command` is
@@ -56,7 +57,7 @@ The values, in which only `html` and `prompt` are markup:
     button      {label, invocation}
     invocation  {command, arguments, acting, comment, wait}. All but `command` may be left out, and
                 the arguments are text, by the names of the command function's parameters
-    state       {games: [{id, name, unread, waiting}], game, me}.
+    state       {player, games: [{id, name, unread, waiting}], game, me}.
                 In the lobby `game` is null. At a table it is {id, name, system, scene, chronicle,
                 contests, rules_file}, `me` is {name, gm, character}, and there are also:
                 sheets    [sheet], the player's own characters in play
@@ -85,13 +86,21 @@ from aiohttp.typedefs import Handler
 from pydantic import ValidationError
 
 from adapters.rendering import PLAIN, Renderer
-from relay.engine.browsing import Arrived, HasRead, Posted, Request, Subscribed, Unsubscribed
+from relay.engine.browsing import (
+    ACTION,
+    Arrived,
+    HasRead,
+    Posted,
+    Request,
+    Subscribed,
+    Unsubscribed,
+)
 from relay.engine.outcome import Outcome, log_bug
 from relay.engine.throttle import Throttle
 from relay.game.outbox import Letter, LetterKind
 from relay.game.seating import latest_seat
 from relay.game.world import World
-from relay.parsing.text import plain
+from relay.parsing.text import lines_of, plain
 from relay.people import browsers
 from relay.people.credentials import KEY, credentials_in
 from relay.refusal import Refusal
@@ -325,9 +334,8 @@ class Routes:
         posted = Posted(session, game, post.id, post.text or "", invocation)
         outcome = await self._ask(posted, player.id)
         lines = [self._answer(each) for each in outcome.answers if not each.message.entry]
-        return web.json_response(
-            {"ok": outcome.ok, "repeated": outcome.repeated, "game": outcome.game, "lines": lines}
-        )
+        answer = {"ok": outcome.ok, "repeated": outcome.repeated, "game": outcome.game}
+        return web.json_response(answer | {"lines": lines, "rest": _rest(posted, outcome)})
 
     async def _read(self, request: web.Request) -> web.Response:
         cursor = requests.Read.model_validate_json(await request.read()).cursor
@@ -391,6 +399,13 @@ class Routes:
 
 async def _service_worker(_: web.Request) -> web.FileResponse:
     return web.FileResponse(STATIC / "worker.js", headers=PAGE_HEADERS)
+
+
+def _rest(post: Posted, outcome: Outcome) -> str | None:
+    if not outcome.played:
+        return None
+    typed = lines_of(post.text.removeprefix(ACTION))
+    return "\n".join(line for line in typed if line not in outcome.played)
 
 
 def _with_subscription(viewer: Viewer) -> tuple[Viewer, Subscription | None]:

@@ -64,13 +64,16 @@ export function postOf(text) {
   const names = recipients();
   if (names) return { invocation: invoke("whisper", { to: names.join(", "), text }) };
   if (isCommand(text)) return { text };
-  if (to.value === "aside") return { text: `(( ${text.replace(/\)(?=\))/g, ") ")} ))` };
+  if (to.value === "aside") return { text: asAside(text) };
   if (!voice.value) return { text };
   const [command, words] = text.startsWith(ACTION)
     ? ["emote", text.slice(ACTION.length)]
     : ["say", text];
   return { invocation: invoke(command, { character: voice.value, text: words }) };
 }
+
+/** Line by line, or one that looks like a command would be run. @param {string} text */
+const asAside = (text) => text.replace(/\)(?=\))/g, ") ").replace(/\S.*/g, "(( $& ))");
 
 /** @param {string} text @param {Completions["command"]} command The one that the text begins with. */
 export function showSign(text, command) {

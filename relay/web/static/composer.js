@@ -34,13 +34,14 @@ form.addEventListener("submit", async (event) => {
   event.preventDefault();
   const [text, audience] = [box.value.trim(), JSON.stringify(chosen())];
   if (!text) return;
-  const answer = send(postOf(text), text);
+  const sent = send(postOf(text), text);
   box.value = "";
   changed();
   goToEnd();
   // What was refused comes back to be mended, unless it would now go to someone else.
-  if ((await answer)?.ok === false && !box.value && audience === JSON.stringify(chosen())) {
-    box.value = text;
+  const answer = await sent;
+  if (answer?.ok === false && !box.value && audience === JSON.stringify(chosen())) {
+    box.value = answer.rest ?? text;
     changed();
   }
 });

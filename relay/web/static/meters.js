@@ -4,6 +4,7 @@ import { button, h, named } from "./dom.js";
 import { ask, field, invoke, mainField, run } from "./forms.js";
 
 const PAUSE_MS = 600;
+const SETTLE_MS = 3000;
 const MOST_SEGMENTS = 20;
 
 /** @param {string | null} character With none, it is a clock. @param {string} change */
@@ -16,26 +17,32 @@ export function meterRow({ name, value, minimum, maximum }, character, movable) 
   const figure = h("span");
   const gauge = h("span", { className: character ? "gauge" : "dial" });
   gauge.style.setProperty("--segments", String(span > MOST_SEGMENTS ? 1 : span));
-  let steps = 0;
+  let steps = 0; // Tapped, and not yet sent.
+  let sent = 0; // Shown until the server's own value has had time to replace this row.
   let timer = 0;
+  const shown = () => value + sent + steps;
 
   function draw() {
-    figure.textContent = `${value + steps}/${maximum}`;
-    gauge.style.setProperty("--full", String((value + steps - minimum) / span));
+    figure.textContent = `${shown()}/${maximum}`;
+    gauge.style.setProperty("--full", String((shown() - minimum) / span));
   }
 
   /** @param {number} step */
   function move(step) {
-    steps = Math.min(Math.max(value + steps + step, minimum), maximum) - value;
+    if (minimum <= shown() + step && shown() + step <= maximum) steps += step;
     draw();
     clearTimeout(timer);
-    timer = setTimeout(async () => {
-      const moved = steps;
-      [value, steps] = [value + moved, 0];
-      const change = `${name} ${moved > 0 ? "+" : ""}${moved}`;
-      if (moved && !(await run(changing(character, change)))) value -= moved;
-      draw();
-    }, PAUSE_MS);
+    timer = setTimeout(send, PAUSE_MS);
+  }
+
+  async function send() {
+    const moved = steps;
+    [sent, steps] = [sent + moved, 0];
+    const change = `${name} ${moved > 0 ? "+" : ""}${moved}`;
+    if (moved && (await run(changing(character, change))))
+      await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
+    sent -= moved;
+    draw();
   }
 
   const edit = () =>

@@ -99,7 +99,8 @@ function row(letter) {
   );
 }
 
-for (const letter of letters) {
-  if (Date.now() - letter.at > STALE_MS) letter.held = "The story may have moved on.";
+// All are held if one is, or the later ones would overtake it.
+if (letters.some((letter) => Date.now() - letter.at > STALE_MS)) {
+  for (const letter of letters) letter.held = "The story may have moved on.";
 }
 flush();

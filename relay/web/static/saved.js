@@ -1,8 +1,8 @@
 // What survives a reload, for this player at this table. A key, code or link is never stored.
 
-import { gameId } from "./server.js";
+import { gameId, playerId } from "./server.js";
 
-const SCOPE = `${new URL("..", location.href).pathname} ${document.body.dataset.player} ${gameId} `;
+const SCOPE = `${new URL("..", location.href).pathname} ${playerId} ${gameId} `;
 const CREDENTIAL = /\bts[a-z]+-[a-z0-9]{8}/i;
 
 /** @param {string} name @param {unknown} value With null, it is forgotten. */

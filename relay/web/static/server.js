@@ -3,6 +3,7 @@
 const PATIENCE_MS = 20_000;
 
 export const gameId = Number(document.body.dataset.game);
+export const playerId = Number(document.body.dataset.player);
 export const prefix = document.body.dataset.prefix ?? "";
 
 export class Failure extends Error {

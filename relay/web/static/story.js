@@ -70,7 +70,9 @@ export function showNews(news) {
   }
   for (const { id, line } of news.changed) {
     const old = shown.get(id);
-    old?.row.replaceWith(...(line ? [remember(line, old.before)] : []));
+    // The dice of retracted prose take its place, unless they have come as a line of their own.
+    if (line && (line.id === id || !shown.has(line.id))) old?.row.after(remember(line, old.before));
+    old?.row.remove();
   }
   ({ cursor } = news);
   settle();

@@ -7,6 +7,7 @@ import { showCast } from "./cast.js";
 import { showGames } from "./games.js";
 import { showOverview } from "./overview.js";
 import { offerNotifications } from "./push.js";
+import { playerId } from "./server.js";
 import { loadStory, showNews } from "./story.js";
 import { listen } from "./stream.js";
 import { showWaits } from "./waits.js";
@@ -15,6 +16,7 @@ offerNotifications();
 listen(await loadStory(), {
   lines: showNews,
   state(state) {
+    if (state.player !== playerId) return location.reload(); // The story shown is someone else's.
     showGames(state);
     if (!state.game) return;
     for (const show of [offerAudiences, showCast, showWaits, showOverview]) show(state);

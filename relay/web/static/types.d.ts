@@ -45,6 +45,7 @@ interface Answer {
   ok: boolean;
   game: number | null;
   lines: Line[];
+  rest: string | null;
 }
 
 interface Completions {
@@ -113,6 +114,7 @@ interface Person {
 }
 
 interface Lobby {
+  player: number;
   games: { id: number; name: string; unread: boolean; waiting: boolean }[];
   game: null;
   me: { name: string; gm: boolean };
