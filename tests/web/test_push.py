@@ -119,7 +119,7 @@ async def test_reminders_come_by_the_same_key_from_a_restored_backup(tmp_path, s
         first, copy = await anns.next(), tmp_path / "copy.db"
         subprocess.run([TABLESIDE, "backup", copy, "--config", bot.config], check=True)
         await bot.stop()
-        copy.replace(bot.database)
+        subprocess.run([TABLESIDE, "restore", copy, "--config", bot.config], check=True)
         bot.let_pass(hours=25)
         await bot.start()
         assert await anns.next() == first | {"body": "The game still waits on you."}
@@ -133,6 +133,14 @@ async def test_reminders_come_by_the_same_key_from_a_restored_backup(tmp_path, s
         assert (await gms.next())["body"] == "A player has not answered their reminders."
         assert re.search("Salt Market has waited .* on Ann", await game.gm.read())
         assert (len(anns.received), bobs.received) == (2, [])
+
+
+async def test_a_notification_that_is_waiting_goes_before_the_bot_stops(tmp_path, service):
+    async with WebBot(tmp_path, service) as bot, await BrowserGame(bot).open() as game:
+        anns = await service.subscribe(game.ann)
+        await game.gm.does("!whisper Ann: good night")
+        await bot.stop()
+        assert bodies(anns) == [WHISPER]
 
 
 async def test_a_bad_subscription_is_refused(game, service):
