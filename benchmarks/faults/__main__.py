@@ -15,6 +15,7 @@ from pprint import pformat
 from tempfile import mkdtemp
 
 from benchmarks.faults import checks, figures
+from benchmarks.faults.evidence import heard_by
 from benchmarks.faults.run import KINDS, ROUND, Run, deal
 
 CLEANUP_SECONDS = 30
@@ -33,16 +34,18 @@ def one_run(seed, faults, seconds):
         evidence = asyncio.run(play(run, deal(seed, faults), seconds))
     except Exception as error:
         (folder / "error.txt").write_text(traceback.format_exc())
+        evidence = run.talk.sent, heard_by(run.kinds)
         broken = {"runs that did not finish": [f"{error!r} during {sorted(run.under_way)}"]}
     else:
-        (folder / "evidence.txt").write_text(pformat(evidence, width=200, sort_dicts=False))
         counts = figures.count(evidence, run.struck)
         broken = checks.compare(evidence) | {"runs that did not finish": []}
     report = [f"  {name}: {'; '.join(cases[:5])}" for name, cases in broken.items() if cases]
     verdict = f"FAILED, see {folder}" if report else "passed"
     took = f"seed {seed}, {time.monotonic() - started:.0f} s: {verdict}"
     print(took, *report, sep="\n", flush=True)
-    if not report:
+    if report:
+        (folder / "evidence.txt").write_text(pformat(evidence, width=200, sort_dicts=False))
+    else:
         shutil.rmtree(folder)
     return counts, broken
 

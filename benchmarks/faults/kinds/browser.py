@@ -87,10 +87,15 @@ class Browsers(Kind):
     seated = ("ida", "joe")
     shows_own_posts = True
 
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.pages = {}
+
     async def start(self):
         self.link = await self.enter_async_context(AnswerLoser(free_port()))
         self.url = f"http://{HOST}:{self.link.port}"
-        self.pages = {name: await self.enter_async_context(Page(self.url)) for name in self.seated}
+        for person in self.people:
+            self.pages[person] = await self.enter_async_context(Page(self.url))
 
     def configure(self, settings):
         settings["web"] = {"listen": f"{HOST}:{self.link.target_port}", "url": self.url}
@@ -106,7 +111,7 @@ class Browsers(Kind):
         self.pages[person].unsent.put_nowait(text)
 
     def heard(self, person, privately):
-        return list(self.pages[person].shown.values())
+        return list(self.pages[person].shown.values()) if person in self.pages else []
 
     async def cut(self):
         knocks = len(self.link.knocks)
