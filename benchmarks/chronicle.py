@@ -24,7 +24,7 @@ SIZES = (1_000, 100_000)
 REPEATS = 41
 SCENES_IN_A_SESSION = 5
 WRITERS = {"json": write_json, "markdown": MARKDOWN.write, "bbcode": BBCODE.write}
-WRITERS["html"] = pages.book
+WRITERS["html"] = pages.export_html
 
 OPENING = """
 <gm> !game new Long Road skein

@@ -40,8 +40,8 @@ NETWORK = "imported"
 
 
 @dataclass(frozen=True)
-class Arrival:
-    """A vetted game, as rows. All the slow work comes before the database is locked."""
+class CheckedGame:
+    """As rows. All the slow work comes before the database is locked."""
 
     name: str
     system: System
@@ -53,7 +53,7 @@ class Arrival:
     acts: list[Act]
 
 
-def read(content: bytes, catalogue: Catalogue) -> Arrival:
+def read(content: bytes, catalogue: Catalogue) -> CheckedGame:
     try:
         file = _parse(content)
         system = _system_of(file, catalogue)
@@ -63,28 +63,28 @@ def read(content: bytes, catalogue: Catalogue) -> Arrival:
     return _as_rows(file, system)
 
 
-def add(db: Database, arrival: Arrival, name: str) -> GameRow:
+def add(db: Database, checked: CheckedGame, name: str) -> GameRow:
     """As a new game, shelved and at no table. It arrives whole or not at all."""
     with db.transaction():
         if any(fold(row.name) == fold(name) for row in games.matching(db)):
             raise BadFile(f"a game called {name} is here already. Give the new one a --name")
         row = games.add(
-            db, name=name, system=arrival.system.name, open=False, imported_up_to=len(arrival.lines)
+            db, name=name, system=checked.system.name, open=False, imported_up_to=len(checked.lines)
         )
-        for nick in arrival.nicks:
+        for nick in checked.nicks:
             games.add_member(db, row.id, None, nick, NETWORK)
-        for counter, value in arrival.counters.items():
+        for counter, value in checked.counters.items():
             state.set_counter(db, row.id, counter, value)
-        for thing in arrival.things:
+        for thing in checked.things:
             state.write(db, row.id, thing.kind, thing.key, thing.value)
-        for line in arrival.lines:
+        for line in checked.lines:
             record.append(db, line._replace(game_id=row.id))
-        for change in arrival.changes:
+        for change in checked.changes:
             state.add_change(db, change._replace(game_id=row.id))
-        for act in arrival.acts:
+        for act in checked.acts:
             acts.add(db, act._replace(game_id=row.id))
         search.catch_up(db, row.id)
-        _rehearse(Game(db, row, arrival.system))
+        _require_readable_sheets(Game(db, row, checked.system))
     return row
 
 
@@ -145,19 +145,19 @@ def _with_rules(file: GameFile, catalogue: Catalogue, filed: object) -> System:
 
 
 def _upgraded(document: dict[str, Any]) -> dict[str, Any]:
-    """What comes out is vetted like any other file."""
+    """What comes out is checked like any other file."""
     try:
         return game_file(document)
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise Damaged(f"it is not as version 1 was written ({error!a})") from None
 
 
-def _as_rows(file: GameFile, system: System) -> Arrival:
+def _as_rows(file: GameFile, system: System) -> CheckedGame:
     def stored(name: str, value: object) -> str:
         kind = system.kinds[name]
         return kind.dump(kind.load(json.dumps(value)))
 
-    return Arrival(
+    return CheckedGame(
         file.name,
         system,
         [member.nick for member in file.members],
@@ -192,7 +192,7 @@ def _act(act: FiledAct) -> Act:
     return Act(NO_GAME_YET, act.character, act.seq, act.acted, ratings, renamed)
 
 
-def _rehearse(game: Game) -> None:
+def _require_readable_sheets(game: Game) -> None:
     """Only a game's own rules know what a sheet may hold, so they read each one: whole, and as the
     table sees it."""
     try:

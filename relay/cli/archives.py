@@ -94,9 +94,9 @@ def import_game(
     try:
         chosen = None if name is None else new_name(" ".join(lines_of(name)))
         content = sys.stdin.buffer.read() if file == _STANDARD_STREAM else file.read_bytes()
-        arrival = importing.read(content, CATALOGUE)
+        checked = importing.read(content, CATALOGUE)
         with database(config, db, create=True) as opened:
-            row = importing.add(opened, arrival, chosen or arrival.name)
+            row = importing.add(opened, checked, chosen or checked.name)
     except Refusal as refusal:
         fail(f"--name: {refusal}")
     except OSError as error:
@@ -105,8 +105,8 @@ def import_game(
         fail(f"Nothing was imported from {file}, because {cause}.")
     where = ["--db", str(db)] if db else ["--config", str(config)] if config else []
     typer.echo(
-        f"Imported {row.name}, a game of {arrival.system.title} with "
-        f"{count(len(arrival.lines), 'line')}, into {opened.path}.\n"
+        f"Imported {row.name}, a game of {checked.system.title} with "
+        f"{count(len(checked.lines), 'line')}, into {opened.path}.\n"
         "It is shelved until it has a GM here:\n"
         "  1. Once the GM has sent this bot a command, such as !help, run\n"
         f"     {shlex.join(['tableside', 'gm', row.name, 'PLAYER', *where])}\n"
@@ -131,13 +131,13 @@ def _format_for(output: Path | None) -> Format:
 def _writer(form: Format) -> Callable[[Game], Iterable[str]]:
     from relay.archive.exporting import write_json
     from relay.archive.markup import BBCODE, MARKDOWN
-    from relay.web.pages import book
+    from relay.web.pages import export_html
 
     return {
         Format.JSON: write_json,
         Format.MARKDOWN: MARKDOWN.write,
         Format.BBCODE: BBCODE.write,
-        Format.HTML: book,
+        Format.HTML: export_html,
     }[form]
 
 

@@ -15,11 +15,8 @@ from relay.config.errors import BadConfig, validate
 from relay.config.model import Basics, Config
 from relay.config.slips import slip_in_line, slip_in_value
 
-_MAY_BE_EMPTY = (
-    ("networks",),
-    ("tables",),
-    ("web",),
-)  # As they are once their lines are commented out.
+# As they are once their lines are commented out.
+_MAY_BE_EMPTY = (("networks",), ("tables",), ("web",))
 _QUOTE = "put quotes around a value with symbols in it"
 
 log = logging.getLogger(__name__)

@@ -130,10 +130,10 @@ def roll(request: PageRequest) -> str:
     )
 
 
-def book(game: Game) -> Iterator[str]:
+def export_html(game: Game) -> Iterator[str]:
     """The whole public chronicle and the players' sheets in one page, a piece at a time."""
     view = secrecy.view(game)
-    return template("book.html").generate(
+    return template("export.html").generate(
         game=game,
         provenance=chronicle.provenance(view),
         has_headings=any(paging.headings(view)),
@@ -144,10 +144,6 @@ def book(game: Game) -> Iterator[str]:
             character_views.of(view, each) for each in character_views.known(view) if not each.npc
         ],
     )
-
-
-def notice(title: str, advice: str) -> str:
-    return template("notice.html").render(title=title, advice=advice)
 
 
 def _earlier_rolls(view: View, line: Line) -> Iterator[Line]:

@@ -37,15 +37,15 @@ class RenderPool:
     async def render(self, page: Page, asked: Mapping[str, str]) -> str:
         return await self.read(lambda: page(PageRequest(self.db, self._catalogue, asked)))
 
-    async def read(self, work: Callable[[], T], patient: bool = False) -> T:
-        """A patient reader is never turned away, so something else must limit their number."""
-        if not patient and self._waiting >= MOST_WAITING:
+    async def read(self, work: Callable[[], T], unlimited: bool = False) -> T:
+        """An unlimited read is never turned away, so something else must bound their number."""
+        if not unlimited and self._waiting >= MOST_WAITING:
             raise Busy
-        self._waiting += not patient
+        self._waiting += not unlimited
         try:
             return await asyncio.wrap_future(self.submit(work))
         finally:
-            self._waiting -= not patient
+            self._waiting -= not unlimited
 
     def submit(self, work: Callable[[], T]) -> Future[T]:
         return self._thread.submit(self._at_one_moment, work)

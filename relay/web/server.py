@@ -3,10 +3,11 @@
 import asyncio
 import errno
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
 from relay.config import BadConfig, Config, Web
 from relay.game.catalogue import Catalogue
@@ -14,6 +15,7 @@ from relay.web import pages
 from relay.web.connections import Connections, claim_descriptors
 from relay.web.render_pool import Busy, RenderPool
 from relay.web.rendering import POLICY, STATIC_VERSION
+from relay.web.responses import notice
 from relay.web.seat.site import Seats
 
 HEADERS = {
@@ -31,14 +33,12 @@ PAGES: dict[str, pages.Page] = {
     "/g/{game}/dice": pages.dice,
     "/r/{roll}": pages.roll,
 }
-FAREWELL_SECONDS = 1
+SHUTDOWN_SECONDS = 1
 LONGEST_BODY = 128 * 1024
-
-Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
 log = logging.getLogger(__name__)
 # aiohttp's own messages can quote a request, and with it a token.
-_unheard = logging.Logger("unheard", logging.CRITICAL + 1)
+_silent = logging.Logger("silent", logging.CRITICAL + 1)
 
 
 @asynccontextmanager
@@ -52,8 +52,8 @@ async def serving(
             _application(pool, healthy, connections, seats),
             handler_cancellation=True,  # Or a stream would outlast its browser.
             access_log=None,
-            logger=_unheard,
-            shutdown_timeout=FAREWELL_SECONDS,
+            logger=_silent,
+            shutdown_timeout=SHUTDOWN_SECONDS,
         )
         await runner.setup()
         try:
@@ -94,7 +94,7 @@ def _application(
         if path.endswith("/"):
             app.router.add_get(path.removesuffix("/"), _add_slash)
     if seats:
-        app.add_routes(seats.routes.table())
+        app.add_routes(seats.routes.definitions())
         app.router.add_get("/table", _add_slash)
         app.router.add_get("/table/{game:[0-9]+}", _add_slash)
     app.router.add_get("/{anything:.*}", _missing)
@@ -110,12 +110,12 @@ def _handler(pool: RenderPool, page: pages.Page) -> Handler:
         except pages.Missing:
             return await _missing(request)
         except Busy:
-            return _notice(503, "Too many readers", "Try again in a moment.")
+            return notice(503, "Too many readers", "Try again in a moment.")
         except Exception as error:
             if type(error) not in logged:
                 logged.add(type(error))
                 log.exception("A bug in the %s page", page.__name__)
-            return _notice(500, "This page went wrong", "The game itself is unharmed.")
+            return notice(500, "This page went wrong", "The game itself is unharmed.")
         return web.Response(text=html, content_type="text/html")
 
     return handle
@@ -123,7 +123,7 @@ def _handler(pool: RenderPool, page: pages.Page) -> Handler:
 
 async def _missing(_: web.Request) -> web.Response:
     advice = "The link may be cut short, or its GM may have withdrawn it. Ask at the table."
-    return _notice(404, "Nothing is here", advice)
+    return notice(404, "Nothing is here", advice)
 
 
 async def _add_slash(request: web.Request) -> web.Response:
@@ -137,7 +137,3 @@ async def _protect(request: web.Request, response: web.StreamResponse) -> None:
     for name, value in HEADERS.items():
         response.headers.setdefault(name, value)
     response.headers["Server"] = "Tableside"
-
-
-def _notice(status: int, title: str, advice: str) -> web.Response:
-    return web.Response(status=status, text=pages.notice(title, advice), content_type="text/html")

@@ -5,7 +5,7 @@ import json
 from relay.app.practice import Answer, Practice, Reply
 from relay.archive.markup import BBCODE, MARKDOWN
 from relay.engine.catalogue import CATALOGUE
-from relay.web.pages import book
+from relay.web.pages import export_html
 from storage.files import open_database
 
 
@@ -32,7 +32,7 @@ class Table:
         return self.practice.world.game_at(("console", "table"))
 
     def exported(self):
-        forms = (MARKDOWN.write, BBCODE.write, book)
+        forms = (MARKDOWN.write, BBCODE.write, export_html)
         return Answer(replies=[Reply(None, "".join(form(self.game))) for form in forms])
 
     def query(self, sql, *values):

@@ -9,6 +9,7 @@ from relay.web import serving
 from tests.support.browser import BrowserGame, WebBot
 from tests.support.processes import HOST, free_port
 from tests.support.push_service import PushService
+from tests.support.seat_page import Seat, chromium
 
 
 class Site:
@@ -65,3 +66,16 @@ def web_bot(tmp_path_factory, idle_push_service):
 async def game(web_bot):
     async with await BrowserGame(web_bot).open() as game:
         yield game
+
+
+@pytest.fixture
+async def take_seat():
+    seats = []
+
+    async def take(*arguments, **options):
+        seats.append(await Seat.take(browser, *arguments, **options))
+        return seats[-1]
+
+    async with chromium() as browser:
+        yield take
+    assert [complaint for seat in seats for complaint in seat.complaints] == []

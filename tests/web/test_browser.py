@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from relay.web.pages import book
+from relay.web.pages import export_html
 from tests.archive.samples import HOSTILE, RIGHT_TO_LEFT_CONTEST, game_of, play, play_hostile
 from tests.support.pages import sheet_of
 from tests.support.seat_page import chromium
@@ -124,7 +124,7 @@ async def test_a_contest_between_right_to_left_names_reads_rightly(site, table, 
 async def test_the_exported_file_needs_nothing_else(table, page, tmp_path):
     play(table, "salt_market")
     file, fetched = tmp_path / "salt.html", []
-    file.write_text("".join(book(game_of(table))), encoding="utf-8")
+    file.write_text("".join(export_html(game_of(table))), encoding="utf-8")
     page.on("request", lambda request: fetched.append(request.url))
     await page.goto(file.as_uri())
     await expect(page.locator("#e9 .words")).to_have_css("border-left-width", "3px")

@@ -11,7 +11,7 @@ from tests.support.club import Club
 from tests.support.nginx import Nginx
 from tests.support.processes import HOST, until
 from tests.support.proxy import Proxy
-from tests.support.seat_page import DESKTOP, PHONE, Seat, chromium
+from tests.support.seat_page import DESKTOP, PHONE, Seat
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 DUEL = """\
@@ -24,19 +24,6 @@ rolls:
       Touch: total >= 5
       Parried: {if: otherwise, fails: yes}
 """
-
-
-@pytest.fixture
-async def take_seat():
-    seats = []
-
-    async def take(*arguments, **options):
-        seats.append(await Seat.take(browser, *arguments, **options))
-        return seats[-1]
-
-    async with chromium() as browser:
-        yield take
-    assert [complaint for seat in seats for complaint in seat.complaints] == []
 
 
 async def test_a_gm_at_a_desk_and_a_player_on_a_phone_play_by_buttons(web_bot, take_seat):
@@ -154,9 +141,9 @@ async def test_a_gm_on_a_phone_changes_the_rules_and_rolls_by_them(web_bot, take
     await gm.says("!game new Duel pbta")
     await expect(gm.page.get_by_role("heading", level=1)).to_have_text("Duel")
     invitation = await gm.link("Invite players")
-    door = Seat(await gm.page.context.browser.new_page(**PHONE))
-    await door.page.goto(invitation)
-    await door.is_accessible()
+    join_page = Seat(await gm.page.context.browser.new_page(**PHONE))
+    await join_page.page.goto(invitation)
+    await join_page.is_accessible()
     async with Browser(web_bot.url) as ann:
         await ann.enter(invitation, "Ann")
         assert await ann.get("rules") == {"text": ""}

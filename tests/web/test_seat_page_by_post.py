@@ -7,7 +7,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support.processes import PATIENCE, until
-from tests.support.seat_page import Seat, chromium
+from tests.support.seat_page import Seat
 
 # Chromium's own push service is on the internet, so the page is given a device of the test's.
 PUSH_MANAGER = """(device => {
@@ -28,13 +28,10 @@ SHOWN = """async () => {
 
 
 @pytest.fixture
-async def ann(game):
-    async with chromium() as browser:
-        link = await game.ann.link("!web")
-        seat = await Seat.take(browser, link, permissions=["notifications"])
-        await seat.pane("Table")
-        yield seat
-    assert seat.complaints == []
+async def ann(game, take_seat):
+    seat = await take_seat(await game.ann.link("!web"), permissions=["notifications"])
+    await seat.pane("Table")
+    return seat
 
 
 async def test_a_tap_subscribes_and_the_service_worker_shows_what_comes(game, service, ann):

@@ -3,15 +3,12 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.support.seat_page import DESKTOP, Seat, chromium
+from tests.support.seat_page import DESKTOP
 
 
 @pytest.fixture
-async def ann(game):
-    async with chromium() as browser:
-        seat = await Seat.take(browser, await game.ann.link("!web"), screen=DESKTOP)
-        yield seat
-    assert seat.complaints == []
+async def ann(game, take_seat):
+    return await take_seat(await game.ann.link("!web"), screen=DESKTOP)
 
 
 async def test_only_what_was_refused_comes_back_and_an_aside_stays_one(game, ann):

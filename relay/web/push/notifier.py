@@ -100,7 +100,7 @@ class Notifier:
                     self._start(self._deliver(session, alert))
 
     async def _due(self, alert: Alert) -> dict[str, tuple[Subscription, Notification]]:
-        due = await self._reader.read(partial(_notifications, alert), patient=True)
+        due = await self._reader.read(partial(_notifications, alert), unlimited=True)
         return {to.session: (to, what) for to, what in due if self.sender.allows(to)}
 
     async def _deliver(self, session: str, alert: Alert) -> None:

@@ -15,7 +15,7 @@ from relay.web.push import endpoints
 from storage.subscriptions import Subscription
 
 if TYPE_CHECKING:
-    from relay.web.push.sealing import Sealer
+    from relay.web.push.encryption import Encrypter
 
 KEPT_SECONDS = 7 * 24 * 3600  # By the service, for a device that is switched off.
 PATIENCE_SECONDS = 20
@@ -46,7 +46,7 @@ class Sender:
         await self._http.close()
 
     async def public_key(self) -> str:
-        return await asyncio.to_thread(lambda: self._sealer.public_key)
+        return await asyncio.to_thread(lambda: self._encrypter.public_key)
 
     def allows(self, subscription: Subscription) -> bool:
         return endpoints.is_allowed(subscription.endpoint, self._settings.push_hosts)
@@ -61,13 +61,13 @@ class Sender:
                 else "That is not the HTTPS address of a push service."
             )
         try:
-            await self._sealed(subscription, b"trial")
+            await self._encrypted(subscription, b"trial")
         except ValueError:
             raise Refusal("This browser's key for notifications is no good.") from None
 
     async def send(self, to: Subscription, notification: Notification) -> int:
         """Returns the service's status."""
-        headers, body = await self._sealed(to, json.dumps(notification._asdict()).encode())
+        headers, body = await self._encrypted(to, json.dumps(notification._asdict()).encode())
         headers |= {
             "TTL": str(KEPT_SECONDS),
             "Urgency": "high" if notification.urgent else "normal",
@@ -78,12 +78,12 @@ class Sender:
         async with self._http.post(url, data=body, headers=headers, allow_redirects=False) as reply:
             return reply.status
 
-    async def _sealed(self, to: Subscription, content: bytes) -> tuple[dict[str, str], bytes]:
-        return await asyncio.to_thread(lambda: self._sealer.sealed(to, content))
+    async def _encrypted(self, to: Subscription, content: bytes) -> tuple[dict[str, str], bytes]:
+        return await asyncio.to_thread(lambda: self._encrypter.encrypted(to, content))
 
     @cached_property
-    def _sealer(self) -> "Sealer":
+    def _encrypter(self) -> "Encrypter":
         """Not for the event loop, which the import would hold up."""
-        from relay.web.push.sealing import Sealer
+        from relay.web.push.encryption import Encrypter
 
-        return Sealer(self._secret, contact=f"https://{URL(self._settings.address).raw_host}")
+        return Encrypter(self._secret, contact=f"https://{URL(self._settings.address).raw_host}")

@@ -21,14 +21,14 @@ class Reader:
         """It has a presence of its own, as the engine's changes on another thread."""
         self._pool.submit(lambda: self._world.presence.update(roster))
 
-    async def read(self, work: Callable[[World], T], patient: bool = False) -> T:
-        return await self._pool.read(lambda: work(self._world), patient)
+    async def read(self, work: Callable[[World], T], unlimited: bool = False) -> T:
+        return await self._pool.read(lambda: work(self._world), unlimited)
 
     async def as_viewer(
         self,
         session: str | None,
         game_id: int | None,
         work: Callable[[Viewer], T],
-        patient: bool = False,
+        unlimited: bool = False,
     ) -> T:
-        return await self._pool.read(lambda: work(viewer(self._world, session, game_id)), patient)
+        return await self._pool.read(lambda: work(viewer(self._world, session, game_id)), unlimited)

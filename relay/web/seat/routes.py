@@ -4,7 +4,7 @@ Use only relative addresses, since a proxy may have stripped the start of the pa
 nothing, and a POST must come from this origin. Templates are in `../templates`.
 
     GET  static/FILE    from `../static`. As static/VERSION/FILE, a browser keeps it for good
-    GET  join/CODE      `join.html`, given `door` (see `doors.py`), `nonce`, `name` and `problem`
+    GET  join/CODE      `join.html`, which asks before the link is used (see `joining.py`)
     POST join/CODE      a form of `nonce` and `name`: 303 to the table, or the page again
     GET  table/         303 to the player's latest game, or to the lobby
     GET  table/N/       `table.html`. N is a game's id, or 0 for the lobby, which has the player's
@@ -75,11 +75,9 @@ Everything else is a command: `invite`, `web` for a second device, `whisper`, `s
 """
 
 import asyncio
-import secrets
 from collections import Counter
 from collections.abc import Callable
 from typing import Protocol, TypeVar
-from urllib.parse import parse_qsl
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -88,7 +86,6 @@ from pydantic import ValidationError
 from adapters.rendering import PLAIN, Renderer
 from relay.engine.browsing import (
     ACTION,
-    Arrived,
     HasRead,
     Posted,
     Request,
@@ -100,7 +97,7 @@ from relay.engine.throttle import Throttle
 from relay.game.outbox import Letter, LetterKind
 from relay.game.seating import latest_seat
 from relay.game.world import World
-from relay.parsing.text import lines_of, plain
+from relay.parsing.text import lines_of
 from relay.people import browsers
 from relay.people.credentials import KEY, credentials_in
 from relay.refusal import Refusal
@@ -108,27 +105,21 @@ from relay.web import character_views, pages
 from relay.web.html_renderer import HtmlRenderer
 from relay.web.push.notifier import Notifier
 from relay.web.render_pool import Busy
-from relay.web.rendering import STATIC, STATIC_VERSION, template
-from relay.web.seat import completions, doors, finding, panels, requests, sheets, story
+from relay.web.rendering import STATIC, STATIC_VERSION
+from relay.web.responses import PAGE_HEADERS, html_page, notice, redirect
+from relay.web.seat import completions, panels, requests, search, sheets, story
 from relay.web.seat.cookies import Cookies
+from relay.web.seat.joining import Joining
 from relay.web.seat.lines import Json, private_line
 from relay.web.seat.reader import Reader
 from relay.web.seat.streams import Full, Stream, Streams
-from relay.web.seat.viewer import NoSeat, NoSession, Viewer, player_of
+from relay.web.seat.viewer import NoSeat, NoSession, Viewer
 from storage import subscriptions
 from storage.subscriptions import Subscription
 
 T = TypeVar("T")
 
-POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
-    "connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'self'; "
-    "frame-ancestors 'none'"
-)
-# With no referrer at all, a form would be sent with `Origin: null`.
-PAGE_HEADERS = {"Content-Security-Policy": POLICY, "Referrer-Policy": "same-origin"}
 STREAM_HEADERS = {"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"}
-LONGEST_NAME = 40
 MOST_POSTS_WAITING = 8  # Of one player's.
 ENGINE_SECONDS = 15
 
@@ -138,7 +129,6 @@ class TooMany(Exception):
 
 
 _TABLE = "/table/{game:[0-9]{1,9}}/"
-_NO_LINK = "It may have been used, or have run out. Ask for a new one."
 _ERRORS: dict[type[Exception], tuple[int, str]] = {
     ValidationError: (400, "That request is not one that this page sends."),
     NoSession: (401, "This browser has no seat. Ask your GM for a link, or type !web in chat."),
@@ -174,18 +164,19 @@ class Routes:
         self._engine, self._notifier = engine, notifier
         self._lines, self._panels, self._streams = lines, panels, streams
         self._cookies = Cookies(world.web_url)
+        self._joining = Joining(self._cookies, lines, self._ask, world.prefix)
         # No network paces a browser, and a post that is turned away here can be sent again.
         self._posts_per_minute = 2 * world.commands_per_minute
         self._posts = Throttle()
         self._waiting: Counter[int] = Counter()
 
-    def table(self) -> list[web.AbstractRouteDef]:
+    def definitions(self) -> list[web.AbstractRouteDef]:
         page, data = self._guarded(_notice), self._guarded(_error)
         return [
             web.static(f"/static/{STATIC_VERSION}", STATIC),
             web.static("/static", STATIC),
-            web.get("/join/{code}", page(self._door)),
-            web.post("/join/{code}", page(self._enter)),
+            web.get("/join/{code}", page(self._joining.show)),
+            web.post("/join/{code}", page(self._joining.submit)),
             web.get("/table/worker.js", _service_worker),
             web.get("/table/", page(self._latest_game)),
             web.get(_TABLE, page(self._page)),
@@ -225,39 +216,9 @@ class Routes:
 
         return guard
 
-    async def _door(self, request: web.Request) -> web.Response:
-        code, session = _code(request), self._cookies.session(request)
-        return _door_page(await self._lines.read(lambda world: doors.door(world, code, session)))
-
-    async def _enter(self, request: web.Request) -> web.Response:
-        code, form = _code(request), await _form(request)
-        held, fresh = self._cookies.token(request), self._cookies.new_token(code, form["nonce"])
-        session, name = self._cookies.session(request), " ".join(plain(form["name"]).split())
-        door = await self._lines.read(lambda world: doors.door(world, code, session))
-        if door and not await self._is_session(fresh):
-            if not door.name and (not 0 < len(name) <= LONGEST_NAME or credentials_in(name)):
-                return _door_page(door, name, f"Give a name of up to {LONGEST_NAME} characters.")
-            token = held if held and door.keeps_session else fresh
-            outcome = await self._ask(Arrived(browsers.proof_of(token), code, name))
-            if outcome.ok:
-                return self._seated(token, outcome.game)
-            if outcome.answers:
-                why = Renderer(self._prefix).message(outcome.answers[0].message)
-                return _door_page(door, name, why)
-        # The link is spent, but perhaps by this same form, sent twice.
-        return self._seated(fresh, None) if await self._is_session(fresh) else _door_page(None)
-
-    async def _is_session(self, token: str) -> bool:
-        return bool(await self._lines.read(lambda w: player_of(w, browsers.proof_of(token))))
-
-    def _seated(self, token: str, game_id: int | None) -> web.Response:
-        response = _redirect(f"../table/{game_id}/" if game_id else "../table/")
-        self._cookies.give(response, token)
-        return response
-
     async def _latest_game(self, request: web.Request) -> web.Response:
         game = await self._as_viewer(request, self._lines, lambda v: latest_seat(v.world, v.player))
-        return _redirect(f"./{game or 0}/")
+        return redirect(f"./{game or 0}/")
 
     async def _page(self, request: web.Request) -> web.Response:
         def values(viewer: Viewer) -> Json:
@@ -271,8 +232,8 @@ class Routes:
         try:
             given = await self._as_viewer(request, self._lines, values)
         except NoSeat:
-            return _redirect("../")
-        response = _html("table.html", prefix=self._prefix, **given)
+            return redirect("../")
+        response = html_page("table.html", prefix=self._prefix, **given)
         self._cookies.give(response, self._cookies.token(request) or "")
         return response
 
@@ -302,7 +263,7 @@ class Routes:
 
     async def _find(self, request: web.Request) -> web.Response:
         asked = requests.Search.model_validate_json(await request.read())
-        return await self._json(request, lambda v: finding.find(v, asked.text, asked.before))
+        return await self._json(request, lambda v: search.find(v, asked.text, asked.before))
 
     async def _stream(self, request: web.Request) -> web.StreamResponse:
         cursor = request.headers.get("Last-Event-ID") or request.query.get("after")
@@ -311,12 +272,10 @@ class Routes:
             position = story.position_at(viewer, cursor) if cursor else story.latest(viewer)
             return Stream(viewer.session, viewer.player.id, viewer.game_id, viewer.gm, position)
 
-        session, response = (
-            self._cookies.session(request),
-            web.StreamResponse(headers=STREAM_HEADERS),
-        )
-        # Patient, since every browser comes back at once after a restart.
-        stream = await self._lines.as_viewer(session, _game(request), start, patient=True)
+        session = self._cookies.session(request)
+        response = web.StreamResponse(headers=STREAM_HEADERS)
+        # Unlimited, since every browser comes back at once after a restart.
+        stream = await self._lines.as_viewer(session, _game(request), start, unlimited=True)
         with self._streams.holding(stream):
             await response.prepare(request)
             await self._streams.serve(stream, response)
@@ -416,37 +375,8 @@ def _game(request: web.Request) -> int | None:
     return int(request.match_info.get("game", 0)) or None
 
 
-def _code(request: web.Request) -> str:
-    """Even with the full stop or the bracket that a chat program took for part of the link."""
-    return next(iter(credentials_in(request.match_info["code"])), "")
-
-
-async def _form(request: web.Request) -> dict[str, str]:
-    given = dict(parse_qsl((await request.read()).decode(errors="replace")))
-    return {name: given.get(name, "") for name in ("name", "nonce")}
-
-
-def _door_page(door: doors.Door | None, name: str = "", problem: str = "") -> web.Response:
-    if door is None:
-        html = pages.notice("This link has ended", _NO_LINK)
-        return web.Response(status=404, text=html, content_type="text/html")
-    response = _html("join.html", door=door, nonce=secrets.token_hex(), name=name, problem=problem)
-    response.set_status(422 if problem else 200)
-    return response
-
-
-def _html(name: str, /, **values: object) -> web.Response:
-    html = template(name).render(values)
-    return web.Response(text=html, content_type="text/html", headers=PAGE_HEADERS)
-
-
-def _redirect(to: str) -> web.Response:
-    return web.Response(status=303, headers={"Location": to})
-
-
 def _notice(status: int, text: str) -> web.Response:
-    html = pages.notice("You are not at the table", text)
-    return web.Response(status=status, text=html, content_type="text/html")
+    return notice(status, "You are not at the table", text)
 
 
 def _error(status: int, text: str) -> web.Response:

@@ -25,8 +25,8 @@ _DIGEST_KEY = secrets.token_bytes()  # Or a character's id could be worked out f
 
 
 @dataclass(frozen=True)
-class _Roller:
-    """Sheets cannot be hashed, so a digest stands in for the rest."""
+class _OddsKey:
+    """For the cache. Sheets cannot be hashed, so a digest stands in for the last two fields."""
 
     system: System
     digest: str
@@ -50,7 +50,7 @@ def sheet(view: View, whole: AnyCharacter) -> Json:
     game = view.game
     odds: Mapping[str, str | None] = {}
     if _controls(view, whole) and can_act(game, whole):
-        odds = _odds(_Roller(game.system, _digest(whole, game.situation), game.situation, whole))
+        odds = _odds(_OddsKey(game.system, _digest(whole, game.situation), game.situation, whole))
     return summary(view, whole) | {
         "scale": seen.scale,
         "ratings": [
@@ -94,7 +94,7 @@ def _digest(*values: object) -> str:
 
 
 @lru_cache(maxsize=SHEETS_CACHED)
-def _odds(of: _Roller) -> Mapping[str, str | None]:
+def _odds(of: _OddsKey) -> Mapping[str, str | None]:
     """For each rating that can be checked, those of what its button will roll, which may be a check
     that was called for. They cost more than all else in the panels, and seldom change."""
     system, character, odds = of.system, of.character, dict[str, str | None]()

@@ -161,7 +161,7 @@ class Streams:
                 raise story.BadCursor
             return work(viewer)
 
-        return await reader.as_viewer(stream.session, stream.game_id, as_before, patient=True)
+        return await reader.as_viewer(stream.session, stream.game_id, as_before, unlimited=True)
 
     def _set_tabs(self, stream: Stream, games: Iterable[int]) -> None:
         old, stream.tabs = stream.tabs, set(games)

@@ -4,7 +4,7 @@ import { speakAs } from "./audience.js";
 import { button, find, h, named, region } from "./dom.js";
 import { advice, ask, field, invoke, mainField } from "./forms.js";
 import { askForCall, partyChoice } from "./rolls.js";
-import { patiently } from "./server.js";
+import { getWithRetries } from "./server.js";
 import { sheetParts } from "./sheet.js";
 
 const drawList = region("cast");
@@ -94,7 +94,7 @@ async function showSheet(open) {
   const sheet = [...table.sheets, fetched].find(isCurrent);
   if (sheet) return draw(sheet);
   const [asked, askedFor] = [table, picked];
-  const answer = await patiently(`sheet/${open.id}`).catch(() => null); // It may have been undone.
+  const answer = await getWithRetries(`sheet/${open.id}`).catch(() => null); // It may have been undone.
   if (!answer || asked !== table || askedFor !== picked) return;
   fetched = answer;
   draw(answer);

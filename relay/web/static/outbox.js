@@ -10,7 +10,7 @@ import { Failure, gameId, pause, request } from "./server.js";
 const STALE_MS = 10 * 60_000;
 
 /**
- * @typedef {object} Letter
+ * @typedef {object} Unsent
  * @property {string} id
  * @property {Post} post
  * @property {string} label
@@ -20,8 +20,8 @@ const STALE_MS = 10 * 60_000;
  * @property {(answer: Answer | null) => void} [settle]
  */
 
-/** @type {Letter[]} */
-let letters = saved("unsent ").sort((a, b) => a.at - b.at);
+/** @type {Unsent[]} */
+let queue = saved("unsent ").sort((a, b) => a.at - b.at);
 let sending = false;
 const draw = region("unsent");
 
@@ -33,74 +33,74 @@ const draw = region("unsent");
 export function send(post, label) {
   const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
   return new Promise((settle) => {
-    const letter = { id, post, label, at: Date.now(), failures: 0, settle };
-    letters.push(letter);
-    save(`unsent ${id}`, letter);
+    const unsent = { id, post, label, at: Date.now(), failures: 0, settle };
+    queue.push(unsent);
+    save(`unsent ${id}`, unsent);
     flush();
   });
 }
 
-const next = () => letters.find((letter) => !letter.held);
+const next = () => queue.find((unsent) => !unsent.held);
 
 async function flush() {
   show();
   if (sending) return;
   sending = true;
-  for (let letter = next(); letter; letter = next()) await attempt(letter);
+  for (let unsent = next(); unsent; unsent = next()) await attempt(unsent);
   sending = false;
 }
 
-/** @param {Letter} letter */
-async function attempt(letter) {
+/** @param {Unsent} unsent */
+async function attempt(unsent) {
   /** @type {Answer | Failure} */
-  const answer = await request("post", { id: letter.id, ...letter.post }).catch((error) => error);
+  const answer = await request("post", { id: unsent.id, ...unsent.post }).catch((error) => error);
   if (!(answer instanceof Failure)) {
-    drop(letter, answer);
+    drop(unsent, answer);
     answer.lines.filter((line) => line.kind === "credential").forEach(showCredential);
     if (answer.game && answer.game !== gameId) location.assign(`../${answer.game}/`);
     return;
   }
-  letter.failures++;
-  if (!answer.passing) {
-    letter.held = answer.message;
-    letter.settle?.(null);
+  unsent.failures++;
+  if (!answer.temporary) {
+    unsent.held = answer.message;
+    unsent.settle?.(null);
   }
   show();
-  if (!letter.held) await pause(letter.failures);
+  if (!unsent.held) await pause(unsent.failures);
 }
 
-/** @param {Letter} letter @param {Answer | null} answer */
-function drop(letter, answer) {
-  letters = letters.filter((each) => each !== letter);
-  save(`unsent ${letter.id}`, null);
-  letter.settle?.(answer);
+/** @param {Unsent} unsent @param {Answer | null} answer */
+function drop(unsent, answer) {
+  queue = queue.filter((each) => each !== unsent);
+  save(`unsent ${unsent.id}`, null);
+  unsent.settle?.(answer);
   show();
 }
 
 function show() {
-  draw(letters, () => letters.map(row));
+  draw(queue, () => queue.map(row));
 }
 
-/** @param {Letter} letter */
-function row(letter) {
-  const stuck = letter.held || letters.some((each) => each.failures && !each.held);
+/** @param {Unsent} unsent */
+function row(unsent) {
+  const stuck = unsent.held || queue.some((each) => each.failures && !each.held);
   const again = () => {
-    letter.held = "";
+    unsent.held = "";
     flush();
   };
   return h(
     "div",
     { className: stuck ? "unsent" : "unsent sending" },
-    h("p", { dir: "auto" }, letter.label),
+    h("p", { dir: "auto" }, unsent.label),
     h("b", { className: "mark" }, stuck ? "Unsent" : "Sending"),
-    stuck && h("small", {}, letter.held || "It will go when the server answers."),
-    letter.held && button("Send again", again, { className: "quiet" }),
-    stuck && button("Discard", () => drop(letter, null), { className: "quiet" }),
+    stuck && h("small", {}, unsent.held || "It will go when the server answers."),
+    unsent.held && button("Send again", again, { className: "quiet" }),
+    stuck && button("Discard", () => drop(unsent, null), { className: "quiet" }),
   );
 }
 
 // All are held if one is, or the later ones would overtake it.
-if (letters.some((letter) => Date.now() - letter.at > STALE_MS)) {
-  for (const letter of letters) letter.held = "The story may have moved on.";
+if (queue.some((unsent) => Date.now() - unsent.at > STALE_MS)) {
+  for (const unsent of queue) unsent.held = "The story may have moved on.";
 }
 flush();

@@ -4,7 +4,7 @@
 // the server has a subscription for this session.
 
 import { button, h, part, region } from "./dom.js";
-import { patiently, request } from "./server.js";
+import { getWithRetries, request } from "./server.js";
 
 const draw = region("notifications");
 const OFFER = "Hear when the game waits on you or you are whispered to, even with this tab closed.";
@@ -23,7 +23,7 @@ export async function offerNotifications() {
     );
   await attempt(async () => {
     await navigator.serviceWorker.register("../worker.js");
-    const known = (await patiently("push")).subscription;
+    const known = (await getWithRetries("push")).subscription;
     if (!known || Notification.permission !== "granted") return;
     const own = await (await navigator.serviceWorker.ready).pushManager.getSubscription();
     if (own?.endpoint === known.endpoint) subscribed = known;

@@ -2,10 +2,10 @@
 
 import { h } from "./dom.js";
 import { ask, invoke } from "./forms.js";
-import { patiently } from "./server.js";
+import { getWithRetries } from "./server.js";
 
 export async function askForRules() {
-  const { text } = await patiently("rules");
+  const { text } = await getWithRetries("rules");
   const box = h("textarea", { name: "text", value: text, rows: 14, wrap: "off", required: true });
   Object.assign(box, { spellcheck: false, autocapitalize: "off" });
   ask(

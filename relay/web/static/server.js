@@ -14,7 +14,7 @@ export class Failure extends Error {
   }
 
   /** Whether the same request may succeed later. A proxy answers 502 while the bot restarts. */
-  get passing() {
+  get temporary() {
     return [0, 408, 429, 502, 503, 504].includes(this.status);
   }
 }
@@ -44,12 +44,12 @@ export function pause(failures) {
 }
 
 /** A GET that is repeated until it is answered. @param {string} path */
-export async function patiently(path) {
+export async function getWithRetries(path) {
   for (let failures = 0; ; failures++) {
     try {
       return await request(path);
     } catch (error) {
-      if (!(error instanceof Failure && error.passing)) throw error;
+      if (!(error instanceof Failure && error.temporary)) throw error;
       await pause(failures);
     }
   }

@@ -6,7 +6,7 @@
 import { find, h } from "./dom.js";
 import { rowOf } from "./lines.js";
 import { storyIsSeen } from "./panes.js";
-import { patiently, request } from "./server.js";
+import { getWithRetries, request } from "./server.js";
 
 const NEAR_END_PX = 40;
 const MOST_PAGES_UNREAD = 10;
@@ -37,13 +37,13 @@ let readTimer = 0;
 /** Shows the history from its first unread line. Returns the cursor that news comes after. */
 export async function loadStory() {
   /** @type {StoryPage} */
-  const page = await patiently("story");
+  const page = await getWithRetries("story");
   ({ cursor } = page);
   newest = page.lines.at(-1);
   const lines = prepend(page);
   for (let pages = 1; pages < MOST_PAGES_UNREAD; pages++) {
     if (!earlier || !lines.find((line) => !line.mine)?.unread) break;
-    lines.unshift(...prepend(await patiently(`story?upto=${earlier}`)));
+    lines.unshift(...prepend(await getWithRetries(`story?upto=${earlier}`)));
   }
   const missed = lines.filter((line) => line.unread);
   unread = missed.length;
@@ -104,7 +104,7 @@ function prepend(page) {
 async function loadEarlier() {
   if (!earlier || earlierButton.ariaDisabled) return;
   earlierButton.ariaDisabled = "true";
-  prepend(await patiently(`story?upto=${earlier}`));
+  prepend(await getWithRetries(`story?upto=${earlier}`));
   earlierButton.ariaDisabled = null;
 }
 

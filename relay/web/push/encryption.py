@@ -18,7 +18,7 @@ SIGNATURE_SECONDS = 12 * 3600  # Half of the most allowed, in case a clock is wr
 _CURVE = ec.SECP256R1()
 
 
-class Sealer:
+class Encrypter:
     def __init__(self, secret: str, contact: str) -> None:
         key = ec.derive_private_key(int(secret, 16), _CURVE)
         point = key.public_key().public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
@@ -26,7 +26,7 @@ class Sealer:
         self._vapid = Vapid02(key, conf={"no-strict": True})
         self._contact = contact
 
-    def sealed(self, to: Subscription, content: bytes) -> tuple[dict[str, str], bytes]:
+    def encrypted(self, to: Subscription, content: bytes) -> tuple[dict[str, str], bytes]:
         """The headers and the body. Raises ValueError if the browser's key is no key."""
         body = http_ece.encrypt(
             content,

@@ -1,0 +1,100 @@
+"""The page that a link opens. It asks before the link is used, and then seats the browser."""
+
+import secrets
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from urllib.parse import parse_qsl
+
+from aiohttp import web
+
+from adapters.rendering import Renderer
+from relay.engine.browsing import Arrived
+from relay.engine.outcome import Outcome
+from relay.game.world import World
+from relay.parsing.text import plain
+from relay.people import browsers
+from relay.people.credentials import credentials_in, digest
+from relay.web.responses import html_page, notice, redirect
+from relay.web.seat.cookies import Cookies
+from relay.web.seat.reader import Reader
+from relay.web.seat.viewer import player_of
+from storage import games, people
+
+LONGEST_NAME = 40
+
+
+@dataclass(frozen=True)
+class _Link:
+    """What following it would do for one browser."""
+
+    game: str | None = None  # That an invitation is to.
+    name: str | None = None  # Whom the browser will be. With none, it has to give a name.
+    keeps_session: bool = False
+    replaces: str | None = None  # The other player whom the browser will stop being.
+
+
+@dataclass(frozen=True)
+class Joining:
+    cookies: Cookies
+    reader: Reader
+    ask: Callable[[Arrived], Awaitable[Outcome]]
+    prefix: str
+
+    async def show(self, request: web.Request) -> web.Response:
+        return _page(await self._link(request))
+
+    async def submit(self, request: web.Request) -> web.Response:
+        form = dict(parse_qsl((await request.read()).decode(errors="replace")))
+        code, name = _code(request), " ".join(plain(form.get("name", "")).split())
+        held = self.cookies.token(request)
+        fresh = self.cookies.new_token(code, form.get("nonce", ""))
+        link = await self._link(request)
+        if link and not await self._is_session(fresh):
+            if not link.name and (not 0 < len(name) <= LONGEST_NAME or credentials_in(name)):
+                return _page(link, name, f"Give a name of up to {LONGEST_NAME} characters.")
+            token = held if held and link.keeps_session else fresh
+            outcome = await self.ask(Arrived(browsers.proof_of(token), code, name))
+            if outcome.ok:
+                return self._seated(token, outcome.game)
+            if outcome.answers:
+                return _page(link, name, Renderer(self.prefix).message(outcome.answers[0].message))
+        # The link is spent, but perhaps by this same form, sent twice.
+        return self._seated(fresh, None) if await self._is_session(fresh) else _page(None)
+
+    async def _link(self, request: web.Request) -> _Link | None:
+        code, session = _code(request), self.cookies.session(request)
+        return await self.reader.read(lambda world: _look_up(world, code, session))
+
+    async def _is_session(self, token: str) -> bool:
+        return bool(await self.reader.read(lambda w: player_of(w, browsers.proof_of(token))))
+
+    def _seated(self, token: str, game_id: int | None) -> web.Response:
+        response = redirect(f"../table/{game_id}/" if game_id else "../table/")
+        self.cookies.give(response, token)
+        return response
+
+
+def _look_up(world: World, code: str, session: str | None) -> _Link | None:
+    db, player = world.db, player_of(world, session)
+    name = player.nick if player else None
+    if (game := games.find(db, invitation_hash=digest(code))) and game.open:
+        return _Link(game.name, name, keeps_session=bool(player))
+    if (link := browsers.live_link(db, code, world.clock())) is None:
+        return None
+    if (owner := people.player(db, id=link.player_id)) is None:  # The host's, for a new player.
+        return _Link(name=name, keeps_session=bool(player))
+    same = player is not None and player.id == owner.id
+    return _Link(name=owner.nick, keeps_session=same, replaces=None if same else name)
+
+
+def _code(request: web.Request) -> str:
+    """Even with the full stop or the bracket that a chat program took for part of the link."""
+    return next(iter(credentials_in(request.match_info["code"])), "")
+
+
+def _page(link: _Link | None, name: str = "", problem: str = "") -> web.Response:
+    if link is None:
+        advice = "It may have been used, or have run out. Ask for a new one."
+        return notice(404, "This link has ended", advice)
+    status, nonce = 422 if problem else 200, secrets.token_hex()
+    return html_page("join.html", status, link=link, nonce=nonce, name=name, problem=problem)
