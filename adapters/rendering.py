@@ -40,6 +40,7 @@ _QUOTE_OR_SEPARATOR = str.maketrans(
 _WORD_START = re.compile(r"(?<![^\s(])[^\s(](?![\s\u0300-\u036f]|$)")
 _RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
 RIGHT_TO_LEFT_RUN = re.compile(f"[{_RIGHT_TO_LEFT}]++(?:[ '\u200c-]++[{_RIGHT_TO_LEFT}]++)*+")
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff]")
 _ANY_RELAYS_LABELS = re.compile(r"(?:<[^<>]*> |\[[^\[\]]*\] |\* \S+ )*")
 _RELAY_MARK = re.compile(rf"(?:<|\* )\u2068?.{NO_PING}")
 
@@ -150,6 +151,10 @@ def game_tag(name: str) -> Phrase:
 def defused(text: str) -> str:
     """On one line, with nothing that could close its quotes or start another result."""
     return " ".join(text.translate(_QUOTE_OR_SEPARATOR).split())
+
+
+def without_controls(text: str) -> str:
+    return _CONTROLS.sub("", text)
 
 
 def without_ping(name: str) -> str:

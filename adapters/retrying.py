@@ -77,7 +77,7 @@ async def keep_up(attempt: Attempt, troubles: Troubles, room: str | None = None)
             log.exception("A bug interrupted a connection; trying again")
             failure = Failure("an internal error interrupted the bot")
         troubles.report(room, failure)
-        await asyncio.sleep(backoff.wait_after(failure))
+        await asyncio.sleep(max(backoff.wait_after(failure), failure.seconds))
 
 
 def _step(waits: tuple[float, ...], count: int) -> float:

@@ -7,10 +7,13 @@ from adapters.events import Cause, Trouble
 class Failure(Exception):
     """Why a connection or a room cannot be used. Its text is for the host, with no password."""
 
-    def __init__(self, detail: str, cause: Cause = Cause.OTHER, logins: int = 1) -> None:
+    def __init__(
+        self, detail: str, cause: Cause = Cause.OTHER, logins: int = 1, seconds: float = 0
+    ) -> None:
         super().__init__(detail)
         self.cause = cause
         self.logins = logins  # How often the server was given a password that it refused.
+        self.seconds = seconds  # The least wait before another attempt.
 
 
 class Troubles:

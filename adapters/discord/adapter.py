@@ -9,9 +9,10 @@ from adapters.discord.people import address_of, id_in
 from adapters.discord.rendering import BUDGET, DiscordRenderer
 from adapters.discord.session import Session
 from adapters.discord.settings import DiscordSettings
+from adapters.reporter import Reporter
 from adapters.retrying import keep_up
 from adapters.token_bucket import TokenBucket
-from adapters.troubles import Failure, Troubles
+from adapters.troubles import Failure
 
 
 class DiscordAdapter(Adapter):
@@ -21,13 +22,12 @@ class DiscordAdapter(Adapter):
     def __init__(self, settings: DiscordSettings, link: Link) -> None:
         self._settings = settings
         self._link = link
-        self._troubles = Troubles(link)
-        self._bookmarks = dict(link.bookmarks)
+        self._reporter = Reporter(link, settings.ignore)
         self._logins = TokenBucket(1, gateway.SECONDS_PER_LOGIN)
         self._latest: Session | None = None
 
     async def run(self) -> None:
-        await keep_up(self._run_session, self._troubles)
+        await keep_up(self._run_session, self._reporter.troubles)
 
     @property
     def connected(self) -> bool:
@@ -45,7 +45,7 @@ class DiscordAdapter(Adapter):
         return address_of(user_id) if user_id and self.connected else None
 
     def send(self, message: Outgoing) -> asyncio.Future[Receipt]:
-        return self._session.sender.send(message) if self._session else settled(Lost())
+        return self._session.sender.queues.send(message) if self._session else settled(Lost())
 
     def how_to_unlock(self, address: str) -> str:
         return "Turn on Direct Messages in this server's Privacy Settings, and unblock me."
@@ -55,7 +55,7 @@ class DiscordAdapter(Adapter):
         return self._latest if self._latest and self._latest.connected else None
 
     async def _run_session(self, got_in: Callable[[], None]) -> Failure:
-        self._latest = Session(self._settings, self._link, self._troubles, self._bookmarks)
+        self._latest = Session(self._settings, self._link, self._reporter)
         try:
             await self._latest.run(self._logins, got_in)
         except gateway.ERRORS as error:

@@ -41,7 +41,7 @@ class DirectChat(Chat):
         try:
             missed = await self.missed([client.get_partial_messageable(self._channel_id)])
         except (discord.Forbidden, discord.NotFound):
-            self._ctx.forget(self._bookmark)
+            self._ctx.reporter.bookmark(self._bookmark, "")
         else:
             await self.catch_up(missed)
 
@@ -69,7 +69,7 @@ class DirectChats:
         self._ctx = ctx
         self._known = known
         self._chats: dict[int, DirectChat] = {}
-        names = (name for name in ctx.bookmarks if name.startswith(_BOOKMARK))
+        names = (n for n in ctx.reporter.bookmarks if n.startswith(_BOOKMARK) and ctx.cursor(n))
         # The user in each chat of an earlier session, by channel, with the latest chat first.
         self._earlier = dict(map(_ids_in, sorted(names, key=ctx.cursor, reverse=True)))
 

@@ -21,6 +21,7 @@ from discord.gateway import ReconnectWebSocket
 
 from adapters.discord.hosting import TURN_ON_INTENT
 from adapters.events import Cause
+from adapters.requests import failure_to_reach
 from adapters.token_bucket import TokenBucket
 from adapters.troubles import Failure, Troubles
 
@@ -63,9 +64,7 @@ class Gateway(discord.Client):
             *_, limit = await self.http.get_bot_gateway()
         flags = self.application_flags
         if not (flags.gateway_message_content or flags.gateway_message_content_limited):
-            troubles.report(None, no_intent := Failure(_NO_INTENT, Cause.LOCKED))
-            await asyncio.sleep(SECONDS_PER_INTENT_CHECK)
-            raise no_intent
+            raise Failure(_NO_INTENT, Cause.LOCKED, seconds=SECONDS_PER_INTENT_CHECK)
         if limit["total"] - limit["remaining"] >= FREE_LOGINS:
             detail = f"the bot has logged in {FREE_LOGINS} times today, so it waits before each"
             troubles.report(None, Failure(detail, Cause.PACE))
@@ -112,10 +111,4 @@ def failure_of(error: Exception) -> Failure:
             return Failure("Discord is turning away this address's requests", Cause.BANNED)
         case discord.HTTPException(status=status, code=code):
             return Failure(f"Discord answered {status}, with error {code}")
-        case aiohttp.ClientSSLError():
-            return Failure("Discord's certificate was not accepted", Cause.CERTIFICATE)
-        case aiohttp.ClientConnectorDNSError():
-            return Failure("Discord's name could not be looked up", Cause.DNS)
-        case aiohttp.ClientConnectorError():
-            return Failure("Discord could not be reached", Cause.REFUSED)
-    return Failure("the connection to Discord was lost")
+    return failure_to_reach("Discord", error)

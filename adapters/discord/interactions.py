@@ -100,10 +100,8 @@ class Interactions:
         link, values = self._ctx.link, []
         field = next((each["name"] for each in _options(interaction) if each.get("focused")), "")
         if chat and link.menu:
-            room, sender = (
-                chat.place(interaction.channel_id or 0)[0],
-                await chat.person(interaction.user),
-            )
+            room, _ = chat.place(interaction.channel_id or 0)
+            sender = await chat.person(interaction.user)
             draft = Incoming(
                 link.network, room, sender, "", "", invocation=_invocation(interaction)
             )

@@ -11,14 +11,13 @@ import discord
 
 from adapters.discord.people import id_in
 from adapters.messages import Manner, Message, Name, Span, Speaker, Verdict, walk
-from adapters.rendering import NO_PING, Renderer
-from adapters.spoilers import in_bars
+from adapters.rendering import NO_PING, Renderer, without_controls
+from adapters.spoilers import in_bars, without_bars
 
 BUDGET = 2000  # The limit is in characters, and none takes less than a byte.
 MOST_BUTTONS = 25
 LONGEST_LABEL = 80  # Of a button, and of the name on a webhook's message.
 
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff]")
 _LINK = r"https?://[^\s<>|`\\\"]*[^\s<>|`\\\"'.,:;!?)\]*_~]"
 _MARKUP = re.compile(rf"({_LINK})|[\\*_~|`<\[@]|:(?=[\w+-]+:)")
 _BLOCK = re.compile(r"^( *[0-9]+(?=[.)] )| *(?=#+ |-# |>|[-*+] ))", re.MULTILINE)
@@ -41,10 +40,11 @@ class DiscordRenderer(Renderer):
 
     def escaped(self, text: str) -> str:
         """A backslash would break a link, so that goes in angle brackets."""
-        return _MARKUP.sub(lambda m: f"<{m[1]}>" if m[1] else f"\\{m[0]}", _CONTROLS.sub("", text))
+        text = without_controls(text)
+        return _MARKUP.sub(lambda m: f"<{m[1]}>" if m[1] else f"\\{m[0]}", text)
 
     def covered(self, text: str) -> str:
-        return in_bars(self.isolated(text.replace("|", "¦")))
+        return in_bars(self.isolated(without_bars(text)))
 
     def verdict(self, verdict: Verdict) -> str:
         return f"**{super().verdict(verdict)}**"

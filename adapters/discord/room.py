@@ -15,7 +15,7 @@ from adapters.discord.context import Context
 from adapters.discord.gateway import ANSWER_SECONDS, ERRORS, failure_of
 from adapters.discord.hosting import invitation
 from adapters.discord.people import User, address_of, person
-from adapters.events import Cause, Person, Roster
+from adapters.events import Cause, Person
 from adapters.retrying import keep_up
 from adapters.troubles import Failure
 
@@ -52,7 +52,7 @@ class Room(Chat):
         return self.channel.guild if self.channel else None
 
     async def run(self) -> None:
-        await keep_up(self._stay, self._ctx.troubles, self.name)
+        await keep_up(self._stay, self._ctx.reporter.troubles, self.name)
 
     def check(self, deleted: int | None = None) -> None:
         """Something has changed on a server."""
@@ -88,10 +88,7 @@ class Room(Chat):
     def on_change(self) -> None:
         if self.people is not None:
             before, self.people = self.people, self._present()
-            came = tuple(each for each in self.people.values() if each != before.get(each.address))
-            left = tuple(each for each in before.values() if each != self.people.get(each.address))
-            if came or left:
-                self._report_roster(came, left)
+            self._ctx.reporter.roster_change(self.name, before.values(), self.people.values())
 
     async def _stay(self, got_in: Callable[[], None]) -> Failure:
         try:
@@ -105,7 +102,7 @@ class Room(Chat):
             self.channel = None
             if self.people is not None:
                 self.people = None
-                self._report_roster(None)
+                self._ctx.reporter.roster(self.name, None)
 
     async def _enter(self, got_in: Callable[[], None]) -> None:
         self._lost.clear()
@@ -123,8 +120,8 @@ class Room(Chat):
         self.people = self._present()
         got_in()
         if lacks:
-            self._ctx.troubles.report(self.name, shortfall)
-        self._report_roster(tuple(self.people.values()))
+            self._ctx.reporter.troubles.report(self.name, shortfall)
+        self._ctx.reporter.roster(self.name, self.people.values())
         await self.catch_up(missed)
 
     async def _find(self) -> Channel:
@@ -172,11 +169,6 @@ class Room(Chat):
     def _present(self) -> dict[str, Person]:
         heard = (each for each in self._recent.values() if each.room == self.name)
         return {one.address: one for each in heard for one in (*each.mentioned, each.sender)}
-
-    def _report_roster(
-        self, people: tuple[Person, ...] | None, left: tuple[Person, ...] | None = None
-    ) -> None:
-        self._ctx.link.report(Roster(self._ctx.link.network, self.name, people, left))
 
 
 def _is_visible(channel: Channel) -> bool:

@@ -1,10 +1,9 @@
-"""Sending: one message at a time to each address, since requests side by side keep no order.
+"""Sending a message as the bot, through a webhook, or as the answer to a slash command.
 
 A message's id is its nonce, so for a few minutes Discord drops a repeat. Webhooks have no nonce.
 """
 
 import asyncio
-from collections import deque
 from collections.abc import Callable
 
 import aiohttp
@@ -20,12 +19,11 @@ from adapters.discord.rendering import DiscordRenderer, buttons, pings
 from adapters.discord.room import Channel, may_speak
 from adapters.discord.webhooks import Webhooks
 from adapters.events import Cause
+from adapters.requests import SendQueues
 
 SECONDS_WHEN_TOO_FAST = 60  # Where Discord does not say.
 _CLOSED, _NO_SHARED_SERVER, _OPENING_TOO_FAST = 50007, 50278, 40003
 _FILTERED = (200000, 240000)  # By a server's AutoMod, or for a harmful link.
-
-_Queue = deque[tuple[Outgoing, asyncio.Future[Receipt]]]
 
 
 class Sender:
@@ -42,31 +40,9 @@ class Sender:
         self._interactions = interactions
         self._renderer = DiscordRenderer(ctx.link.prefix)
         self._webhooks = Webhooks(ctx, self._renderer)
-        self._queues: dict[tuple[str, bool], _Queue] = {}
+        self.queues = SendQueues(self._attempt, ctx.tasks.start)
 
-    def send(self, message: Outgoing) -> asyncio.Future[Receipt]:
-        receipt: asyncio.Future[Receipt] = asyncio.get_running_loop().create_future()
-        # An answer must not fail along with a direct message that is ahead of it.
-        key = (message.to, message.messages[0].answers is not None)
-        if key not in self._queues:
-            self._queues[key] = deque()
-            self._ctx.tasks.start(self._drain(key))
-        self._queues[key].append((message, receipt))
-        return receipt
-
-    def close(self) -> None:
-        for queue in self._queues.values():
-            _settle(queue, len(queue), Lost())
-
-    async def _drain(self, key: tuple[str, bool]) -> None:
-        queue = self._queues[key]
-        while queue:
-            receipt = await self._try(queue[0][0])
-            # After a failure, those behind it would arrive out of order.
-            _settle(queue, 1 if isinstance(receipt, Taken) else len(queue), receipt)
-        del self._queues[key]
-
-    async def _try(self, message: Outgoing) -> Receipt:
+    async def _attempt(self, message: Outgoing) -> Receipt:
         """A timeout or a refused token is raised, and ends the session."""
         try:
             async with asyncio.timeout(ANSWER_SECONDS):
@@ -95,9 +71,8 @@ class Sender:
         if (user_id := id_at(message.to)) is None:
             return Refused()
         if not (sent := await self._answer(user_id, message)):
-            sent = await self._say(
-                await self._ctx.client.create_dm(discord.Object(user_id)), message
-            )
+            chat = await self._ctx.client.create_dm(discord.Object(user_id))
+            sent = await self._say(chat, message)
             self._chats.note_sent(sent, user_id)
         return Taken(str(sent.id))
 
@@ -125,9 +100,3 @@ class Sender:
     def _text(self, message: Outgoing) -> str:
         render, in_room = self._renderer.message, not message.private
         return "\n".join(render(each, in_room=in_room) for each in message.messages)
-
-
-def _settle(queue: _Queue, count: int, receipt: Receipt) -> None:
-    for _ in range(count):
-        if not (future := queue.popleft()[1]).done():
-            future.set_result(receipt)

@@ -1,14 +1,13 @@
 """One login, from which each event goes to the chat that it is for."""
 
 import asyncio
-import re
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, NoReturn
 
 import discord
 
-from adapters.base import Link, wildcards
+from adapters.base import Link
 from adapters.discord.chat import Chat
 from adapters.discord.context import Context
 from adapters.discord.direct_chats import DirectChats
@@ -19,21 +18,19 @@ from adapters.discord.room import Channel, Room
 from adapters.discord.sender import Sender
 from adapters.discord.settings import DiscordSettings
 from adapters.discord.tasks import Tasks
-from adapters.events import Connected, Person
+from adapters.events import Person
+from adapters.reporter import Reporter
 from adapters.token_bucket import TokenBucket
-from adapters.troubles import Failure, Troubles
+from adapters.troubles import Failure
 
 
 class Session:
-    def __init__(
-        self, settings: DiscordSettings, link: Link, troubles: Troubles, bookmarks: dict[str, str]
-    ) -> None:
+    def __init__(self, settings: DiscordSettings, link: Link, reporter: Reporter) -> None:
         self.connected = False
         self._token = settings.secret
         self._listening = False
-        ignored = [wildcards(pattern, re.IGNORECASE) for pattern in settings.ignore]
         client = Gateway(settings.tls_context(), self._on_event)
-        self._ctx = ctx = Context(link, troubles, bookmarks, ignored, client, Tasks())
+        self._ctx = ctx = Context(link, reporter, client, Tasks())
         self._rooms = {name: Room(ctx, name) for name in link.rooms}
         self._chats = DirectChats(ctx, self._person_with)
         self._interactions = Interactions(ctx)
@@ -42,14 +39,14 @@ class Session:
     async def run(self, logins: TokenBucket, got_in: Callable[[], None]) -> NoReturn:
         ctx = self._ctx
         try:
-            await ctx.client.sign_in(self._token, logins, ctx.troubles)
+            await ctx.client.sign_in(self._token, logins, ctx.reporter.troubles)
             self._listening = True
             ctx.tasks.start(ctx.client.listen())
             ctx.tasks.start(self._settle_in(got_in))
             await ctx.tasks.fail()
         finally:
             self.connected = self._listening = False
-            self.sender.close()
+            self.sender.queues.close()
             await ctx.tasks.cancel()
             await ctx.client.sign_out()
 
@@ -58,8 +55,9 @@ class Session:
         if room := self._rooms.get(address):
             return room.channel if room.people is not None else None
         thread = self._ctx.client.get_channel(int(address)) if address.isdecimal() else None
-        is_ours = isinstance(thread, discord.Thread) and str(thread.parent_id) in self._rooms
-        return thread if isinstance(thread, discord.Thread) and is_ours else None
+        if isinstance(thread, discord.Thread) and str(thread.parent_id) in self._rooms:
+            return thread
+        return None
 
     async def _settle_in(self, got_in: Callable[[], None]) -> None:
         ctx = self._ctx
@@ -67,7 +65,7 @@ class Session:
             await ctx.client.wait_until_ready()
         self.connected = True
         got_in()
-        ctx.link.report(Connected(ctx.link.network))
+        ctx.reporter.connected()
         for room in self._rooms.values():
             ctx.tasks.start(room.run())
         ctx.tasks.start(self._chats.catch_up())
@@ -77,7 +75,7 @@ class Session:
                 await ctx.client.http.bulk_upsert_global_commands(application, commands)
             except (discord.HTTPException, discord.RateLimited) as error:
                 detail = f"the slash commands were not brought up to date: {failure_of(error)}"
-                ctx.troubles.report(None, Failure(detail))
+                ctx.reporter.troubles.report(None, Failure(detail))
 
     def _on_event(self, event: str, *arguments: Any) -> None:
         if not self._listening or self._ctx.link.trial:

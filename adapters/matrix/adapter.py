@@ -1,7 +1,6 @@
 """One Matrix account. A user id is both a person's proof and their address."""
 
 import asyncio
-import re
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from functools import partial
@@ -17,21 +16,21 @@ from adapters.base import (
     Receipt,
     Refused,
     settled,
-    wildcards,
 )
 from adapters.matrix.account import Account, is_logged_in, log_in
 from adapters.matrix.context import Context
 from adapters.matrix.cross_signing import cross_sign
 from adapters.matrix.device import open_device
 from adapters.matrix.encryption import Encryption
-from adapters.matrix.homeserver import Declined, Homeserver, TooSoon
+from adapters.matrix.homeserver import Declined, Homeserver
 from adapters.matrix.rendering import BUDGET, user_of
 from adapters.matrix.session import Session
 from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.trial import Trial
 from adapters.rendering import Renderer
+from adapters.reporter import Reporter
 from adapters.retrying import keep_up
-from adapters.troubles import Failure, Troubles
+from adapters.troubles import Failure
 
 
 class MatrixAdapter(Adapter):
@@ -41,9 +40,8 @@ class MatrixAdapter(Adapter):
     def __init__(self, settings: MatrixSettings, link: Link) -> None:
         self._settings = settings
         self._link = link
-        self._troubles = Troubles(link)
-        self._bookmarks = dict(link.bookmarks)
-        self._trial = Trial(link, self._troubles)
+        self._reporter = Reporter(link, settings.ignore)
+        self._trial = Trial(link.rooms, self._reporter)
         self._keys: tuple[Account, Encryption] | None = None
         self._latest: Session | None = None
 
@@ -53,7 +51,7 @@ class MatrixAdapter(Adapter):
             connector = aiohttp.TCPConnector(ssl=self._settings.tls_context(), limit=0)
             http = await stack.enter_async_context(aiohttp.ClientSession(connector=connector))
             server = Homeserver(self._settings, http)
-            await keep_up(partial(self._run_connection, server, stack), self._troubles)
+            await keep_up(partial(self._run_connection, server, stack), self._reporter.troubles)
 
     @property
     def connected(self) -> bool:
@@ -76,7 +74,7 @@ class MatrixAdapter(Adapter):
             return settled(Lost())
         if message.private and message.to in self._link.rooms:
             return settled(Refused())
-        return self._session.sender.send(message)
+        return self._session.sender.queues.send(message)
 
     def how_to_unlock(self, address: str) -> str:
         return "Open our direct chat in a client that has encryption, and let me speak there."
@@ -88,22 +86,14 @@ class MatrixAdapter(Adapter):
     async def _run_connection(
         self, server: Homeserver, stack: AsyncExitStack, got_in: Callable[[], None]
     ) -> Failure:
-        try:
-            await server.locate()
-            if self._link.trial:
-                await self._trial.run(server, self._settings.secret, got_in)
-            self._keys = self._keys or await self._open_keys(server, stack)
-            account, encryption = self._keys
-            await self._log_in(server, account, encryption)
-            ignored = [wildcards(pattern, re.IGNORECASE) for pattern in self._settings.ignore]
-            self._latest = Session(
-                Context(self._link, self._troubles, self._bookmarks, ignored, server, encryption)
-            )
-            await self._latest.run(got_in)
-        except TooSoon as limit:
-            self._troubles.report(None, limit)
-            await asyncio.sleep(limit.seconds)
-            return limit
+        await server.locate()
+        if self._link.trial:
+            await self._trial.run(server, self._settings.secret, got_in)
+        self._keys = self._keys or await self._open_keys(server, stack)
+        account, encryption = self._keys
+        await self._log_in(server, account, encryption)
+        self._latest = Session(Context(self._link, self._reporter, server, encryption))
+        await self._latest.run(got_in)
 
     async def _open_keys(
         self, server: Homeserver, stack: AsyncExitStack
@@ -131,4 +121,4 @@ class MatrixAdapter(Adapter):
         except Declined as declined:
             advice = "so strict clients will not talk to it; see docs/matrix.md"
             unsigned = Failure(f"the bot cannot cross-sign its device, {advice} ({declined})")
-            self._troubles.report(None, unsigned)
+            self._reporter.troubles.report(None, unsigned)

@@ -72,7 +72,7 @@ class DirectChats:
             self._chores.put_nowait(partial(self._open, user))
 
     def allow_invitation(self, user: str) -> None:
-        self._context.bookmark(f"invited {user}", "")
+        self._context.reporter.bookmark(f"invited {user}", "")
 
     def follow(self, changed: list[RoomState], invitations: Json) -> None:
         for room in filter(self._is_direct, changed):
@@ -103,13 +103,14 @@ class DirectChats:
         return [r for r in rooms if r.includes(user) and self.holds(r) and not r.successor]
 
     def _may_invite(self, user: str) -> bool:
-        return not self._chats_for(user) and not self._context.bookmarks.get(f"invited {user}")
+        invited = self._context.reporter.bookmarks.get(f"invited {user}")
+        return not invited and not self._chats_for(user)
 
     def _consider(self, id: str, user: str, invitation: Json) -> None:
         """Any other invitation is left open, for when the host adds that room to a table."""
         upgraded = (room.successor for room in self._context.rooms.values() if self.holds(room))
         direct = invitation.get("is_direct") or (id, server_of(user)) in upgraded
-        if direct and not self._context.ignores(user):
+        if direct and not self._context.reporter.ignores(user):
             self._chores.put_nowait(partial(self._accept, id, user))
 
     async def _accept(self, id: str, user: str) -> None:
@@ -127,7 +128,7 @@ class DirectChats:
             "initial_state": [encryption] * await self._context.encryption.can_read(user),
         }
         # Even a failed invitation leaves a room behind, so it counts.
-        self._context.bookmark(f"invited {user}", "yes")
+        self._context.reporter.bookmark(f"invited {user}", "yes")
         try:
             created = await self._server.post("createRoom", body=wanted)
         except TooSoon:

@@ -9,8 +9,8 @@ from urllib.parse import quote, urlencode
 import aiohttp
 from yarl import URL
 
-from adapters.events import Cause
 from adapters.matrix.settings import MatrixSettings, base_url
+from adapters.requests import failure_to_reach
 from adapters.troubles import Failure
 
 Json = dict[str, Any]
@@ -31,8 +31,7 @@ class Declined(Failure):
 
 class TooSoon(Failure):
     def __init__(self, seconds: float) -> None:
-        super().__init__("the server has had too many requests, and asks the bot to wait")
-        self.seconds = seconds
+        super().__init__("the server asks the bot to slow down and wait", seconds=seconds)
 
 
 class Homeserver:
@@ -102,7 +101,7 @@ class Homeserver:
             async with self._http.request(method, url, timeout=PATIENCE, **options) as response:
                 status, raw = response.status, await response.read()
         except (aiohttp.ClientError, TimeoutError) as error:
-            raise _failure(error, url.host) from None
+            raise failure_to_reach(url.host, error) from None
         if any(hop.url.scheme != url.scheme for hop in (*response.history, response)):
             # Anyone on the way could then say where the password is to go.
             raise Failure(f"{url.host} redirects to an address that is not HTTPS")
@@ -120,19 +119,3 @@ class Homeserver:
         if HTTPStatus.BAD_REQUEST <= status < HTTPStatus.INTERNAL_SERVER_ERROR:
             raise Declined(status, answer)
         raise Failure(f"{url.host} does not answer as a homeserver should (HTTP {status})")
-
-
-def _failure(error: Exception, host: str | None) -> Failure:
-    match error:
-        case aiohttp.ClientConnectorCertificateError():
-            why = getattr(error.certificate_error, "verify_message", "")
-            return Failure(f"the certificate of {host} is not trusted: {why}", Cause.CERTIFICATE)
-        case aiohttp.ClientSSLError():
-            return Failure(f"{host} does not speak TLS on that port")
-        case aiohttp.ClientConnectorDNSError():
-            return Failure(f"{host} was not found in DNS", Cause.DNS)
-        case aiohttp.ClientConnectorError():
-            return Failure(f"cannot connect to {host} on port {error.port}", Cause.REFUSED)
-        case TimeoutError():
-            return Failure(f"{host} did not answer in time")
-    return Failure(f"the connection to {host} was lost")

@@ -53,7 +53,7 @@ class Listener:
     def add(self, received: Received) -> None:
         room, sender = received.room, received.event["sender"]
         said = "state_key" not in received.event and sender != room.me
-        if said and not self._context.ignores(sender, room.display_name(sender)):
+        if said and not self._context.reporter.ignores(sender, room.display_name(sender)):
             self._waiting.setdefault(room.id, deque()).append(received)
 
     async def report(self) -> None:

@@ -11,9 +11,10 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from adapters.matrix.homeserver import Json
-from adapters.matrix.rendering import HTML, SPOILER, without_controls
+from adapters.matrix.rendering import HTML, SPOILER
 from adapters.matrix.room_state import RoomState
 from adapters.names import attachment, inert
+from adapters.rendering import without_controls
 from adapters.spoilers import in_bars
 
 # Files get no link, since they open only for someone who is logged in.

@@ -2,7 +2,6 @@
 
 import html
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from urllib.parse import quote
@@ -10,14 +9,13 @@ from urllib.parse import quote
 from adapters.events import ProofKind
 from adapters.matrix.homeserver import Json
 from adapters.messages import CommandRef, Message, Name, Span, Verdict
-from adapters.rendering import Renderer
+from adapters.rendering import Renderer, without_controls
 
 HTML = "org.matrix.custom.html"
 SPOILER = "data-mx-spoiler"
 BUDGET = 4000  # Bytes of plain text, which leaves room for its HTML.
 _LARGEST_CONTENT = 40_000  # An event may have 65,536 bytes, and encryption adds a third.
 
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff]")
 # Control characters stand for tags until the whole line is escaped. No text can hold one.
 _STRONG, _CODE, _COVERED, _LINK = "\x01{}\x02", "\x03{}\x04", "\x05{}\x06", "\x0e{}\x0f{}\x10"
 _TAGS = str.maketrans(
@@ -34,10 +32,6 @@ _TAGS = str.maketrans(
         "\n": "<br>",
     }
 )
-
-
-def without_controls(text: str) -> str:
-    return _CONTROLS.sub("", text)
 
 
 def user_of(proof: str) -> str | None:

@@ -1,13 +1,11 @@
-"""Sending, in order and never twice.
+"""Sending no line twice.
 
-Each address has one request under way at a time. If that fails, so do those behind it, or they
-would overtake it. A transaction id makes a repeated request harmless, but delivery may pack the
-same lines anew after a lost receipt or a crash. So each event lists its lines, and whenever the bot
-is unsure it reads its own last events, and leaves out the lines that are there.
+A transaction id makes a repeated request harmless, but delivery may pack the same lines anew after
+a lost receipt or a crash. So each event lists its lines, and whenever the bot is unsure it reads
+its own last events, and leaves out the lines that are there.
 """
 
 import asyncio
-from collections import deque
 from http import HTTPStatus
 
 from adapters.base import Lost, Outgoing, Receipt, Refused, RetryAfter, Taken
@@ -20,12 +18,11 @@ from adapters.matrix.rendering import content_of
 from adapters.matrix.room_state import RoomState
 from adapters.matrix.tables import Tables
 from adapters.rendering import Renderer
+from adapters.requests import SendQueues
 from adapters.troubles import Failure
 
 LINES = "tableside.lines"
 EVENTS_RECALLED = 100
-
-Queue = deque[tuple[Outgoing, asyncio.Future[Receipt]]]
 
 
 class Sender:
@@ -35,31 +32,8 @@ class Sender:
         self._context = context
         self._tables = tables
         self._chats = chats
-        self._tasks = tasks
-        self._queues: dict[str, Queue] = {}
+        self.queues = SendQueues(self._attempt, tasks.create_task)
         self._arrived: dict[str, set[str]] = {}  # By room: lines that had no receipt.
-
-    def send(self, message: Outgoing) -> asyncio.Future[Receipt]:
-        receipt = asyncio.get_running_loop().create_future()
-        if message.to not in self._queues:
-            self._queues[message.to] = deque()
-            self._tasks.create_task(self._drain(message.to))
-        self._queues[message.to].append((message, receipt))
-        return receipt
-
-    def abandon(self) -> None:
-        for queue in self._queues.values():
-            while queue:
-                _settle(queue, Lost())
-
-    async def _drain(self, to: str) -> None:
-        queue = self._queues[to]
-        while queue:
-            receipt = await self._attempt(queue[0][0])
-            _settle(queue, receipt)
-            while queue and not isinstance(receipt, Taken):
-                _settle(queue, receipt if isinstance(receipt, RetryAfter) else Lost())
-        del self._queues[to]
 
     async def _attempt(self, message: Outgoing) -> Receipt:
         try:
@@ -77,7 +51,7 @@ class Sender:
                 return Refused()
             if not message.private:
                 muted = Failure(f"the bot may not speak here; {declined}", Cause.LOCKED)
-                self._context.troubles.report(to, muted)
+                self._context.reporter.troubles.report(to, muted)
             return Refused(Cause.LOCKED)
         except Failure:
             return Lost()
@@ -111,8 +85,3 @@ class Sender:
             "rooms", room.id, "messages", dir="b", limit=EVENTS_RECALLED, filter=own
         )
         return {id for event in answer["chunk"] for id in event["content"].get(LINES, ())}
-
-
-def _settle(queue: Queue, receipt: Receipt) -> None:
-    if not (future := queue.popleft()[1]).done():
-        future.set_result(receipt)

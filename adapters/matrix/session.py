@@ -12,7 +12,6 @@ from random import randrange
 from time import monotonic
 from typing import NoReturn
 
-from adapters.events import Connected
 from adapters.matrix.context import Context
 from adapters.matrix.direct_chats import DirectChats
 from adapters.matrix.homeserver import Declined, Json
@@ -42,7 +41,7 @@ class Session:
         self.connected = False
         self._listener = Listener(context, self.chats)
         self._bookmark = f"sync {context.server.user}"
-        self._since = context.bookmarks.get(self._bookmark, "")
+        self._since = context.reporter.bookmarks.get(self._bookmark, "")
         self._connected_at = 0.0
         self._unsaved = True
 
@@ -53,7 +52,7 @@ class Session:
             async with self._tasks:
                 try:
                     self.connected, self._connected_at = True, monotonic()
-                    self._context.link.report(Connected(self._context.link.network))
+                    self._context.reporter.connected()
                     await self._follow(first, catching_up=True)
                     got_in()
                     await self._listen()
@@ -62,7 +61,7 @@ class Session:
         except* Failure as failures:
             failure = failures.exceptions[0]
         finally:
-            self.sender.abandon()
+            self.sender.queues.close()
             self.tables.leave_all()
         raise failure
 
@@ -72,7 +71,7 @@ class Session:
             return await self._sync(full_state=True, timeout=randrange(POLL_MILLISECONDS))
         except Declined as declined:
             if declined.status == HTTPStatus.BAD_REQUEST:  # The token is some other server's.
-                self._context.bookmark(self._bookmark, "")
+                self._context.reporter.bookmark(self._bookmark, "")
             raise
 
     async def _listen(self) -> NoReturn:
@@ -109,7 +108,7 @@ class Session:
         self._unsaved |= bool(joined)
         if self._unsaved and not self._listener.is_behind:
             self._unsaved = False
-            context.bookmark(self._bookmark, self._since)
+            context.reporter.bookmark(self._bookmark, self._since)
 
     async def _collect(self, room: RoomState, timeline: Json, catching_up: bool, at: float) -> None:
         table = self.tables.name_of(room.id)

@@ -9,7 +9,7 @@ from pydantic import Field, field_validator, model_validator
 from adapters.settings import PasswordSettings
 
 _SERVER = r"(?:[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63})*|\[[0-9A-Fa-f:.]+\])(?::[0-9]{1,5})?"
-USER = re.compile(rf"@([!-9;-~]+):({_SERVER})")
+_USER = re.compile(rf"@([!-9;-~]+):({_SERVER})")
 _ALIAS = re.compile(rf"(#[^\s:]+):({_SERVER})")
 _ROOM_ID = re.compile(rf"![^\s:]+:{_SERVER}|![\w-]{{43}}")  # From version 12, it names no server.
 _LINK = re.compile(r"https://matrix\.to/#/([^?/]+).*")
@@ -61,7 +61,7 @@ class MatrixSettings(PasswordSettings):
     @classmethod
     def _is_an_account(cls, typed: str) -> str:
         user = f"@{typed.removeprefix('@')}".lower()
-        if not USER.fullmatch(user) or "@" in user[1:]:
+        if not _USER.fullmatch(user) or "@" in user[1:]:
             raise ValueError('write the account like "@tableside:example.org"')
         return user
 

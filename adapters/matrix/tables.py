@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from http import HTTPStatus
 
-from adapters.events import Cause, Person, Roster
+from adapters.events import Cause, Person
 from adapters.matrix.context import Context
-from adapters.matrix.homeserver import Declined, Homeserver, TooSoon
+from adapters.matrix.homeserver import Declined, Homeserver
 from adapters.matrix.room_state import RoomState
 from adapters.matrix.settings import server_of
 from adapters.retrying import keep_up
@@ -44,7 +44,7 @@ async def join(server: Homeserver, id: str, via: list[str]) -> None:
 class Tables:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._ids = {name: context.bookmarks.get(name, "") for name in context.link.rooms}
+        self._ids = {name: context.reporter.bookmarks.get(name, "") for name in context.link.rooms}
         self._rosters: dict[str, dict[str, Person]] = {}  # For each room that the bot is in.
         self._synced = asyncio.Condition()
 
@@ -61,7 +61,7 @@ class Tables:
         return None if room is None or room.successor else room
 
     async def attend(self, name: str) -> None:
-        await keep_up(partial(self._stay, name), self._context.troubles, name)
+        await keep_up(partial(self._stay, name), self._context.reporter.troubles, name)
 
     async def follow(self, changed: dict[str, set[str]]) -> None:
         """After each sync, with the users of each room for whom something may have changed."""
@@ -102,16 +102,13 @@ class Tables:
         if id != self._ids[name]:
             self._report_out(name)
             self._ids[name] = id
-            self._context.bookmark(name, id)
+            self._context.reporter.bookmark(name, id)
             self._report(name, ())
+        if id not in self._context.rooms:
+            await join(self._context.server, id, via)
         try:
-            if id not in self._context.rooms:
-                await join(self._context.server, id, via)
             async with asyncio.timeout(JOIN_SECONDS):
                 await self._until(lambda: id in self._context.rooms)
-        except TooSoon as limit:
-            await asyncio.sleep(limit.seconds)
-            raise
         except TimeoutError:
             raise Failure("the server did not complete the bot's join") from None
 
@@ -120,21 +117,20 @@ class Tables:
             await self._synced.wait_for(condition)
 
     def _report(self, name: str, changed: Iterable[str]) -> None:
-        link = self._context.link
+        reporter = self._context.reporter
         if (room := self.room(name)) is None:
             self._report_out(name)
         elif (roster := self._rosters.get(name)) is None:
             self._rosters[name] = roster = _people(room, room.others)
-            link.report(Roster(link.network, name, tuple(roster.values())))
+            reporter.roster(name, roster.values())
         else:
             before = {roster.pop(user) for user in changed if user in roster}
             roster |= (now := _people(room, changed))
-            if (after := set(now.values())) != before:
-                link.report(Roster(link.network, name, (*after - before,), (*before - after,)))
+            reporter.roster_change(name, before, now.values())
 
     def _report_out(self, name: str) -> None:
         if self._rosters.pop(name, None) is not None:
-            self._context.link.report(Roster(self._context.link.network, name, None))
+            self._context.reporter.roster(name, None)
 
 
 def _people(room: RoomState, users: Iterable[str]) -> dict[str, Person]:

@@ -6,20 +6,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
-from adapters.base import Link
-from adapters.events import Connected, Roster
 from adapters.matrix.account import log_in, new_device_id
 from adapters.matrix.homeserver import Homeserver
 from adapters.matrix.tables import join, locate
-from adapters.troubles import Failure, Troubles
+from adapters.reporter import Reporter
+from adapters.troubles import Failure
 
 LOGOUT_SECONDS = 3
 
 
 class Trial:
-    def __init__(self, link: Link, troubles: Troubles) -> None:
-        self._link = link
-        self._troubles = troubles
+    def __init__(self, names: tuple[str, ...], reporter: Reporter) -> None:
+        self._names = names
+        self._reporter = reporter
         self.connected = False
         self.rooms: set[str] = set()
 
@@ -30,8 +29,8 @@ class Trial:
         try:
             got_in()
             self.connected = True
-            self._link.report(Connected(self._link.network))
-            await asyncio.gather(*(self._try(server, name) for name in self._link.rooms))
+            self._reporter.connected()
+            await asyncio.gather(*(self._try(server, name) for name in self._names))
             while True:
                 await asyncio.Event().wait()
         finally:
@@ -44,7 +43,7 @@ class Trial:
         try:
             await join(server, *await locate(server, name))
         except Failure as failure:
-            self._troubles.report(name, failure)
+            self._reporter.troubles.report(name, failure)
         else:
             self.rooms.add(name)
-            self._link.report(Roster(self._link.network, name, ()))
+            self._reporter.roster(name, ())

@@ -17,6 +17,7 @@ from adapters.base import (
     settled,
 )
 from adapters.events import Cause, Trouble
+from adapters.rendering import Renderer
 from adapters.retrying import keep_up
 from adapters.troubles import Failure
 from adapters.xmpp.backlog import Backlog
@@ -24,8 +25,7 @@ from adapters.xmpp.connection import Connection, log_in
 from adapters.xmpp.contacts import Contacts
 from adapters.xmpp.mail import Mail, Private, is_private
 from adapters.xmpp.occupants import account
-from adapters.xmpp.rendering import XmppRenderer
-from adapters.xmpp.reporter import Reporter
+from adapters.xmpp.reporter import XmppReporter
 from adapters.xmpp.room import Room
 from adapters.xmpp.room_session import RoomSession
 from adapters.xmpp.settings import XmppSettings
@@ -40,16 +40,15 @@ _WINDOW = Window(size=3000, overhead=500, bytes_per_second=3000)
 
 class XmppAdapter(Adapter):
     capabilities = Capabilities(multiline=True, edits=True)
-    renderer = XmppRenderer
+    renderer = Renderer  # Plain text, sent unstyled.
 
     def __init__(self, settings: XmppSettings, link: Link) -> None:
         # Under the same nick, a room would treat a trial and the running bot as one occupant.
         spare = settings.model_copy(update={"nick": f"{settings.nick}_"})
         self._settings = spare if link.trial else settings
-        self._network = link.network
         self._trial = link.trial
         self._room_names = link.rooms
-        self._reporter = Reporter(link, settings.ignore)
+        self._reporter = XmppReporter(link, settings.ignore)
         # The same for each login, which thus evicts a dead one; but no other process's.
         self._resource = f"tableside-{token_hex(4)}"
         self._stanza_bytes = _STANZA_BYTES
@@ -99,7 +98,7 @@ class XmppAdapter(Adapter):
     async def examine(self) -> list[Trouble]:
         detail = "nobody is in the room, so it may be misspelt"
         return [
-            Trouble(self._network, room, Cause.EMPTY, detail)
+            Trouble(self._reporter.network, room, Cause.EMPTY, detail)
             for room in self._rooms
             if (session := self._session_in(room)) and session.is_empty
         ]

@@ -15,7 +15,7 @@ from adapters.xmpp.mail import Private
 from adapters.xmpp.messages import compose, fingerprint, is_encrypted, speech_in
 from adapters.xmpp.occupants import account
 from adapters.xmpp.receipts import Receipts
-from adapters.xmpp.reporter import Received, Reporter
+from adapters.xmpp.reporter import Received, XmppReporter
 from adapters.xmpp.stanzas import IQ, MESSAGE, MUC_USER, PRESENCE, Address, element, has, origin
 from adapters.xmpp.subscriptions import Subscriptions
 
@@ -26,11 +26,11 @@ BOUNCE_SECONDS = 60.0  # How long to leave an address alone after a message to i
 class _Contact:
     online: set[str] = field(default_factory=set)  # Resources.
     wrote: bool = False  # Since they last went offline: some people chat while invisible.
-    shunned_until: float = 0
+    bounces_until: float = 0
 
 
 class Contacts:
-    def __init__(self, connection: Connection, reporter: Reporter, bot_nick: str) -> None:
+    def __init__(self, connection: Connection, reporter: XmppReporter, bot_nick: str) -> None:
         self._connection = connection
         self._reporter = reporter
         self._bot_nick = bot_nick
@@ -54,7 +54,7 @@ class Contacts:
         return bool(contact.online) or contact.wrote or not self.subscriptions.shares_presence(jid)
 
     def bounces(self, jid: str) -> bool:
-        return jid in self._contacts and monotonic() < self._contacts[jid].shunned_until
+        return jid in self._contacts and monotonic() < self._contacts[jid].bounces_until
 
     def send(self, jid: str, outgoing: Outgoing) -> Future[Receipt]:
         """With no device of theirs in sight, their server's word has to do."""
@@ -69,7 +69,7 @@ class Contacts:
         elif stanza.tag == MESSAGE and stanza.get("type") == "error":
             self.receipts.bounced(stanza)
             if sender.local:
-                self._contact(sender.bare).shunned_until = monotonic() + BOUNCE_SECONDS
+                self._contact(sender.bare).bounces_until = monotonic() + BOUNCE_SECONDS
         elif stanza.tag == PRESENCE and self._is_from_person(stanza, sender):
             self._see(stanza, sender)
 
@@ -81,7 +81,7 @@ class Contacts:
         if spoke and not private.late:
             was_reachable = self.reachable(jid)
             contact = self._contact(jid)
-            contact.wrote, contact.shunned_until = True, 0
+            contact.wrote, contact.bounces_until = True, 0
             if not was_reachable:
                 self._reporter.report(Reachable(account(jid)))
         self._reporter.heard(heard, self._bot_nick, private.late)
@@ -126,7 +126,7 @@ class Contacts:
                 contact = self._contact(jid)
                 if resource not in contact.online:
                     contact.online.add(resource)
-                    contact.shunned_until = 0
+                    contact.bounces_until = 0
                     self._reporter.report(Reachable(account(jid)))
 
     def _contact(self, jid: str) -> _Contact:

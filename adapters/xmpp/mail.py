@@ -21,7 +21,7 @@ from adapters.xmpp.backlog import Backlog, Step, in_order
 from adapters.xmpp.connection import Connection
 from adapters.xmpp.joining import discover
 from adapters.xmpp.messages import archive_id, stored_at
-from adapters.xmpp.reporter import Reporter
+from adapters.xmpp.reporter import XmppReporter
 from adapters.xmpp.stanzas import MESSAGE
 
 
@@ -49,7 +49,7 @@ class Mail:
     def __init__(
         self,
         connection: Connection,
-        reporter: Reporter,
+        reporter: XmppReporter,
         hear: Callable[[Private], None],
         recall: Callable[[Private], None],
     ) -> None:
@@ -95,7 +95,7 @@ class Mail:
         try:
             if cursor is None:  # Nothing from before the bot's first login is played.
                 id, time, _ = next(iter(await archive.newest()), ("", BEGINNING, None))
-                self._reporter.bookmark(self._account, Cursor(id, time))
+                self._reporter.save_cursor(self._account, Cursor(id, time))
                 return []
             missed = await archive.since(cursor)
             if self._account not in self._reporter.recalled:
@@ -139,4 +139,4 @@ class Mail:
             self._reporter.recent_mail.append(private.digest)
         if private.archive_id:
             time = private.late or datetime.now(UTC)
-            self._reporter.bookmark(self._account, Cursor(private.archive_id, time))
+            self._reporter.save_cursor(self._account, Cursor(private.archive_id, time))

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 
 from adapters.base import Outgoing
 from adapters.spoilers import in_bars
-from adapters.xmpp.rendering import spoiler_hint
+from adapters.xmpp.spoilers import spoiler_hint
 from adapters.xmpp.stanzas import (
     CLIENT,
     DELAY,

@@ -1,4 +1,8 @@
-"""Sending, and learning whether a message arrived."""
+"""Sending, and learning whether a message arrived.
+
+A room shows that by reflecting the message. A private one has witnesses: the reader's devices, or
+else their server, each of which is pinged just after it.
+"""
 
 import asyncio
 from collections.abc import Iterable
@@ -76,7 +80,7 @@ class Receipts:
         if not is_temporary(answer):
             self.settle(id, Taken())
         elif id in self._open:
-            self._strike(id, origin(answer))
+            self._drop_witness(id, origin(answer))
 
     def bounced(self, error: Element) -> bool:
         """Returns whether a receipt was waiting for this."""
@@ -87,13 +91,13 @@ class Receipts:
 
     def left(self, witness: Address) -> None:
         for id in self._open:
-            self._strike(id, witness)
+            self._drop_witness(id, witness)
 
     def abandon(self) -> None:
         for id in self._open:
             self.settle(id, Lost())
 
-    def _strike(self, id: str, witness: Address) -> None:
+    def _drop_witness(self, id: str, witness: Address) -> None:
         witnesses = self._open[id].witnesses
         if witness in witnesses:
             witnesses.remove(witness)

@@ -1,14 +1,13 @@
-"""What the adapter tells the service, and the little that it remembers between connections."""
+"""Reporting messages, edits and retractions, and remembering their ids between connections."""
 
-import re
 from collections import deque
 from datetime import datetime
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from adapters.base import Link, wildcards
-from adapters.events import Bookmark, Connected, Incoming, Person, Retraction, Roster, Unreadable
-from adapters.troubles import Troubles
+from adapters.base import Link
+from adapters.events import Incoming, Person, Retraction, Unreadable
+from adapters.reporter import Reporter
 from adapters.xmpp.archive import Cursor
 from adapters.xmpp.message_ids import MessageIds
 from adapters.xmpp.messages import is_encrypted, removed_by, retracted_by, senders_id, speech_in
@@ -25,28 +24,21 @@ class Received(NamedTuple):
     archive_id: str = ""
 
 
-class Reporter:
+class XmppReporter(Reporter):
     def __init__(self, link: Link, ignore: tuple[str, ...]) -> None:
-        self.report = link.report
-        self._network = link.network
-        self._bookmarks = dict(link.bookmarks)
+        super().__init__(link, ignore)
         self._ids = MessageIds()
         self.recent_mail: deque[int] = deque(maxlen=RECENT_MAIL)
-        self.troubles = Troubles(link)
         self.recalled: set[str] = set()  # Rooms, and the account, whose older ids are known.
-        self._ignored = [wildcards(pattern, re.IGNORECASE) for pattern in ignore]
-
-    def ignores(self, *names: str) -> bool:
-        return any(pattern.fullmatch(name) for pattern in self._ignored for name in names if name)
 
     def heard(self, heard: Received, bot_nick: str, late: datetime | None) -> None:
         """Report the message, if it is speech or takes some back."""
         message, room, sender, id, _ = heard
         if name := retracted_by(message):
             if retracted := self._ids.named(room, sender, name):
-                self.report(Retraction(self._network, room, sender, retracted))
+                self.report(Retraction(self.network, room, sender, retracted))
         elif is_encrypted(message):
-            self.report(Unreadable(self._network, room, sender, _ENCRYPTED, id))
+            self.report(Unreadable(self.network, room, sender, _ENCRYPTED, id))
         elif speech := speech_in(message):
             text, action, corrects = speech
             edit = corrects is not None
@@ -54,14 +46,14 @@ class Reporter:
             self.remember(heard)
             self.report(
                 Incoming(
-                    self._network, room, sender, text, bot_nick, action, edit, id, late, original
+                    self.network, room, sender, text, bot_nick, action, edit, id, late, original
                 )
             )
 
     def announced(self, room: str, announcement: Element) -> None:
         """The room itself has spoken, perhaps to say that a moderator removed a message."""
         if removed := self._ids.named(room, None, removed_by(announcement)):
-            self.report(Retraction(self._network, room, None, removed))
+            self.report(Retraction(self.network, room, None, removed))
 
     def remember(self, heard: Received) -> None:
         """So that its sender can correct or retract it."""
@@ -71,19 +63,8 @@ class Reporter:
             self._ids.remember(room, sender, names, id)
             self._ids.remember(room, None, [archive_id], id)
 
-    def connected(self) -> None:
-        self.report(Connected(self._network))
-
-    def roster(self, room: str, people: tuple[Person, ...] | None) -> None:
-        self.report(Roster(self._network, room, people))
-
-    def roster_change(self, room: str, before: set[Person], after: set[Person]) -> None:
-        if before != after:
-            self.report(Roster(self._network, room, tuple(after - before), tuple(before - after)))
-
     def cursor(self, room: str) -> Cursor | None:
-        return Cursor.parse(self._bookmarks.get(room, ""))
+        return Cursor.parse(self.bookmarks.get(room, ""))
 
-    def bookmark(self, room: str, cursor: Cursor) -> None:
-        self._bookmarks[room] = str(cursor)
-        self.report(Bookmark(self._network, room, str(cursor)))
+    def save_cursor(self, room: str, cursor: Cursor) -> None:
+        self.bookmark(room, str(cursor))

@@ -27,7 +27,7 @@ from adapters.xmpp.joining import (
 )
 from adapters.xmpp.mail import Private
 from adapters.xmpp.occupants import ITEM, ORIGINAL_SENDER
-from adapters.xmpp.reporter import Reporter
+from adapters.xmpp.reporter import XmppReporter
 from adapters.xmpp.room_session import RoomSession
 from adapters.xmpp.settings import XmppSettings
 from adapters.xmpp.stanzas import CLIENT, DELAY, PRESENCE, has, statuses
@@ -47,7 +47,7 @@ class Room:
         name: str,
         connection: Connection,
         settings: XmppSettings,
-        reporter: Reporter,
+        reporter: XmppReporter,
         backlog: Backlog,
         trial: bool,
     ) -> None:
@@ -153,7 +153,7 @@ class Room:
                 # An empty history, unlike an empty archive, does not show that nothing was said.
                 start = BEGINNING if features.archive else datetime.now(UTC)
                 id, time, _ = missed[-1] if missed else ("", start, None)
-                self._reporter.bookmark(self._name, Cursor(id, time, features.public_jids))
+                self._reporter.save_cursor(self._name, Cursor(id, time, features.public_jids))
             return []
         # While it hides JIDs, a room may keep whatever JID a sender claims. But for as long as it
         # does, Prosody hands out none at all, and ejabberd gives a moderator the true ones.

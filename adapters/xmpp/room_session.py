@@ -16,7 +16,7 @@ from adapters.xmpp.mail import Private
 from adapters.xmpp.messages import archive_id, compose, fingerprint, senders_id
 from adapters.xmpp.occupants import Occupant, Occupants
 from adapters.xmpp.receipts import Receipts
-from adapters.xmpp.reporter import Received, Reporter
+from adapters.xmpp.reporter import Received, XmppReporter
 from adapters.xmpp.stanzas import (
     IQ,
     MUC_USER,
@@ -33,6 +33,7 @@ SELF_PING_SECONDS = 60.0
 _JIDS_SHOWN, _JIDS_HIDDEN = {"172"}, {"173", "174"}
 # A room that passes a self-ping on to a client gets these from one that knows no pings.
 _STILL_INSIDE = ("service-unavailable", "feature-not-implemented")
+_PASSING_REFUSALS = ("item-not-found", "resource-constraint")  # They left, or the room is busy.
 
 
 class RoomSession:
@@ -40,7 +41,7 @@ class RoomSession:
         self,
         room: str,
         connection: Connection,
-        reporter: Reporter,
+        reporter: XmppReporter,
         features: Features,
         lost_nick: str | None,
     ) -> None:
@@ -52,7 +53,7 @@ class RoomSession:
         self._occupants = Occupants(room, features)
         self._receipts = Receipts(connection)
         self._found: dict[str, Occupant] = {}  # Whom `find` last meant by each nick.
-        self._doubt = asyncio.Event()  # Set when the bot may no longer be in the room.
+        self._check_now = asyncio.Event()  # Set when the bot may no longer be in the room.
         self.removal: Failure | None = None
         self.refuses_whispers = False
 
@@ -93,10 +94,10 @@ class RoomSession:
         while not self.removal:
             try:
                 async with asyncio.timeout(SELF_PING_SECONDS):
-                    await self._doubt.wait()
+                    await self._check_now.wait()
             except TimeoutError:
                 self._reclaim_nick()
-            self._doubt.clear()
+            self._check_now.clear()
             if not self.removal and not await self._is_inside():
                 self.removal = self.removal or Failure("the room dropped the bot without a word")
         return self.removal
@@ -147,7 +148,7 @@ class RoomSession:
             speaker = self._occupants.past_speaker(message, vouched)
             self._report(message, speaker, self._room, self._id_of(entry), late=time)
         if id:
-            self._reporter.bookmark(self._room, Cursor(id, time, jids_were_public))
+            self._reporter.save_cursor(self._room, Cursor(id, time, jids_were_public))
 
     def archive_id(self, message: Element) -> str:
         return archive_id(message, self._room) if self._features.stanza_ids else ""
@@ -158,7 +159,7 @@ class RoomSession:
     def note_whether_jids_are_public(self) -> None:
         cursor, public = self._reporter.cursor(self._room), self._features.public_jids
         if cursor and cursor.public_jids != public:
-            self._reporter.bookmark(self._room, Cursor(cursor.id, cursor.time, public))
+            self._reporter.save_cursor(self._room, Cursor(cursor.id, cursor.time, public))
 
     def _see(self, presence: Element) -> None:
         before, nick = self._occupants.concerned_by(presence), origin(presence).resource
@@ -170,7 +171,7 @@ class RoomSession:
             self._receipts.left(origin(presence))
         if left is self._occupants.me:
             self.removal = removed(statuses(presence))
-            self._doubt.set()
+            self._check_now.set()
             return
         if left:
             self._report_gone(left)
@@ -182,14 +183,11 @@ class RoomSession:
         if not self._receipts.bounced(error):
             return
         condition, private = error_condition(error), bool(origin(error).resource)
-        self.refuses_whispers |= private and condition not in (
-            "item-not-found",
-            "resource-constraint",
-        )
+        self.refuses_whispers |= private and condition not in _PASSING_REFUSALS
         if condition == "forbidden" and not private:
             self._reporter.troubles.report(self._room, Failure("the bot has no voice in the room"))
         else:
-            self._doubt.set()
+            self._check_now.set()
 
     def _hear_in_room(self, message: Element) -> None:
         if not origin(message).resource and (codes := statuses(message)):
@@ -206,7 +204,7 @@ class RoomSession:
         self._report(message, speaker, self._room, id, late=None)
         if mark := id if self._features.archive else mark_of(message):
             cursor = Cursor(mark, datetime.now(UTC), self._features.public_jids)
-            self._reporter.bookmark(self._room, cursor)
+            self._reporter.save_cursor(self._room, cursor)
 
     def _ask_for_jids(self) -> None:
         """Joining again makes the room repeat who is there, with the JIDs that it now shows."""

@@ -317,7 +317,7 @@ async def test_without_the_intent_it_names_the_switch_and_spends_no_login(net, m
     net.server.content_intent = False
     bot = start(net)
     assert "Message Content Intent" in (await bot.next(Trouble)).detail
-    assert not net.server.logins and not net.waits
+    assert not net.server.logins
     net.server.content_intent = True
     await bot.next(Connected)
 

@@ -58,6 +58,22 @@ def test_a_ban_from_the_server_is_not_hammered():
     assert Backoff().wait_after(Failure("banned", Cause.BANNED)) == 60
 
 
+async def test_a_wait_that_the_server_asks_for_is_kept(monkeypatch):
+    waits = []
+
+    async def sleep(seconds):
+        waits.append(seconds)
+        raise asyncio.CancelledError
+
+    async def attempt(got_in):
+        raise Failure("too soon", seconds=300)
+
+    with monkeypatch.context() as patch, pytest.raises(asyncio.CancelledError):
+        patch.setattr(asyncio, "sleep", sleep)
+        await keep_up(attempt, Troubles(Link("net", (), {}, [].append)))
+    assert waits == [300]
+
+
 async def test_a_bug_is_one_more_failure_and_a_success_lets_a_trouble_be_said_again(
     monkeypatch, caplog
 ):

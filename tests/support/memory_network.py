@@ -4,12 +4,13 @@ import asyncio
 import re
 from itertools import count
 
-from adapters.base import Adapter, Capabilities, Lost, Refused, Taken, settled, wildcards
-from adapters.events import Cause, Connected, Incoming, Person, ProofKind, Roster
+from adapters.base import Adapter, Capabilities, Lost, Refused, Taken, settled
+from adapters.events import Cause, Incoming, Person, ProofKind
 from adapters.rendering import Renderer
+from adapters.reporter import Reporter
 from adapters.retrying import keep_up
 from adapters.spoilers import in_bars
-from adapters.troubles import Failure, Troubles
+from adapters.troubles import Failure
 from tests.support.chat import ChatClient, Heard
 
 ROOM, BOT, PASSWORD = "hall", "tableside", "sesame"
@@ -71,12 +72,12 @@ class MemoryAdapter(Adapter):
 
     def __init__(self, server, link, password=PASSWORD, ignore=()):
         self._server, self._link, self._password = server, link, password
-        self._ignored = [wildcards(pattern, re.IGNORECASE) for pattern in ignore]
+        self._reporter = Reporter(link, ignore)
         self._unanswered = []
         self._shown = None
 
     async def run(self):
-        await keep_up(self._session, Troubles(self._link))
+        await keep_up(self._session, self._reporter.troubles)
 
     @property
     def connected(self):
@@ -108,7 +109,7 @@ class MemoryAdapter(Adapter):
         return settled(Taken(next(server.ids)) if room or readers else Refused())
 
     def hear(self, sender, to, text, action, spoiler):
-        if not any(pattern.fullmatch(sender.nick) for pattern in self._ignored):
+        if not self._reporter.ignores(sender.nick):
             room, id = to if to == ROOM else None, next(self._server.ids)
             text = in_bars(text) if spoiler else text
             self._link.report(Incoming(self._link.network, room, sender, text, BOT, action, id=id))
@@ -119,17 +120,16 @@ class MemoryAdapter(Adapter):
             [each.person for each in self._server.people] if self.connected else None
         )
         if now is None or before is None:
-            self._link.report(Roster(self._link.network, ROOM, None if now is None else tuple(now)))
+            self._reporter.roster(ROOM, now)
         else:
-            came, left = set(now) - set(before), set(before) - set(now)
-            self._link.report(Roster(self._link.network, ROOM, tuple(came), tuple(left)))
+            self._reporter.roster_change(ROOM, before, now)
 
     async def _session(self, got_in):
         if self._password != PASSWORD:
             raise Failure("the server refused the password", Cause.PASSWORD)
         self._server.bot, self.cut = self, asyncio.Event()
         got_in()
-        self._link.report(Connected(self._link.network))
+        self._reporter.connected()
         self.report_roster()
         try:
             await self.cut.wait()

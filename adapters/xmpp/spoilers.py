@@ -1,4 +1,4 @@
-"""Messages as XMPP shows them."""
+"""The hint of a spoiler message. The body marks its spoilers too, since few clients cover one."""
 
 from adapters.base import Outgoing
 from adapters.messages import Spoiler
@@ -7,11 +7,7 @@ from adapters.rendering import Renderer
 LONGEST_HINT = 150
 
 
-class XmppRenderer(Renderer):
-    """Plain text, sent unstyled. Spoilers are marked, since few clients can cover one."""
-
-
-class _HintRenderer(XmppRenderer):
+class _HintRenderer(Renderer):
     def covered(self, text: str) -> str:
         return "[spoiler]"
 

@@ -1,0 +1,41 @@
+"""What an adapter tells the service, and what it keeps of that from one connection to the next."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from adapters.base import Link, wildcards
+from adapters.events import Bookmark, Connected, Person, Roster
+from adapters.troubles import Troubles
+
+
+class Reporter:
+    def __init__(self, link: Link, ignore: Iterable[str]) -> None:
+        self.network = link.network
+        self.report = link.report
+        self.troubles = Troubles(link)
+        self.bookmarks = dict(link.bookmarks)  # As last reported.
+        self._ignored = [wildcards(pattern, re.IGNORECASE) for pattern in ignore]
+
+    def ignores(self, *names: str) -> bool:
+        """Whether the host has listed any of a sender's names under `ignore`."""
+        return any(pattern.fullmatch(name) for pattern in self._ignored for name in names if name)
+
+    def connected(self) -> None:
+        self.report(Connected(self.network))
+
+    def roster(self, room: str, people: Iterable[Person] | None) -> None:
+        """Everyone when the bot enters, and None when it is out."""
+        self.report(Roster(self.network, room, None if people is None else tuple(people)))
+
+    def roster_change(
+        self, room: str, before: Collection[Person], after: Collection[Person]
+    ) -> None:
+        """Both may leave out whoever has not changed."""
+        if changed := set(before) ^ set(after):
+            came, left = (tuple(filter(changed.__contains__, side)) for side in (after, before))
+            self.report(Roster(self.network, room, came, left))
+
+    def bookmark(self, name: str, cursor: str, proof: str | None = None) -> None:
+        if cursor != self.bookmarks.get(name, ""):
+            self.bookmarks[name] = cursor
+            self.report(Bookmark(self.network, name, cursor, proof))
