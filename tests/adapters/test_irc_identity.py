@@ -325,7 +325,8 @@ async def test_on_solanum_a_trial_asks_for_voice(stage, monkeypatch):
     network = MadeUpNetwork()
     bot = stage.bot(await stage.script(network), seconds_per_line=2)
     await bot.roster()
-    assert [(t.room, t.cause) for t in await bot.adapter.examine()] == [(ROOM, Cause.PACE)]
+    found = [(t.room, t.cause) for t in await bot.adapter.examine()]
+    assert found == [(ROOM, Cause.EMPTY), (ROOM, Cause.PACE)]
     network.says(f":ChanServ!c@s MODE {ROOM} +v tableside", f":ann!u@h JOIN {ROOM}")
     await bot.sees("ann")
     assert not await bot.adapter.examine()
