@@ -7,12 +7,10 @@ With no bookmark, all that the first sync shows is history.
 import asyncio
 from collections.abc import Callable
 from http import HTTPStatus
-from itertools import chain
 from random import randrange
 from time import monotonic
 from typing import NoReturn
 
-from adapters.events import Connected
 from adapters.matrix.context import Context
 from adapters.matrix.direct_chats import DirectChats
 from adapters.matrix.homeserver import Declined, Json
@@ -20,7 +18,7 @@ from adapters.matrix.listener import Listener, Received
 from adapters.matrix.room_state import RoomState
 from adapters.matrix.sender import Sender
 from adapters.matrix.tables import Tables
-from adapters.matrix.timeline import new_events
+from adapters.matrix.timeline import new_events, until_removal
 from adapters.troubles import Failure
 
 POLL_MILLISECONDS = 30_000
@@ -42,7 +40,7 @@ class Session:
         self.connected = False
         self._listener = Listener(context, self.chats)
         self._bookmark = f"sync {context.server.user}"
-        self._since = context.bookmarks.get(self._bookmark, "")
+        self._since = context.reporter.bookmarks.get(self._bookmark, "")
         self._connected_at = 0.0
         self._unsaved = True
 
@@ -53,7 +51,7 @@ class Session:
             async with self._tasks:
                 try:
                     self.connected, self._connected_at = True, monotonic()
-                    self._context.link.report(Connected(self._context.link.network))
+                    self._context.reporter.connected()
                     await self._follow(first, catching_up=True)
                     got_in()
                     await self._listen()
@@ -62,7 +60,7 @@ class Session:
         except* Failure as failures:
             failure = failures.exceptions[0]
         finally:
-            self.sender.abandon()
+            self.sender.queues.close()
             self.tables.leave_all()
         raise failure
 
@@ -72,7 +70,7 @@ class Session:
             return await self._sync(full_state=True, timeout=randrange(POLL_MILLISECONDS))
         except Declined as declined:
             if declined.status == HTTPStatus.BAD_REQUEST:  # The token is some other server's.
-                self._context.bookmark(self._bookmark, "")
+                self._context.reporter.bookmark(self._bookmark, "")
             raise
 
     async def _listen(self) -> NoReturn:
@@ -94,12 +92,14 @@ class Session:
         await context.encryption.follow(sync)
         news = sync.get("rooms", {})
         joined, changed = news.get("join", {}), {}
-        for id in news.get("leave", {}):
-            rooms.pop(id, None)
+        for id, parts in news.get("leave", {}).items():
+            room = rooms.pop(id, None) or RoomState(id, context.server.user)
+            if self._since and self.tables.name_of(id):  # People spoke before they removed the bot.
+                room.update(_events_in(parts))
+                await self._collect(room, parts.get("timeline", {}), catching_up, received_at)
         for id, parts in joined.items():
             room = rooms.setdefault(id, RoomState(id, context.server.user))
-            events = (parts.get(part, {}).get("events", ()) for part in ("state", "timeline"))
-            changed[id] = room.update(chain.from_iterable(events))
+            changed[id] = room.update(_events_in(parts))
         await self.tables.follow(changed)
         self.chats.follow([rooms[id] for id in joined if changed[id]], news.get("invite", {}))
         for id, parts in joined.items() if self._since else ():
@@ -109,7 +109,7 @@ class Session:
         self._unsaved |= bool(joined)
         if self._unsaved and not self._listener.is_behind:
             self._unsaved = False
-            context.bookmark(self._bookmark, self._since)
+            context.reporter.bookmark(self._bookmark, self._since)
 
     async def _collect(self, room: RoomState, timeline: Json, catching_up: bool, at: float) -> None:
         table = self.tables.name_of(room.id)
@@ -117,7 +117,15 @@ class Session:
             # People write in a new direct chat without waiting for the bot to join.
             arrival = "join" if table else "invite"
             server = self._context.server
-            for event in await new_events(server, room.id, timeline, self._since, arrival):
+            events = await new_events(server, room.id, timeline, self._since, arrival)
+            is_member = room.id in self._context.rooms
+            for event in events if is_member else until_removal(events, server.user):
                 age = event.get("unsigned", {}).get("age", 0) / 1000
                 late = catching_up or at - age < self._connected_at - 1
                 self._listener.add(Received(room, table, event, late, at))
+
+
+def _events_in(parts: Json) -> list[Json]:
+    return [
+        each for part in ("state", "timeline") for each in parts.get(part, {}).get("events", ())
+    ]
