@@ -68,11 +68,8 @@ def _not_called(unable: list[AnyCharacter], lacking: list[AnyCharacter]) -> Word
     sentences = [phrase("{} cannot act, so got no call.", mentions(unable))] if unable else []
     if lacking:
         again = f"!call {', '.join(each.name for each in lacking[:12])}: N"
-        sentences.append(
-            phrase(
-                "That names no skill of {}. For a bare rating, type {}", mentions(lacking), again
-            )
-        )
+        text = "{} got no call, for lack of that skill. For a bare rating, type {}"
+        sentences.append(phrase(text, mentions(lacking), again))
     return joined(" ", sentences)
 
 

@@ -12,7 +12,7 @@ from relay.commands.declaring import command
 from relay.game.command import Argument, Feature, Who
 from relay.game.models import AnyCharacter, Contest
 from relay.game.system import Contests, Pair, Played
-from relay.game.waits import contest_wait
+from relay.game.waits import can_act, character_waits, contest_wait, prompts
 from relay.parsing.prose import as_typed, comment_of
 from relay.refusal import Misuse, Refusal
 from relay.wording import Wording, echo, joined, listing, phrase
@@ -190,6 +190,11 @@ def _able_sides(ctx: Context, contest: AnyContest) -> Pair[Any]:
     pair, answering = ctx.game.sides(contest), ctx.subject
     for side in pair:
         ctx.subject = actors.living(side)
+        if not (actors.controls(ctx, side) or can_act(ctx.game, side)):
+            # The rules' own refusal would tell the sender to type what only another may.
+            owed = (w for w in character_waits(ctx.game, side) if w.remind)
+            if prompt := prompts(ctx.world, ctx.game, owed):
+                raise Refusal("{} cannot go on yet. {}", side, prompt)
         ctx.game.system.checks.require_able(ctx.game.situation, side)
     ctx.subject = answering
     return pair

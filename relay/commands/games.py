@@ -107,6 +107,9 @@ def new(ctx: Context, game: Annotated[NewGame, NameAndSystem()]) -> None:
     ctx.announce(phrase("{} {}\nLost? Type !help. {}", opening, RECORDED, first))
     if game.other_reading:
         ctx.answer_here(game.other_reading)
+    shelved = [row for row in places.listed(ctx) if ctx.place and not row.open]
+    if shelved and (last := ctx.world.game(max(shelved))).seated():
+        ctx.answer_here(f"The seats at {last.name} do not carry over. For new ones, type !invite.")
 
 
 @command("game list", aliases=("games",), needs=Needs.NOTHING, audience=Audience.ASKER)

@@ -74,7 +74,7 @@ def _is_only_in_rules(ctx: Context, asked: str) -> bool:
         return False
     systems = [ctx.game.system] if ctx.in_game else catalogue.systems.values()
     words = {word for system in systems for t in system.topics for word in (t.name, *t.also)}
-    return not words.isdisjoint((asked, f"{asked}s"))
+    return asked in catalogue.systems or not words.isdisjoint((asked, f"{asked}s"))
 
 
 def _overview(ctx: Context, groups: Mapping[str, list[Command]]) -> str:

@@ -62,7 +62,9 @@ class InlineRolls:
                 outcomes += (result := next(results))
                 spans.append(describe(request, result, comment_of(request.comment)))
         retry = note_totals(ctx, requests[0], outcomes) if requests else ()
-        roller = phrase("{} ({})", self._voice, ctx.name) if self._voice else ctx.name
+        uses_sheet = () in asked or any(request.names for request in requests)
+        character = self._character if uses_sheet else self._voice
+        roller = phrase("{} ({})", character, ctx.name) if character else ctx.name
         publish(ctx, phrase("{}: {}{}", roller, joined("; ", spans), retry), about=prose)
 
     @cached_property
@@ -96,6 +98,5 @@ class InlineRolls:
         # As it is now, since an earlier check in the same prose may have changed it.
         character = actors.living(actors.use(ctx, ctx.game.cast[self._character.id]))
         attempt = ctx.game.system.checks.resolve(character, SKILLS.parse(ctx, text))
-        who, result, _ = roll_check(ctx, Action(character, attempt))
-        spans = result if self._voice else phrase("{}, {}", who, result)
-        return Dice(spans, success=ctx.facts["success"])
+        _, result, _ = roll_check(ctx, Action(character, attempt))
+        return Dice(result, success=ctx.facts["success"])

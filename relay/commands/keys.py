@@ -26,7 +26,10 @@ def issue_key(ctx: Context, player_id: int, why: str, only_here: bool = False) -
     key = mint(KEY)
     people.update_player(ctx.db, player_id, key_hash=digest(key))
     text = f"{why} Keep it to yourself: whoever has it can play as you.\n"
-    text += f"Send me this line in private when you need it: !login {key}"
+    how = "Send me this line in private when you need it"
+    if ctx.in_browser:
+        how = "When you need it, type this line in a browser or in a private chat with me"
+    text += f"{how}: !login {key}"
     via = ctx.proof if player_id == ctx.player.id else None
     ctx.replies.to_player(
         player_id, LetterKind.CREDENTIAL, message(text), via=via, pinned=only_here

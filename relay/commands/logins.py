@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from adapters.events import ProofKind
+from relay.commands import actors
 from relay.commands.arguments.text import OneOf
 from relay.commands.context import Context
 from relay.commands.declaring import command
@@ -15,7 +16,7 @@ from relay.people import browsers, identity
 from relay.people.credentials import KEY, digest
 from relay.people.nicks import safe_nick
 from relay.refusal import Misuse, Refusal
-from relay.wording import listing
+from relay.wording import listing, phrase
 from storage import people
 from storage.browsers import drop_links_of
 from storage.database import Database
@@ -103,13 +104,11 @@ def whoami(ctx: Context) -> None:
     elif any(proof.proof == ctx.proof for proof in _logins(proofs)):
         known += ", and you are logged in with a key"
     networks = listing(dict.fromkeys(ctx.world.network_name(proof.network) for proof in proofs))
-    has_key = "!key makes you a key."
-    if ctx.player.key_hash:
-        has_key = "You have a key; !key replaces it."
+    lost_key = actors.lost_key(ctx) if ctx.in_game and ctx.member else ()
+    keys = "You have a key; !key replaces it." if ctx.player.key_hash else "!key makes you a key."
     nick = safe_nick(ctx.incoming.sender.nick)
-    ctx.reply(
-        f"You are {nick}, player {ctx.player.id}, on {networks}. {known}. {_games(ctx)} {has_key}"
-    )
+    who = f"You are {nick}, player {ctx.player.id}, on {networks}. {known}. {_games(ctx)}"
+    ctx.reply(phrase("{} {}", who, lost_key or keys))
 
 
 def make_room_for_login(db: Database, proofs: list[people.Proof]) -> None:

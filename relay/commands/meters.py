@@ -71,7 +71,8 @@ def clock(ctx: Context, change: Annotated[Adjustment, ClockAdjustment()] = _LOOK
             change = Adjustment(change.name, "0", maximum=change.amount)  # A clock starts empty.
         changed, text = _adjusted(ctx, clocks, change, missing, actors.meant(ctx))
         ctx.game.state.put(CLOCK, changed, fold(changed.name))
-        ctx.record(phrase("{} marks the clock {}.", ctx.name, text))
+        verb = "marks" if fold(changed.name) in clocks else "starts"
+        ctx.record(phrase("{} {} the clock {}.", ctx.name, verb, text))
     elif shown := _look(ctx, clocks, change.name, missing):
         ctx.reply(phrase("Clocks: {}.", shown))
     else:

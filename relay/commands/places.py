@@ -49,7 +49,7 @@ def require_no_guess(ctx: Context) -> None:
     named = (ctx.player.chosen_game, ctx.incoming.game)
     if not ctx.place and ctx.game.id not in named and mine(ctx)[1:]:
         raise NotAllowed(
-            f"That cannot be undone, so I will not guess which game you mean. "
+            "You are in several games, and for this I will not guess which you mean. "
             f"For {ctx.game.name}, first type !game use {ctx.game.name}"
         )
 

@@ -121,7 +121,7 @@ def install_rules(game: Game, system: System, before: System | None = None) -> N
 def _explain(ctx: Context, system: System, typed: str, asking: str) -> None:
     if not typed:
         names = listing((topic.name for topic in system.topics), "or", most=40)
-        ctx.reply(f"{system.credit} Type {asking} and a topic: {names}.")
+        ctx.reply(f"Type {asking} and a topic: {names}. {system.credit}")
         return
     topics = {word: topic for topic in system.topics for word in (topic.name, *topic.also)}
     main = [topic.name for topic in system.topics]

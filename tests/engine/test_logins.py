@@ -87,3 +87,18 @@ def test_a_slip_in_private_costs_nobody_their_key(hall, ada, slip):
     assert "!login KEY" in back.writes(slip.format(login.split()[1])).text
     assert back.writes(login).ok
     assert people.proof(hall.db, "guest:irc/ada!a@h").player_id == ada.player_id
+
+
+def test_whoami_tells_a_guest_who_came_back_to_log_in(hall):
+    first = hall.person("mara", "guest:irc/1")
+    first.says("!game new Salt percentile")
+    first.leaves()
+    again = hall.person("mara", "guest:irc/2")
+    again.says("Hello.")
+    assert "!login" in again.writes("!whoami").text
+
+
+def test_a_new_game_says_that_the_last_ones_seats_are_gone(hall, gm):
+    assert "seats" not in gm.says("!game close\n!game new Crow free").text
+    hall.outsider("bo").writes(gm.credential("!invite"))
+    assert "seats at Crow" in gm.says("!game close\n!game new Wren free").text

@@ -21,6 +21,7 @@ from relay.parsing.values import number_of
 from relay.refusal import Misuse, Refusal
 
 _SIGNED = re.compile(r"[+-][0-9]{1,9}\b")
+_PLUS_BEFORE_NAME = re.compile(r"^\+ ?(?=[^\W\d])")  # Some books write "roll +Cool".
 _RATING = re.compile(r"[^\W\d][ =:]*+[0-9]")
 
 
@@ -53,6 +54,7 @@ class Skills(Argument[Attempt]):
 
     def parse(self, ctx: Context, text: str) -> Attempt:
         options, allowed = ctx.game.system.checks.options, ctx.game.system.sheets.ratings
+        text = _PLUS_BEFORE_NAME.sub("", text)
         if allowed[0] < 0 and (signed := _SIGNED.match(text)):
             typed = attempt_of(f"0{text[signed.end() :]}", options)
             typed = replace(typed, names=(signed[0] + typed.names[0][1:], *typed.names[1:]))
