@@ -28,6 +28,7 @@ from rules.dice import DiceError, Names, Outcome, Request
 MOST_CHOICES = 100
 
 _DIE = re.compile(r"(?<![a-z])d[0-9%]", re.IGNORECASE)
+_LONE_NUMBER = re.compile("[0-9]+[dD]?")  # Games of pools write three dice as `3d`.
 _ONLY_MODIFIER = re.compile("([+-] ?[0-9]{1,2})?")
 
 Rolls = tuple[Request, ...]
@@ -67,7 +68,7 @@ class DiceOrSkill(Argument[Roll]):
             return owed
         if _ONLY_MODIFIER.fullmatch(text) and actors.is_called(ctx):
             return OWN_ACTION.parse(ctx, text)
-        if text.isdecimal() and ctx.in_game and ctx.command is roll:
+        if _LONE_NUMBER.fullmatch(text) and ctx.in_game and ctx.command is roll:
             self._refuse_rating(text)
         with rollers.reading(ctx, actors.meant(ctx), text) as names:
             if requests := self.requests_in(typed, names):
@@ -86,12 +87,12 @@ class DiceOrSkill(Argument[Roll]):
     def completions(self, ctx: Context) -> Iterable[str]:
         return OWN_ACTION.completions(ctx)
 
-    def _refuse_rating(self, number: str) -> None:
+    def _refuse_rating(self, text: str) -> None:
         """In a game, a lone number has one more reading."""
         try:
-            self.requests_in(number, {})
+            self.requests_in(text, {})
         except DiceError as error:
-            if error.readings:
+            if (number := text.rstrip("dD")) != text or error.readings:
                 raise Refusal("{} For a rating, type !check {}.", explain(error), number) from None
 
 

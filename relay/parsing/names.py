@@ -93,7 +93,9 @@ def suggestion(typed: str, names: Collection[str]) -> str:
     wanted = fold(typed)
     if begun := [name for name in names if wanted.startswith(f"{fold(name)} ")]:
         name = max(begun, key=len)
-        rest = wanted[len(fold(name)) :].lstrip(" #+-dx")
+        if re.match(r" [+-] ?[0-9]++[ a-z]", rest := wanted[len(fold(name)) :]):
+            return f" Did you mean {name}? Give the number alone, and put # before any words."
+        rest = rest.lstrip(" #+-dx")
         if rest[:1].isnumeric() or rest[-1:].isnumeric():  # A # would only lose it.
             return f" Did you mean {name}? That number cannot go after it."
         return f" Did you mean {name}? A comment needs a # before it."

@@ -86,7 +86,7 @@ class OwnAction(Argument[Action[Any]]):
         character = None if bare else actors.actor(ctx, name, lambda c: c.call is not None)
         if as_called := not typed.names:
             if not (character and character.call):
-                raise Misuse(SKILLS.if_missing)
+                raise Misuse(self.if_missing or SKILLS.if_missing)
             asked = character.call.attempt
             typed = replace(typed, names=asked.names, options=asked.options | typed.options)
         return Action(character, ctx.game.system.checks.resolve(character, typed), as_called)

@@ -4,6 +4,7 @@ The name of any roll but the first is one of an attempt's options. So whatever c
 such as a call, a secret roll or a question of odds, can carry any roll.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -89,7 +90,7 @@ def resolve(game: Definition, hero: Hero | None, typed: Attempt) -> Attempt:
     if len(typed.names) != 1:
         raise Refusal("A roll in this game uses one stat. Name just one.")
     typed = _with_leading_roll(game, hero, typed)
-    roll, name = roll_of(game, typed), typed.names[0]
+    roll, name = roll_of(game, typed), typed.names[0].removeprefix("+")  # As in "roll +Cool".
     words = [word for word in typed.options if word != roll.name]
     for word in [*words, *[BONUS] * bool(typed.shift or typed.modifier)]:
         if word not in roll.options and word not in roll.names & {NEED, BONUS}:
@@ -110,7 +111,7 @@ def resolve(game: Definition, hero: Hero | None, typed: Attempt) -> Attempt:
     known += game.groups if GROUP in roll.names else ()
     if meters := [] if matches(name, known) else matches(name, _meters(hero)):
         known = meters
-    if NEED in roll.names and name[-1].isdigit() and not matches(name, known):
+    if NEED in roll.names and re.fullmatch("[^+-]*[0-9]", name) and not matches(name, known):
         raise Refusal("I cannot read {} as a stat. Give a difficulty as need N.", echo(name))
     missing = f"{hero.name} has no stat" if hero else "This game has no stat"
     return replace(typed, names=(pick(name, known, missing),))

@@ -17,6 +17,7 @@ from relay.parsing.attempts import Attempt
 from relay.parsing.values import rated_items_of
 from relay.systems.defined.sheets import can_be_random, example_subject, starting_rule
 from relay.systems.free import sheets as free
+from relay.wording import listing
 from rules.defined import sheets
 from rules.defined.definition import BONUS, NEED, STAT, Definition, Roll
 
@@ -26,10 +27,11 @@ _ANY_STATS = ("Wits", "Grit", "Charm", "Speed", "Lore", "Luck", "Nerve", "Might"
 class RollAction(OwnAction):
     """What follows the command for one roll."""
 
-    def __init__(self, roll: Roll, is_check: bool) -> None:
-        super().__init__("STAT")
+    def __init__(self, game: Definition, roll: Roll) -> None:
+        wanted = "a stat" if STAT in roll.names else listing(game.groups, "or")
+        super().__init__("STAT", if_missing=f"Name {wanted}.")
         self._roll = roll
-        self._word: dict[str, int | None] = {} if is_check else {roll.name: None}
+        self._word: dict[str, int | None] = {} if roll is game.rolls[0] else {roll.name: None}
 
     def attempt(self, ctx: Context, text: str) -> Attempt:
         if self._roll.takes_stat:
@@ -90,7 +92,7 @@ def _command(game: Definition, at: int, stat: str, need: str) -> Command:
         check,
         name=name,
         aliases=() if at else check.aliases,
-        parameters=(Parameter("skill", RollAction(roll, is_check=not at), has_default=False),),
+        parameters=(Parameter("skill", RollAction(game, roll), has_default=False),),
         usage=_usage(roll),
         summary=f"{roll.help or f'Makes the {roll.name} roll.'} See !rules {roll.name}.",
         examples=(example, *(f"{example} {word}" for word in list(roll.options)[:1])),

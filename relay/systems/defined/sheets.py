@@ -45,8 +45,11 @@ class DefinedSheets(FreeSheets):
             sheet = Sheet(sheets.shared_out(game, chance))
         else:
             sheet = self._as_typed(text)
-        signed = "+" if rule.lowest < 0 else ""
-        given = (f"{name} {score:{signed}}" for name, score in self.scores(sheet).items() if score)
+        given = (
+            f"{name} {score:+}" if score and rule.lowest < 0 else f"{name} {score}"
+            for name, score in self.scores(sheet).items()
+            if name in sheet.ratings
+        )
         rolled = "" if rule.roll is None else f" (rolled {rule.roll} for each)"
         return Revised(sheet, (", ".join(given) or "no ratings") + rolled)
 

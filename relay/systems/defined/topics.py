@@ -1,5 +1,6 @@
 """A defined game's rules as `!rules` tells them."""
 
+from adapters.rendering import defused
 from relay.game.system import Topic
 from relay.systems.defined.sheets import starting_rule
 from relay.systems.free.sheets import RATINGS
@@ -58,4 +59,8 @@ def _characters(game: Definition) -> str:
 def _meter(meter: MeterRule) -> str:
     start = "full" if meter.start is None else f"at {meter.start}"
     name = f"{meter.name}, a clock of the whole table," if meter.shared else meter.name
-    return f"{name} runs from {meter.minimum} to {meter.maximum} and starts {start}."
+    ends = {"full": meter.full, "empty": meter.empty}
+    words = "".join(f" When {end}: {text.rstrip('.')}." for end, text in ends.items() if text)
+    return defused(
+        f"{name} runs from {meter.minimum} to {meter.maximum} and starts {start}.{words}"
+    )

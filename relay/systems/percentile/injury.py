@@ -36,7 +36,11 @@ class RungName(Argument[Rung]):
     def parse(self, ctx: Context, text: str) -> Rung:
         spellings = {rung.value: rung for rung in Rung}
         spellings["1h"] = spellings["one hour"] = Rung.ONE_HOUR
-        return spellings[pick(text, spellings, "A recovery has no rung", list(Rung))]
+        if not ctx.is_gm and not matches(text, spellings):
+            raise Refusal("Tending takes no skill and no roll. Type !tend and just the name.")
+        return spellings[
+            pick(text, spellings, "Tending takes no skill, and there is no rung", list(Rung))
+        ]
 
     def completions(self, ctx: Context) -> list[str]:
         return list(Rung)

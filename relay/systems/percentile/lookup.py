@@ -60,12 +60,15 @@ def unused(typed: str, taken: Iterable[str]) -> str:
 
 
 def _find(hero: Hero, typed: str, known: list[str], what: str) -> str:
-    if not matches(typed, known) and matches(typed, [STAY_CONSCIOUS]):
-        raise Refusal(
-            f"{STAY_CONSCIOUS} serves only to answer a hit, with !stay, and never improves."
-        )
-    if not matches(typed, known) and typed[-1:].isnumeric() and " " in typed:
-        raise Refusal(
-            "In this game a check can end only in bonus N or penalty N, with a whole number."
-        )
+    if not matches(typed, known):
+        if matches(typed, [STAY_CONSCIOUS]):
+            raise Refusal(
+                f"{STAY_CONSCIOUS} serves only to answer a hit, with !stay, and never improves."
+            )
+        if typed[-1:].isnumeric() and " " in typed:
+            raise Refusal(
+                "In this game a check can end only in bonus N or penalty N, with a whole number."
+            )
+        if " or " in fold(typed):
+            raise Refusal("Name one skill, or several with commas between.")
     return pick(typed, known, f"{hero.name} has no {what}")

@@ -14,7 +14,7 @@ _REASONS = {
     Reason.MISPLACED_YIELD: "Put yield last, after the skills to try first.",
     Reason.NOT_HIT: "{name} has not been hit. The GM calls for this roll with !hit.",
     Reason.ALREADY_HIT: "{name} still owes a roll for the last hit: !as {name}: stay",
-    Reason.HIT_FIRST: "{name} has been hit, and that roll comes first: !stay {name}",
+    Reason.HIT_FIRST: "{name} has been hit, so whoever plays {name} must first type !stay {name}",
     Reason.RUNG_NEEDS_GM: "Only a GM sets the rung. Type !tend {name}",
     Reason.RECOVERY_BEGUN: "{name} has begun the recovery checks, so the rung stands.",
     Reason.RECOVERY_SETTLED: "{name}'s recovery is settled. The GM ends it with !discharge {name}",

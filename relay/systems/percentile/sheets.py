@@ -60,7 +60,7 @@ class PercentileSheets(Sheets[Sheet]):
         if len(items) < STARTING_SKILLS:  # With enough commas, an "and" is part of a name.
             items[-1:] = parted_by_and(items[-1:])
         if len(items) != STARTING_SKILLS:
-            raise Misuse("A character starts with three skills, with commas between.")
+            raise Misuse("Give a name and a colon, then three skills with commas between.")
         if all(map(rated, items)):
             raise Misuse("Dice set the ratings, so give only the names.")
         skills: list[str] = []

@@ -10,7 +10,7 @@ stats:
   Resolve: [Attune, Command, Consort, Sway]
 ratings: {from: 0, to: 4, open: yes}
 meters:
-  Stress: {max: 9, start: 0, full: takes a trauma}
+  Stress: {max: 9, start: 0, full: now type !trauma +1 and !stress 0}
   Trauma: {max: 4, start: 0, full: must retire}
   Heat: {max: 9, start: 0, shared: yes, full: the wanted level rises}
 rolls:

@@ -6,7 +6,7 @@ also: [Powered by the Apocalypse, Dungeon World, Apocalypse World]
 ratings: {from: -3, to: 5, open: yes}       # Each game names its own stats, so players do.
 meters:
   Harm: {max: 6, start: 0, full: out of the fight}
-  XP: {max: 5, start: 0, full: take an advance and clear it}
+  XP: {max: 5, start: 0, full: take an advance and type !xp 0}
 rolls:
   move:
     help: When you make a move, roll two dice and add a stat. Forward and ongoing are a bonus.
