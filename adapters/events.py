@@ -54,7 +54,8 @@ class Incoming:
     # Only its sender saw it, so only they get its answers and refusals. Those are private messages,
     # whose `Message.answers` is its id.
     discreet: bool = False
-    continues: bool = False  # It may be more of the last one, which the sender's client had to cut.
+    cut: bool = False  # It is so long that the sender's client may send the rest as another.
+    continues: bool = False  # It may be more of their last, which was cut or pasted.
 
 
 @dataclass(frozen=True, slots=True)

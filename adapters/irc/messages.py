@@ -72,10 +72,11 @@ class MessageReader:
         sender = self._sender(line)
         if sender.bot:
             return
-        continues = not room and monotonic() < sender.cut_until
+        now, cut = monotonic(), len(line.last.encode()) >= SHORTEST_CUT
+        continues = room == sender.last_room and now < sender.continues_until
+        sender.last_room = room
+        sender.continues_until = now + (timings.CUT if cut else timings.PASTE)
         if not room:
-            was_cut = len(line.last.encode()) >= SHORTEST_CUT
-            sender.cut_until = monotonic() + (timings.CUT if was_cut else timings.PASTE)
             self._receipts.targets.heard_from(self._features.fold(nick))
         operator = room is not None and self._presence.is_operator(sender, room)
         network, bot_nick = self._link.network, self._own_nick.nick
@@ -87,7 +88,7 @@ class MessageReader:
             self._presence.report_changes()
             person = self._identities.person(sender, operator)
             message = Incoming(
-                network, room, person, text, bot_nick, action, id=id, continues=continues
+                network, room, person, text, bot_nick, action, id=id, cut=cut, continues=continues
             )
             self._link.report(message)
 

@@ -1,8 +1,9 @@
 """What a person typed, from the content of their event.
 
 The plain body is the text as it was typed, so `2*d6*3` keeps its stars. But it does not show a
-spoiler, or which words are the name in a mention. So a message is read from its HTML if it has a
-spoiler, or a name that could pass for a roll or a command.
+spoiler, or which words are the name in a mention, and some clients take stars for emphasis and drop
+them. So a message is read from its HTML if it has a spoiler, a name that could pass for a roll or a
+command, or emphasis that has swallowed a times sign.
 """
 
 import re
@@ -28,6 +29,7 @@ _BLOCKS = {"p", "div", "li", "pre", "tr", "blockquote", "h1", "h2", "h3", "h4", 
 # Not html.parser, which raises on some input and takes most of a minute over other.
 _TAG = re.compile(r"""<(/?)([A-Za-z][\w-]*+)((?:[^<>"']|"[^"]*+"|'[^']*+')*+)>""")
 _ATTRIBUTE = re.compile(r"""([^\s/=]++)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
+_TIMES = re.compile(r"[\w)%!]\*[\w(-]")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _DEEPEST = 32  # Tags within tags. Each goes over all the text inside it.
 
@@ -68,7 +70,8 @@ def _typed(content: Json) -> str:
     flattener = _Flattener()
     if (flattened := flattener.text_of(html)) is None:
         return in_bars(body) if SPOILER in html.lower() else body
-    return flattened if flattener.body_misleads else body
+    lost_sign = len(_TIMES.findall(flattened)) > body.count("*")
+    return flattened if flattener.body_misleads or lost_sign else body
 
 
 def _named(mention: re.Match[str], room: RoomState) -> str:

@@ -23,10 +23,11 @@ from relay.commands.context import Context
 from relay.engine import browsing
 from relay.engine.browsing import Arrived, HasRead, Posted, Request, Subscribed, Unsubscribed
 from relay.engine.budget import Budget
+from relay.engine.continuations import REST_OF_A_COMMAND, Continuations
 from relay.engine.dispatch import Dispatcher
 from relay.engine.identifying import context_of, game_of
 from relay.engine.outcome import Outcome, log_bug
-from relay.engine.reading import Part, Reader, Talk, confides
+from relay.engine.reading import Reader
 from relay.engine.sending import send, send_replies
 from relay.game import (
     attendance,
@@ -57,10 +58,6 @@ _TOO_LONG = (
     f"That message was not passed on: the limit is {LONGEST_MESSAGE:,} characters and "
     f"{MOST_LINES} lines. Send it in parts."
 )
-_REST_OF_A_WHISPER = (
-    "That may be the rest of your private text, so nobody got it. Start each line with the "
-    "command, or if it is for the table, send it again in ten seconds."
-)
 _UNSAVED = (
     "{}, I could not save your message, so none of it was rolled or passed on. "
     "Try it in smaller parts, and tell my host."
@@ -73,7 +70,7 @@ class Engine:
         self._db = world.db
         self._dispatcher = Dispatcher()
         self._indexer = Indexer(world.db)
-        self._confiding: set[int] = set()  # Players whose last words were a whisper.
+        self._continuations = Continuations()
 
     def handle(self, event: Event | LockedOut | Request) -> Outcome:
         outcome = self._step(partial(self._handle, event))
@@ -202,9 +199,10 @@ class Engine:
         if message.invocation:
             parts = [Reader(ctx).invoked("\n".join(lines), message.invocation)]
         else:
-            parts = Reader(ctx).parts(lines, action=message.action)
-        if self._would_spill(ctx, parts):
-            self._dispatcher.refuse(ctx, outcome, _REST_OF_A_WHISPER)
+            first = self._continuations.with_marks(ctx, lines[0])
+            parts = Reader(ctx).parts([first, *lines[1:]], action=message.action)
+        if self._continuations.is_rest_of_command(ctx, parts):
+            self._dispatcher.refuse(ctx, outcome, REST_OF_A_COMMAND)
             _pass_over(ctx, lines, outcome)
             return
         while parts:
@@ -227,15 +225,6 @@ class Engine:
             if parts:  # That may have changed the game, its commands, or who the sender is.
                 ctx = context_of(self.world, message)
                 parts[:1] = Reader(ctx).parts(parts[0].text.split("\n"))
-
-    def _would_spill(self, ctx: Context, parts: list[Part]) -> bool:
-        """Whether this is prose for the table that may be the rest of the sender's whisper."""
-        if not ctx.incoming.continues:
-            self._confiding.discard(ctx.player.id)
-        is_rest = ctx.player.id in self._confiding and any(isinstance(p, Talk) for p in parts)
-        if any(map(confides, parts)):
-            self._confiding.add(ctx.player.id)
-        return is_rest and ctx.at_table
 
     def _decline(self, message: Incoming, outcome: Outcome) -> None:
         if message.id:

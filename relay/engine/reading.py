@@ -256,6 +256,11 @@ def confides(part: Part) -> bool:
     return any(_is_confidential(each) and each.line_joiner == "\n" for each in _meant(part))
 
 
+def is_for_table(part: Part) -> bool:
+    """Whether all of its text is for everyone there, as prose and `!say` are."""
+    return all(each.in_the_open and not _is_confidential(each) for each in _meant(part))
+
+
 def _meant(part: Part) -> tuple[Command, ...]:
     if isinstance(part, Talk):
         return ()

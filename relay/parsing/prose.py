@@ -102,6 +102,13 @@ def uncovered(text: str) -> str:
     return _SPOILER.sub(r"\1", text) if "||" in text else text
 
 
+def marks_left_open(line: str) -> tuple[str, str]:
+    """What would reopen the spoiler or the aside that a line ends in, and what must close it."""
+    in_spoiler = isinstance(prose_of(f"{line}||").spans[-1], Spoiler)
+    in_aside = not without_asides(f"{line} \0").endswith("\0")
+    return "||" * in_spoiler + "((" * in_aside, "||" * in_spoiler
+
+
 def _bracketed(marks: str) -> Iterator[tuple[int, str]]:
     """Not from a line that repeats someone else's, whose dice have been rolled already, nor
     from code marks, which show an example."""

@@ -336,17 +336,20 @@ async def test_a_guest_in_private_is_watched(stage, kind, sent, monkeypatch):
     assert bool(starting("ISON", sent)) == (kind is Ngircd)
 
 
-async def test_only_a_private_line_soon_after_another_may_continue_it(stage, monkeypatch):
+async def test_only_a_line_soon_after_another_in_the_same_place_may_continue_it(stage, monkeypatch):
     monkeypatch.setattr(timings, "PASTE", 0)
     monkeypatch.setattr(timings, "CUT", 600)
     await stage.serve(Ngircd)
     (ann,) = await stage.people("ann", room=ROOM)
     bot = stage.bot()
     await bot.roster()
-    for to, text in (("tableside", "x" * 400), (ROOM, "a"), ("tableside", "b"), ("tableside", "c")):
+    for to, text in (("tableside", "x" * 400), ("tableside", "y" * 400), (ROOM, "z" * 400)):
         ann.say(to, text)
+    ann.say(ROOM, "b")
+    ann.say(ROOM, "c")
     await bot.hears("c")
-    assert [message.continues for message in bot.all(Incoming)] == [False, False, True, False]
+    assert [message.cut for message in bot.all(Incoming)] == [True, True, True, False, False]
+    assert [message.continues for message in bot.all(Incoming)] == [False, True, False, True, False]
 
 
 async def test_an_account_in_private_is_verified_and_awaited(stage):

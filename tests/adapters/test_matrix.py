@@ -66,6 +66,9 @@ def test_a_message_with_a_spoiler_is_read_from_its_html(html, text):
 @pytest.mark.parametrize(
     ("content", "text"),
     [
+        ({"body": "2d63", "format": HTML, "formatted_body": "2<em>d6</em>3"}, "2*d6*3"),
+        ({"body": "d6 2+d43", "format": HTML, "formatted_body": "d6 <em>2+d4</em>3"}, "d6 *2+d4*3"),
+        ({"body": "!roll d6", "format": HTML, "formatted_body": "!roll <em>d6</em>"}, "!roll d6"),
         ({"body": "2*d6*3", "format": HTML, "formatted_body": "2<em>d6</em>3"}, "2*d6*3"),
         ({"body": "!give Vex: @ann:x.org"}, "!give Vex: Ann B"),
         ({"body": "!w [Ann](https://matrix.to/#/@ann:x.org): hi"}, "!w Ann B: hi"),
