@@ -1,5 +1,7 @@
 """The `tableside` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
+from typing import Annotated
+
 import typer
 
 from adapters.protocols import protocols
@@ -16,3 +18,20 @@ app = typer.Typer(
 )
 for module in (running, hosting, archives, rules):
     app.add_typer(module.app)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"Tableside {version('tableside')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass

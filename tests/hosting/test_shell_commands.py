@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -34,3 +35,8 @@ def test_someone_logged_in_as_another_player_has_not_gone(table, host):
         people.update_proof(table.db, proof.proof, player_id=mara)
     assert re.search(r"ann +Vex +logged in as another player", host("games"))
     assert "is now a GM" in host("gm", "Salt", ann)
+
+
+def test_the_version_is_the_projects(shell):
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    assert shell("--version") == f"Tableside {project['version']}\n"

@@ -40,12 +40,14 @@ async def test_a_gm_at_a_desk_and_a_player_on_a_phone_play_by_buttons(web_bot, t
     # A refusal stays in its form.
     await ann.press("Make your character")
     await ann.dialog.get_by_label("Name").fill("Vex")
-    await ann.dialog.get_by_label("Sheet").fill("Parkour")
+    await ann.dialog.get_by_label("Skills").fill("Parkour")
     await ann.press("Make")
     await expect(ann.dialog.get_by_role("alert")).to_contain_text("skills")
-    await ann.dialog.get_by_label("Sheet").fill("Parkour, Fast Talk, Grit")
+    await ann.dialog.get_by_label("Skills").fill("Parkour, Fast Talk, Grit")
     await ann.press("Make")
-    await expect(ann.dialog.get_by_role("textbox", name="Key")).to_have_value(re.compile("tskey-"))
+    await expect(ann.dialog.get_by_role("textbox", name="Key")).to_have_value(
+        re.compile("^!login tskey-")
+    )
     await ann.press("Done")
 
     # The GM edits in place. The odds come before the roll, and a double tap rolls once.

@@ -18,6 +18,12 @@ async def test_only_what_was_refused_comes_back_and_an_aside_stays_one(game, ann
     ]:
         await ann.says(typed)
         await expect(ann.box).to_have_value(back)
+    await ann.box.fill("!check Par")
+    await expect(ann.page.get_by_role("option", name="Parkour")).to_be_visible()
+    await ann.page.reload()
+    await expect(ann.page.locator("#usage")).not_to_be_empty()
+    await expect(ann.page.locator("#completions")).to_be_hidden()
+
     await ann.says("I swing [[1d6/0]].")
     await ann.sees("divides by zero", "I swing")
     await expect(ann.page.locator("#unsent")).to_be_empty()
@@ -52,10 +58,20 @@ async def test_a_page_that_was_cut_off_keeps_its_order_and_shows_no_guess(game, 
     await expect(ann.button("Send again")).to_have_count(2)
 
 
-async def test_a_page_starts_afresh_when_its_browser_becomes_another_player(game, ann):
+async def test_a_page_follows_a_login_an_upgrade_and_a_game_that_reopens(game, ann):
     await game.gm.does("!whisper Ann: for Ann", "!whisper Bob: for Bob")
     await ann.sees("for Ann")
     key = (await game.bob.does("!key"))["lines"][0]["code"]
     await ann.says(f"!login {key}")
     await ann.sees("for Bob")
     await expect(ann.lines("for Ann")).to_have_count(0)
+
+    await ann.page.evaluate("document.body.dataset.version = 'older'")
+    async with ann.page.expect_event("load"):
+        await game.gm.does("!scene Dawn")
+    await ann.is_live()
+
+    await game.gm.does("!game close")
+    await expect(ann.page.locator("#lobby")).to_contain_text("ask its GM for a link")
+    assert (await game.gm.post("!game open Salt Market", game=0))["ok"]
+    await expect(ann.page.get_by_role("heading", level=1)).to_have_text("Salt Market")

@@ -164,3 +164,9 @@ async def test_what_the_host_does_in_a_shell_reaches_open_streams(game):
     command = [TABLESIDE, "gm", str(game.gm.game), player, "--config", game.bot.config]
     assert "a browser" in subprocess.check_output(command, text=True)
     await stream.shows("The host makes Ann a GM")
+
+
+async def test_only_someone_who_can_act_is_offered_to_tend(game):
+    await game.gm.does("!ko Vex")
+    states = [await each.get("state") for each in (game.ann, game.bob, game.gm)]
+    assert [len(state["waits"][0]["choices"]) for state in states] == [0, 1, 1]

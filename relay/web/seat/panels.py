@@ -6,9 +6,10 @@ from dataclasses import replace
 from relay.game import attendance, reminders, seating
 from relay.game.models import PLAYING, SCENE, TURN_ORDER, Fate
 from relay.game.secrecy import View
-from relay.game.waits import contest_wait, pending
+from relay.game.waits import can_act, contest_wait, pending
 from relay.game.world import World
 from relay.web import character_views
+from relay.web.rendering import STATIC_VERSION
 from relay.web.seat import sheets, story
 from relay.web.seat.lines import Json, button
 from relay.web.seat.viewer import Viewer
@@ -20,7 +21,7 @@ def state(viewer: Viewer, online: Set[int]) -> Json:
     world, view = viewer.world, viewer.view
     seats = seating.seats_of(world, viewer.player.id)
     tabs = [_tab(replace(viewer, seat=seat)) for seat in seats]
-    anywhere: Json = {"player": viewer.player.id, "games": tabs}
+    anywhere: Json = {"version": STATIC_VERSION, "player": viewer.player.id, "games": tabs}
     if view is None or viewer.seat is None:
         return anywhere | {"game": None, "me": {"name": viewer.player.nick, "gm": False}}
     game, me = viewer.seat
@@ -73,9 +74,11 @@ def _waits(viewer: Viewer, view: View) -> Iterator[Json]:
     """Without their keys, which hold numbers that count secrets."""
     game, began = view.game, reminders.beginnings(view.game)
     contests = {contest_wait(game, each, True).key: each.name for each in game.contests()}
+    own = game.cast.played_by(view.member or 0)
     for wait in pending(game, view):
         mine = view.member in wait.on
-        choices = wait.choices(game) if mine or view.gm or not wait.on else ()
+        may_help = not wait.on and any(can_act(game, each) for each in own)
+        choices = wait.choices(game) if mine or view.gm or may_help else ()
         yield {
             "html": viewer.html.phrase(wait.what),
             "prompt": viewer.html.phrase(wait.prompt(viewer.world, game)),

@@ -57,7 +57,8 @@ The values, in which only `html` and `prompt` are markup:
     button      {label, invocation}
     invocation  {command, arguments, acting, comment, wait}. All but `command` may be left out, and
                 the arguments are text, by the names of the command function's parameters
-    state       {player, games: [{id, name, unread, waiting}], game, me}.
+    state       {version, player, games: [{id, name, unread, waiting}], game, me}. A page whose
+                own `version` or `player` differs is out of date, and reloads.
                 In the lobby `game` is null. At a table it is {id, name, system, scene, chronicle,
                 contests, rules_file}, `me` is {name, gm, character}, and there are also:
                 sheets    [sheet], the player's own characters in play

@@ -40,7 +40,7 @@ export function newCharacterButton() {
   const open = () =>
     ask(
       "Make your character",
-      [mainField("Name", "name"), field("Sheet", "sheet"), advice("new")],
+      [mainField("Name", "name"), field("Skills or ratings", "sheet"), advice("new")],
       { Make: (values) => invoke("new", values) },
       { pane: "sheet" },
     );

@@ -28,7 +28,11 @@ export function complete(text, onCommand) {
     const found = await request("complete", { text: text.slice(0, 1000) }).catch(() => null);
     if (asked !== text) return;
     fill(usage, found?.usage);
-    offer(found?.completions.filter((each) => each.text !== text) ?? []);
+    const longer = found?.completions.filter(
+      (each) => each.text.toLowerCase() !== text.toLowerCase(),
+    );
+    // The list covers the buttons above the box, so it is shown only to someone who is typing.
+    if (document.activeElement === box) offer(longer ?? []);
     onCommand(found?.command ?? null);
   }, DELAY_MS);
 }

@@ -7,13 +7,15 @@ import { gameId } from "./server.js";
 const drawTabs = region("games");
 const drawAccount = region("account");
 const drawLobby = region("lobby");
+const NO_SEAT = "You have no seat at an open game. To join one, ask its GM for a link.";
+let hadNoGame = false;
 
 /** @param {State} state */
 export function showGames({ games, game, me }) {
   const hasOthers = games.some(({ id }) => id !== gameId);
   const tabs = games.map((each) => (each.id === gameId ? { id: each.id, name: each.name } : each));
   drawTabs(tabs, () => hasOthers && tabs.map(tab));
-  drawLobby(!game, () => !game && newGameButton("primary"));
+  if (!game) showLobby(games);
   const logOut = () =>
     ask("Log out other devices", [advice("logout")], {
       "Log them out": () => invoke("logout", { others: "others" }),
@@ -30,6 +32,17 @@ export function showGames({ games, game, me }) {
       ),
     ),
   );
+}
+
+/** A player who waits here with no game is taken to the first that opens. @param {State["games"]} games */
+function showLobby(games) {
+  if (hadNoGame && games[0]) location.assign(`../${games[0].id}/`);
+  hadNoGame = !games.length;
+  const links = games.map(({ id, name }) => h("a", { href: `../${id}/` }, "Go to ", named(name)));
+  drawLobby(games, () => [
+    (links.length ? links : [NO_SEAT]).map((each) => h("p", {}, each)),
+    newGameButton(links.length ? "" : "primary"),
+  ]);
 }
 
 /** @param {{id: number, name: string, unread?: boolean, waiting?: boolean}} game */

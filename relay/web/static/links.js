@@ -2,11 +2,16 @@
 
 import { closeDialog, openDialog } from "./dialog.js";
 import { button, h, markup } from "./dom.js";
+import { prefix } from "./server.js";
 
 /** @param {Line} line */
 export function showCredential({ link, code, html }) {
   const kind = link ? "Link" : "Key";
-  const box = h("input", { value: link ?? code, readOnly: true, ariaLabel: kind });
+  const box = h("input", {
+    value: link ?? `${prefix}login ${code}`,
+    readOnly: true,
+    ariaLabel: kind,
+  });
   const copied = h("span", { role: "status" });
   box.onfocus = () => box.select();
 

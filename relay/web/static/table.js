@@ -16,7 +16,9 @@ offerNotifications();
 listen(await loadStory(), {
   lines: showNews,
   state(state) {
-    if (state.player !== playerId) return location.reload(); // The story shown is someone else's.
+    // After an upgrade this code is out of date, and after a login the story is someone else's.
+    if (state.version !== document.body.dataset.version || state.player !== playerId)
+      return location.reload();
     showGames(state);
     if (!state.game) return;
     for (const show of [offerAudiences, showCast, showWaits, showOverview]) show(state);

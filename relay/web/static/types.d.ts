@@ -114,6 +114,7 @@ interface Person {
 }
 
 interface Lobby {
+  version: string;
   player: number;
   games: { id: number; name: string; unread: boolean; waiting: boolean }[];
   game: null;
