@@ -1,5 +1,3 @@
-"""Fixtures for the IRC tests."""
-
 import logging
 from contextlib import AsyncExitStack
 
@@ -10,11 +8,24 @@ from adapters.irc.connection import Connection
 from tests.support.inbox import Inbox
 from tests.support.irc_stage import Stage
 from tests.support.running_adapter import retry_at_once
+from tests.support.xmpp_world import clean_world
 
 
 @pytest.fixture
-async def stage(tmp_path, monkeypatch, caplog):
-    retry_at_once(monkeypatch)
+def waits(monkeypatch):
+    return retry_at_once(monkeypatch)
+
+
+@pytest.fixture
+async def world(tmp_path, caplog, waits):
+    """For XMPP."""
+    async with clean_world(tmp_path, caplog) as world:
+        yield world
+
+
+@pytest.fixture
+async def stage(tmp_path, monkeypatch, caplog, waits):
+    """For IRC."""
     monkeypatch.setattr(timings, "POLL", 0.05)
     async with AsyncExitStack() as stack:
         yield Stage(stack, tmp_path)

@@ -13,7 +13,6 @@ from adapters.events import Cause, Connected, Incoming, Retraction, Roster, Trou
 from adapters.messages import Message, Name, Speaker, Spoiler, UserText
 from tests.support.harness import WRONG_PASSWORD, all_harnesses
 from tests.support.processes import until
-from tests.support.running_adapter import RunningAdapter, retry_at_once
 
 HARNESSES = all_harnesses()
 
@@ -28,13 +27,8 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("net", HARNESSES, indirect=True)
 
 
-@pytest.fixture(autouse=True)
-def waits(monkeypatch):
-    return retry_at_once(monkeypatch)
-
-
 @pytest.fixture
-async def net(request, tmp_path, caplog):
+async def net(request, tmp_path, caplog, waits):
     """No adapter may leave a task behind, or log an error."""
     async with request.param(tmp_path) as harness:
         await harness.start()
@@ -50,15 +44,9 @@ async def ann(net):
     return await net.person("ann")
 
 
-def start(net, make_adapter=None):
-    bot = RunningAdapter(make_adapter or net.adapter, [net.room])
-    net.push_async_callback(bot.stop)
-    return bot
-
-
 @pytest.fixture
 async def bot(net, ann):
-    bot = start(net)
+    bot = net.run_bot()
     await bot.sees("ann")
     return bot
 
@@ -67,7 +55,7 @@ async def bot(net, ann):
 
 
 async def test_it_reports_its_login_its_room_and_its_going(net, ann):
-    bot = start(net)
+    bot = net.run_bot()
     assert not bot.adapter.connected and not bot.adapter.in_room(net.room)
     assert bot.send(net.room, "too early").result() == Lost()
     await bot.reports(Connected("net"))
@@ -114,7 +102,7 @@ async def test_it_comes_back_and_repeats_nothing(net, ann, bot, mishap):
 
 async def test_a_wrong_password_is_said_once_never_shown_and_seldom_tried(net, waits, caplog):
     caplog.set_level(logging.DEBUG)
-    bot = start(net, await net.wrong_password())
+    bot = net.run_bot(make_adapter=await net.wrong_password())
     await until(lambda: len(waits) >= 2)
     assert [(trouble.room, trouble.cause) for trouble in bot.all(Trouble)] == [
         (None, Cause.PASSWORD)
@@ -131,7 +119,7 @@ async def test_it_hears_people_in_order_and_nobody_else(net, ann):
     ann.say(net.room, "history")
     await ann.sync()
     dice = await net.person("dice", "Dice[1]")
-    bot = start(net, partial(net.adapter, ignore=("dICE[?]",)))
+    bot = net.run_bot(make_adapter=partial(net.adapter, ignore=("dICE[?]",)))
     people = await bot.sees("ann", "Dice[1]")
     assert await bot.delivers(net.room, "!roll mine")
     dice.say(net.room, "ignored")

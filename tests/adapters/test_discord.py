@@ -22,13 +22,11 @@ from tests.support import discord_guild as guild
 from tests.support.discord_hosts import NOWHERE, point_at
 from tests.support.discord_markdown import shown
 from tests.support.processes import HOST, until
-from tests.support.running_adapter import RunningAdapter, retry_at_once
 
 
 @pytest.fixture
-async def net(tmp_path, monkeypatch, caplog):
+async def net(tmp_path, caplog, waits):
     async with OnDiscordStandIn(tmp_path) as harness:
-        harness.waits = retry_at_once(monkeypatch)
         await harness.start()
         yield harness
     assert not [each for each in caplog.get_records("call") if each.levelno >= logging.WARNING]
@@ -39,15 +37,9 @@ async def ann(net):
     return await net.person("ann")
 
 
-def start(net, bookmarks=None, room=None):
-    bot = RunningAdapter(net.adapter, [room or net.room], bookmarks)
-    net.push_async_callback(bot.stop)
-    return bot
-
-
 @pytest.fixture
 async def bot(net, ann):
-    bot = start(net)
+    bot = net.run_bot()
     await bot.sees("ann")
     return bot
 
@@ -63,7 +55,7 @@ def newest(net):
 async def test_with_no_stand_in_it_gets_nowhere(net):
     point_at(NOWHERE)
     assert discord.http.Route("GET", "/").url.startswith(f"http://{HOST}:")
-    assert (await start(net).next(Trouble)).cause is Cause.REFUSED
+    assert (await net.run_bot().next(Trouble)).cause is Cause.REFUSED
     assert not net.server.requests
 
 
@@ -237,7 +229,7 @@ async def test_what_was_missed_comes_once_in_order_and_late(net, ann, bot):
         ann.say(thread if text.endswith("7") else net.room, text)
     ann.say(ann.bot, "private")
 
-    bot = start(net, bookmarks)
+    bot = net.run_bot(bookmarks)
     await bot.roster()
     ann.say(net.room, "live")
     await until(lambda: {"live", "private"} <= set(bot.texts()))
@@ -257,14 +249,14 @@ async def test_every_direct_chat_is_caught_up_and_a_live_one_does_not_wait(net, 
         each.say(each.bot, each.nick)
 
     monkeypatch.setattr(direct_chats, "SECONDS_PER_CHAT", 600)
-    bot = start(net, bookmarks)
+    bot = net.run_bot(bookmarks)
     await bot.hears("p104")
     people[0].say(people[0].bot, "live")
     await bot.hears("live")
     assert bot.texts() == ["p104", "p0", "live"]
 
     monkeypatch.setattr(direct_chats, "SECONDS_PER_CHAT", 0)
-    bot = start(net, bookmarks | await bot.stop())
+    bot = net.run_bot(bookmarks | await bot.stop())
     await until(lambda: len(bot.texts()) >= 103)
     assert sorted(bot.texts()) == sorted(each.nick for each in people[1:-1])
 
@@ -284,14 +276,14 @@ async def test_a_line_typed_between_two_readings_of_history_is_heard(net, ann, b
         return look_up(id)
 
     monkeypatch.setattr(net.server, "visible", visible)
-    bot = start(net, bookmarks)
+    bot = net.run_bot(bookmarks)
     await bot.roster()
     ann.say(net.room, "done")
     await bot.hears("done")
     assert sorted(bot.texts()) == ["between", "done", "last", "missed", "missed too"]
 
 
-async def test_a_dropped_link_is_resumed_but_not_again_and_again(net, ann, bot):
+async def test_a_dropped_link_is_resumed_but_not_again_and_again(net, ann, bot, waits):
     await net.server.drop()
     ann.say(net.room, "in the gap")
     assert not (await bot.hears("in the gap")).late
@@ -299,14 +291,14 @@ async def test_a_dropped_link_is_resumed_but_not_again_and_again(net, ann, bot):
     await net.server.drop()
     ann.say(net.room, "in the next")
     assert (await bot.hears("in the next")).late
-    assert (net.server.logins, net.server.resumes, len(net.waits)) == (2, 1, 1)
+    assert (net.server.logins, net.server.resumes, len(waits)) == (2, 1, 1)
 
 
 async def test_logins_are_spaced_out_long_before_the_days_limit(net, monkeypatch):
     assert gateway.FREE_LOGINS + 24 * 3600 / gateway.SECONDS_PER_LATER_LOGIN < 500
     net.server.logins = gateway.FREE_LOGINS
     monkeypatch.setattr(gateway, "SECONDS_PER_LATER_LOGIN", 0.1)
-    bot = start(net)
+    bot = net.run_bot()
     assert (await bot.next(Trouble)).cause is Cause.PACE
     assert net.server.logins == gateway.FREE_LOGINS
     await bot.next(Connected)
@@ -315,7 +307,7 @@ async def test_logins_are_spaced_out_long_before_the_days_limit(net, monkeypatch
 async def test_without_the_intent_it_names_the_switch_and_spends_no_login(net, monkeypatch):
     monkeypatch.setattr(gateway, "SECONDS_PER_INTENT_CHECK", 0.2)
     net.server.content_intent = False
-    bot = start(net)
+    bot = net.run_bot()
     assert "Message Content Intent" in (await bot.next(Trouble)).detail
     assert not net.server.logins
     net.server.content_intent = True
@@ -324,7 +316,7 @@ async def test_without_the_intent_it_names_the_switch_and_spends_no_login(net, m
 
 async def test_an_idle_forum_post_can_be_a_room(net, ann):
     post = net.server.add_thread(net.server.add_channel("games", guild.FORUM), archived=True)
-    bot = start(net, room=post)
+    bot = net.run_bot(room=post)
     await bot.roster()
     assert await bot.delivers(post, speech("bob", "hail"))
     assert ((heard := await ann.heard.next()).room, heard.nick) == (post, "bob")

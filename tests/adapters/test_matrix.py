@@ -20,7 +20,6 @@ from adapters.troubles import Failure
 from relay.config import from_urls
 from tests.adapters.harnesses.matrix import OnSynapse
 from tests.support.processes import HOST, free_port, make_certificates, until
-from tests.support.running_adapter import RunningAdapter, retry_at_once
 
 
 def settings(**changes):
@@ -182,16 +181,14 @@ async def test_the_homeserver_is_found_from_the_user(tmp_path):
 
 
 @pytest.fixture
-async def net(tmp_path, monkeypatch):
-    retry_at_once(monkeypatch)
+async def net(tmp_path, waits):
     async with OnSynapse(tmp_path) as harness:
         await harness.start()
         yield harness
 
 
 async def start(net, bookmarks=None):
-    bot = RunningAdapter(net.adapter, [net.room], bookmarks)
-    net.push_async_callback(bot.stop)
+    bot = net.run_bot(bookmarks)
     await bot.roster()
     return bot
 

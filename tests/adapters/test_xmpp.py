@@ -30,24 +30,12 @@ from adapters.xmpp.failures import connecting_failed
 from adapters.xmpp.routes import Route, Security, published_routes
 from tests.support.processes import HOST, free_port, until
 from tests.support.prosody import DROP_WITHOUT_A_WORD
-from tests.support.running_adapter import retry_at_once
-from tests.support.xmpp_world import ANN, BOB, BOT, FORGED_JID, ROOM, clean_world, delay
-
-
-@pytest.fixture
-async def world(tmp_path, caplog):
-    async with clean_world(tmp_path, caplog) as world:
-        yield world
+from tests.support.xmpp_world import ANN, BOB, BOT, FORGED_JID, ROOM, delay
 
 
 @pytest.fixture
 async def ann(world):
     return await world.open()
-
-
-@pytest.fixture(autouse=True)
-def waits(monkeypatch):
-    return retry_at_once(monkeypatch)
 
 
 # Connecting

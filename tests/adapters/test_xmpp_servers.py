@@ -9,8 +9,7 @@ from adapters import retrying
 from adapters.events import Cause, Incoming, ProofKind, Retraction, Trouble
 from adapters.xmpp import backlog, subscriptions
 from tests.support.processes import until
-from tests.support.running_adapter import retry_at_once
-from tests.support.xmpp_world import ANN, BOB, BOT, FORGED_JID, ROOM, clean_world
+from tests.support.xmpp_world import ANN, BOB, BOT, FORGED_JID, ROOM
 
 EJABBERD = {"ejabberd": True}
 IN_PRIVATE = f"{ROOM}/tableside"
@@ -22,17 +21,6 @@ FORGED_SENDER = (
 with_an_account_archive = pytest.mark.parametrize(
     "server", [{"module": "mam"}, EJABBERD], ids=["prosody", "ejabberd"]
 )
-
-
-@pytest.fixture
-async def world(tmp_path, caplog):
-    async with clean_world(tmp_path, caplog) as world:
-        yield world
-
-
-@pytest.fixture(autouse=True)
-def waits(monkeypatch):
-    return retry_at_once(monkeypatch)
 
 
 async def reflected(person, text, *extras, **options):

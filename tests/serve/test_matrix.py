@@ -104,7 +104,10 @@ async def test_replies_edits_notices_and_redactions_roll_nothing_again(hall):
     await mara.hears(r"<ann> \[edited\] I miss")
     ann.say(hall.room, "!roll d6", msgtype="m.notice")
     ann.say(hall.room, "[[d4]].png", msgtype="m.image", url="mxc://localhost/a")
-    await mara.hears(r"<ann> \[picture: d4 .png\]")
+    await mara.hears(r"<ann> \[picture: _\[d4]].png\]")
+    pill = f'<a href="https://matrix.to/#/{ann.user}">!roll [[d4]]</a> hi'
+    ann.say_html(hall.room, "!roll [[d4]] hi", pill)
+    await mara.hears(r"<ann> _roll _\[d4]] hi")
     regret = ann.say(hall.room, "a regret")
     await mara.hears("a regret")
     assert bot.query("SELECT 1 FROM lines WHERE message LIKE '%a regret%'")

@@ -10,6 +10,8 @@ from importlib import import_module
 from inspect import isabstract
 from pathlib import Path
 
+from tests.support.running_adapter import RunningAdapter
+
 WRONG_PASSWORD = "not-the-password"
 
 
@@ -24,6 +26,12 @@ class Harness(AsyncExitStack, ABC):
     def __init__(self, folder):
         super().__init__()
         self.folder = folder
+
+    def run_bot(self, bookmarks=None, room=None, make_adapter=None):
+        """Until the test ends."""
+        bot = RunningAdapter(make_adapter or self.adapter, [room or self.room], bookmarks)
+        self.push_async_callback(bot.stop)
+        return bot
 
     @abstractmethod
     async def start(self):
