@@ -80,8 +80,6 @@ class Outgoing:
 class Taken:
     """The server has the message, and nothing more can be done to make it arrive."""
 
-    remote_id: str | None = None  # What the server calls it, if it says.
-
 
 @dataclass(frozen=True, slots=True)
 class Refused:

@@ -64,17 +64,17 @@ class Sender:
             return Lost()
         if not may_speak(channel):  # Asking anyway would count towards a ban.
             return Refused(Cause.LOCKED)
-        spoken = await self._webhooks.send(channel, message.messages)
-        return Taken(str((spoken or await self._say(channel, message)).id))
+        if not await self._webhooks.send(channel, message.messages):
+            await self._say(channel, message)
+        return Taken()
 
     async def _to_user(self, message: Outgoing) -> Receipt:
         if (user_id := id_at(message.to)) is None:
             return Refused()
-        if not (sent := await self._answer(user_id, message)):
+        if not await self._answer(user_id, message):
             chat = await self._ctx.client.create_dm(discord.Object(user_id))
-            sent = await self._say(chat, message)
-            self._chats.note_sent(sent, user_id)
-        return Taken(str(sent.id))
+            self._chats.note_sent(await self._say(chat, message), user_id)
+        return Taken()
 
     async def _answer(self, user_id: int, message: Outgoing) -> discord.Message | None:
         """Where they asked, for their eyes alone. Mail never goes this way: a client drops it."""

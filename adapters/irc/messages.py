@@ -60,7 +60,7 @@ class MessageReader:
             return
         nick, _, userhost = line.source.partition("!")
         if self._own_nick.matches(nick):
-            self._receipts.echoed(target, text, line.tags.get("msgid") or None)
+            self._receipts.echoed(target, text)
             return
         # That leaves out servers, a bouncer's *status, and targets that few can read, like @#salt.
         if not (userhost and NICK.fullmatch(nick) and (room or self._own_nick.matches(target))):

@@ -73,13 +73,13 @@ class Receipts:
         self._connection.flow.when_free(len(line.encode()) + 2, write)
         return receipt
 
-    def echoed(self, to: str, text: str, message_id: str | None) -> None:
+    def echoed(self, to: str, text: str) -> None:
         """An echo that the server has altered matches nothing, and is left to a barrier."""
         to = self._fold(to)
         for sent in self._open:
             if sent.text == text and sent.to == to:
                 self._open.remove(sent)
-                self._take(sent, message_id)
+                self._take(sent)
                 self._connection.flow.confirm(sent.mark)
                 return
 
@@ -104,9 +104,9 @@ class Receipts:
     def close(self) -> None:
         self._settle_all(lambda _: True, Lost())
 
-    def _take(self, sent: _Sent, message_id: str | None = None) -> None:
+    def _take(self, sent: _Sent) -> None:
         self.targets.wrote_to(sent.to)
-        _settle(sent.receipt, Taken(message_id))
+        _settle(sent.receipt, Taken())
 
     def _too_soon(self, to: str) -> Receipt | None:
         wait = self.targets.seconds_until(to)

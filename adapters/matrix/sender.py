@@ -66,7 +66,6 @@ class Sender:
             lines = [line for line, id in zip(lines, ids, strict=True) if id not in arrived]
             ids = [id for id in ids if id not in arrived]
             text = "\n".join(Renderer(prefix).message(line, in_room=not private) for line in lines)
-        receipt = Taken()
         if lines:
             kind, content = "m.room.message", content_of(text, lines, prefix, private)
             if room.encrypted:
@@ -74,10 +73,9 @@ class Sender:
                 content = await self._context.encryption.encrypt(room.id, content, reader)
                 kind = ENCRYPTED
             path = ("rooms", room.id, "send", kind, message.id)
-            answer = await self._context.server.once("PUT", path, content | {LINES: ids}, {})
-            receipt = Taken(answer["event_id"])
+            await self._context.server.once("PUT", path, content | {LINES: ids}, {})
         self._arrived[room.id] = arrived
-        return receipt
+        return Taken()
 
     async def _recall(self, room: RoomState) -> set[str]:
         own = {"senders": [room.me]}

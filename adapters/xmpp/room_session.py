@@ -199,7 +199,7 @@ class RoomSession:
             return
         speaker, id = self._occupants.speaker(message), self.archive_id(message)
         mine = speaker is self._occupants.me
-        if mine and self._receipts.settle(senders_id(message), Taken(id or None)):
+        if mine and self._receipts.settle(senders_id(message), Taken()):
             self._reporter.troubles.clear(self._room)
         self._report(message, speaker, self._room, id, late=None)
         if mark := id if self._features.archive else mark_of(message):

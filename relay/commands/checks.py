@@ -9,7 +9,7 @@ from relay.commands.arguments.skills import OWN_ACTION, SKILLS
 from relay.commands.context import Context
 from relay.commands.declaring import command, run
 from relay.commands.meters import add_from_check
-from relay.commands.results import is_recorded, note_retry, publish
+from relay.commands.results import is_recorded, note_retry, report_result
 from relay.game.command import Who
 from relay.game.models import AnyCharacter, Call
 from relay.game.record import LineKind
@@ -109,7 +109,7 @@ def make_check(ctx: Context, action: Action[Any]) -> None:
     if was_called:
         ctx.record(phrase("{}, {}.", who, result), LineKind.ROLL)
     else:
-        publish(ctx, phrase("{}, {}.", who, result))
+        report_result(ctx, phrase("{}, {}.", who, result))
 
 
 def roll_check(ctx: Context, action: Action[Any]) -> tuple[Wording, Phrase, bool]:

@@ -13,7 +13,7 @@ from relay.commands.arguments.text import Items
 from relay.commands.checks import give_answer, make_check, owed_roll
 from relay.commands.context import Context
 from relay.commands.declaring import command
-from relay.commands.results import is_recorded, note_retry, publish
+from relay.commands.results import is_recorded, note_retry, report_result
 from relay.game.command import Argument, Audience, Needs
 from relay.game.dice_text import describe, explain
 from relay.game.system import Action, Answer
@@ -179,7 +179,7 @@ def choose(ctx: Context, options: Annotated[list[str], Items()]) -> None:
     ctx.facts["choice"] = chosen = options[ctx.dice(range(1, len(options) + 1)) - 1]
     between = " or " if any("," in each for each in options) else ", "
     among = quote(between.join(options), 150)
-    publish(ctx, phrase("{}: {}, chosen from {}.", ctx.name, quote(chosen), among))
+    report_result(ctx, phrase("{}: {}, chosen from {}.", ctx.name, quote(chosen), among))
 
 
 def _with_typed_comment(request: Request, typed: str) -> Request:
@@ -206,7 +206,7 @@ def _roll(ctx: Context, asked: Roll) -> None:
         ctx.comment = comment_of(f"{as_typed(comments.pop())} {as_typed(ctx.comment)}")
     described = joined("; ", map(describe, asked, results, comments or [None]))
     roller = phrase("{} ({})", character, ctx.name) if character else ctx.name
-    publish(ctx, phrase("{}: {}{}", roller, described, retry))
+    report_result(ctx, phrase("{}: {}{}", roller, described, retry))
 
 
 def note_totals(ctx: Context, request: Request, outcomes: Sequence[Outcome]) -> Phrase:

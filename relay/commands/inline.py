@@ -13,7 +13,7 @@ from relay.commands.arguments.skills import SKILLS
 from relay.commands.checks import roll_check
 from relay.commands.context import Context
 from relay.commands.dice import note_totals
-from relay.commands.results import is_recorded, publish
+from relay.commands.results import is_recorded, report_result
 from relay.game.dice_text import describe
 from relay.game.models import AnyCharacter
 from relay.game.system import Action
@@ -65,7 +65,7 @@ class InlineRolls:
         uses_sheet = () in asked or any(request.names for request in requests)
         character = self._character if uses_sheet else self._voice
         roller = phrase("{} ({})", character, ctx.name) if character else ctx.name
-        publish(ctx, phrase("{}: {}{}", roller, joined("; ", spans), retry), about=prose)
+        report_result(ctx, phrase("{}: {}{}", roller, joined("; ", spans), retry), about=prose)
 
     @cached_property
     def _character(self) -> AnyCharacter | None:

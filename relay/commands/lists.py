@@ -14,7 +14,7 @@ from relay.commands.arguments.characters import NewName
 from relay.commands.arguments.text import Items
 from relay.commands.context import Context
 from relay.commands.declaring import command
-from relay.commands.results import is_recorded, publish
+from relay.commands.results import is_recorded, report_result
 from relay.game.command import Argument, Audience, Who
 from relay.game.dice_text import describe
 from relay.game.models import RANDOM_LIST, RandomList
@@ -74,7 +74,7 @@ def draw(ctx: Context, name: Annotated[RandomList | None, ListName()] = None) ->
         place, rest = _deal(ctx, name, name.left), f" {sum(name.left) - 1} left."
     item, rolled = _with_dice_rolled(ctx, name.weights[place][0])
     ctx.facts["choice"] = item
-    publish(
+    report_result(
         ctx, phrase("{} draws from {}: {}{}.{}", ctx.name, name.name, quote(item), rolled, rest)
     )
 

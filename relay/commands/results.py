@@ -19,7 +19,7 @@ def is_recorded(ctx: Context) -> bool:
     return ctx.at_table or ctx.guard.declared_private
 
 
-def publish(ctx: Context, text: Wording, about: Line | None = None) -> None:
+def report_result(ctx: Context, text: Wording, about: Line | None = None) -> None:
     if is_recorded(ctx):
         ctx.record(text, LineKind.ROLL, about=about)
     else:

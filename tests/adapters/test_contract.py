@@ -184,8 +184,6 @@ async def test_text_arrives_whole_and_in_order(net, ann, bot):
     texts = ['"' * budget, "ж" * (budget // 2), "<b>&amp; *a* @all", *map(str, range(30))]
     receipts = await asyncio.gather(*(bot.send(net.room, text) for text in texts))
     assert all(isinstance(receipt, Taken) for receipt in receipts)
-    remote_ids = [receipt.remote_id for receipt in receipts if receipt.remote_id]
-    assert len(set(remote_ids)) == len(remote_ids)
     await ann.hears("^29$")
     assert ann.texts() == texts
 

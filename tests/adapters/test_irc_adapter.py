@@ -145,8 +145,7 @@ async def test_receipts(stage, kind, sent, monkeypatch):
 
     receipts = [bot.send(ROOM, f"line {n}") for n in range(50)]
     to_nobody = bot.send("nobody", "hello")
-    remote_ids = {receipt.remote_id for receipt in await asyncio.gather(*receipts)}
-    assert len(remote_ids - {None}) == (50 if kind is Inspircd else 0)
+    assert await asyncio.gather(*receipts) == [Taken()] * 50
     assert await to_nobody == Refused(Cause.OTHER)
     assert len(starting("PING", sent)) == (1 if kind is Ngircd else 0)
 

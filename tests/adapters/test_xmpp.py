@@ -749,7 +749,7 @@ async def test_speech_with_a_spoiler_is_covered_and_the_rest_is_its_hint(world, 
         receipt = await bot.send(ROOM, Message(spans, Speaker(Name("bob"))))
         message = (await ann.stanzas.next(lambda s: s.name == "message" and s["body"])).xml
         assert message.findtext("{urn:xmpp:spoiler:0}spoiler") == hint
-        assert receipt == Taken(message.find("{urn:xmpp:sid:0}stanza-id").get("id"))
+        assert receipt == Taken()
 
 
 async def test_a_room_that_limits_the_pace_means_a_wait(world):

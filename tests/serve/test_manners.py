@@ -52,7 +52,8 @@ async def test_it_opens_locked_doors_and_takes_another_prefix(tmp_path):
         login = (await bob.asks(".key", KEY.replace("!", r"\.")))[0]
         await ann.asks(login, r"You are now bob.* \.logout")
         await bob.plays("!whisper ann: out of habit", r"Did you mean \.whisper")
-        await bob.reaches(ann)
+        bob.post(".roll d8")
+        await ann.hears("1d8")
         assert not ann.times_heard("habit")
         assert not any(word in bot.output for word in ("barley", "sesame", "mellon"))
 
