@@ -30,7 +30,11 @@ async def test_a_gm_at_a_desk_and_a_player_on_a_phone_play_by_buttons(web_bot, t
     gm = await take_seat(host_link(web_bot), "Mara", DESKTOP)
     await gm.press("Open a game")
     await gm.dialog.get_by_label("Rules").select_option("percentile")
-    await gm.submit("Open", Name="Salt Market")
+    await gm.dialog.get_by_label("Name").fill("Salt Market")
+    await gm.press("Open")
+    await expect(gm.page.locator("#lobby")).to_contain_text("Go to Salt Market")
+    await expect(gm.dialog).to_contain_text("!login tskey-")  # It is shown once, so the page waits.
+    await gm.press("Done")
     await expect(gm.page.get_by_role("heading", level=1)).to_have_text("Salt Market")
     await gm.press("Invite players", gm.waiting)
     ann = await take_seat(await gm.dialog.get_by_role("textbox").input_value(), "Ann")
@@ -141,6 +145,7 @@ async def test_a_gm_at_a_desk_and_a_player_on_a_phone_play_by_buttons(web_bot, t
 async def test_a_gm_on_a_phone_changes_the_rules_and_rolls_by_them(web_bot, take_seat):
     gm = await take_seat(host_link(web_bot), "Mara")
     await gm.says("!game new Duel pbta")
+    await gm.press("Done")
     await expect(gm.page.get_by_role("heading", level=1)).to_have_text("Duel")
     invitation = await gm.link("Invite players")
     join_page = Seat(await gm.page.context.browser.new_page(**PHONE))

@@ -18,6 +18,11 @@ export function closeDialog() {
   dialog.close();
 }
 
+export async function dialogClosed() {
+  if (dialog.open)
+    await new Promise((end) => dialog.addEventListener("close", end, { once: true }));
+}
+
 // The second half of a double tap would land on the backdrop.
 dialog.addEventListener("click", (event) => {
   if (event.target === dialog && event.detail === 1) closeDialog();

@@ -2,6 +2,7 @@
 
 import { button, find, h, named, part, region } from "./dom.js";
 import { advice, ask, choice, commandButton, invoke, mainField } from "./forms.js";
+import { goToGame } from "./outbox.js";
 import { gameId } from "./server.js";
 
 const drawTabs = region("games");
@@ -36,7 +37,7 @@ export function showGames({ games, game, me }) {
 
 /** A player who waits here with no game is taken to the first that opens. @param {State["games"]} games */
 function showLobby(games) {
-  if (hadNoGame && games[0]) location.assign(`../${games[0].id}/`);
+  if (hadNoGame && games[0]) goToGame(games[0].id);
   hadNoGame = !games.length;
   const links = games.map(({ id, name }) => h("a", { href: `../${id}/` }, "Go to ", named(name)));
   drawLobby(games, () => [

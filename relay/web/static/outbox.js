@@ -2,6 +2,7 @@
 //
 // A post keeps its id through retries and reloads, so the server acts on it once.
 
+import { dialogClosed } from "./dialog.js";
 import { button, h, region } from "./dom.js";
 import { showCredential } from "./links.js";
 import { save, saved } from "./saved.js";
@@ -22,7 +23,8 @@ const STALE_MS = 10 * 60_000;
 
 /** @type {Unsent[]} */
 let queue = saved("unsent ").sort((a, b) => a.at - b.at);
-let sending = false;
+/** @type {Promise<void> | null} */
+let sending = null;
 const draw = region("unsent");
 
 /**
@@ -42,12 +44,21 @@ export function send(post, label) {
 
 const next = () => queue.find((unsent) => !unsent.held);
 
-async function flush() {
+/** Once all is sent, and any key in the answers has been read. @param {number} id */
+export async function goToGame(id) {
+  await sending;
+  await dialogClosed();
+  location.assign(`../${id}/`);
+}
+
+function flush() {
   show();
-  if (sending) return;
-  sending = true;
+  if (next()) sending ??= sendAll();
+}
+
+async function sendAll() {
   for (let unsent = next(); unsent; unsent = next()) await attempt(unsent);
-  sending = false;
+  sending = null;
 }
 
 /** @param {Unsent} unsent */
@@ -57,7 +68,7 @@ async function attempt(unsent) {
   if (!(answer instanceof Failure)) {
     drop(unsent, answer);
     answer.lines.filter((line) => line.kind === "credential").forEach(showCredential);
-    if (answer.game && answer.game !== gameId) location.assign(`../${answer.game}/`);
+    if (answer.game && answer.game !== gameId) goToGame(answer.game);
     return;
   }
   unsent.failures++;
