@@ -20,7 +20,6 @@ from adapters.troubles import Failure
 from relay.config import from_urls
 from tests.adapters.harnesses.matrix import OnSynapse
 from tests.support.processes import HOST, free_port, make_certificates, until
-from tests.support.running_adapter import RunningAdapter, retry_at_once
 
 
 def settings(**changes):
@@ -66,6 +65,9 @@ def test_a_message_with_a_spoiler_is_read_from_its_html(html, text):
 @pytest.mark.parametrize(
     ("content", "text"),
     [
+        ({"body": "2d63", "format": HTML, "formatted_body": "2<em>d6</em>3"}, "2*d6*3"),
+        ({"body": "d6 2+d43", "format": HTML, "formatted_body": "d6 <em>2+d4</em>3"}, "d6 *2+d4*3"),
+        ({"body": "!roll d6", "format": HTML, "formatted_body": "!roll <em>d6</em>"}, "!roll d6"),
         ({"body": "2*d6*3", "format": HTML, "formatted_body": "2<em>d6</em>3"}, "2*d6*3"),
         ({"body": "!give Vex: @ann:x.org"}, "!give Vex: Ann B"),
         ({"body": "!w [Ann](https://matrix.to/#/@ann:x.org): hi"}, "!w Ann B: hi"),
@@ -182,16 +184,14 @@ async def test_the_homeserver_is_found_from_the_user(tmp_path):
 
 
 @pytest.fixture
-async def net(tmp_path, monkeypatch):
-    retry_at_once(monkeypatch)
+async def net(tmp_path, waits):
     async with OnSynapse(tmp_path) as harness:
         await harness.start()
         yield harness
 
 
 async def start(net, bookmarks=None):
-    bot = RunningAdapter(net.adapter, [net.room], bookmarks)
-    net.push_async_callback(bot.stop)
+    bot = net.run_bot(bookmarks)
     await bot.roster()
     return bot
 
