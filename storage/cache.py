@@ -12,12 +12,12 @@ import sqlite3
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
-MOST_WORK = 50_000  # The meter's, for all that is kept. So it holds a few megabytes at most.
+MOST_WORK = 50_000  # For all that is kept. So it holds a few megabytes at most.
 
 
 class Found(NamedTuple):
     rows: list[tuple[Any, ...]]
-    work: int  # What the meter charged for them.
+    work: int  # What reading them was charged.
 
 
 class RowCache:

@@ -32,7 +32,7 @@ from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
 from sqlalchemy.sql.compiler import SQLCompiler
 
 from storage.cache import Found, RowCache
-from storage.meter import STATEMENT_WORK, Meter
+from storage.usage import STATEMENT_WORK, Usage
 
 Row = TypeVar("Row")
 Statement = Callable[[], ClauseElement]  # Called once, so it takes its values through `arg`.
@@ -105,7 +105,7 @@ class Database:
         self._savepoint = _Savepoint(self.driver, self._cache)
         self._syncing = True
         self._version: int | None = None
-        self.meter = Meter(self.driver)
+        self.usage = Usage(self.driver)
         self.on_closing = ExitStack()
 
     def wait_for_writers(self, seconds: float) -> None:
@@ -180,7 +180,7 @@ class Database:
 
     def insert(self, table: Table, /, **values: object) -> int:
         """Returns the new row's id, in a table that has ids."""
-        self.meter.charge_row(values.values())
+        self.usage.charge_row(values.values())
         cursor = self._execute(
             ("insert", table.name, *values),
             lambda: table.insert().values({name: arg(name) for name in values}),
@@ -192,8 +192,8 @@ class Database:
         """Insert a whole row, in the order of the table's columns."""
         if (sql := _appending.get(table.name)) is None:
             sql = _appending[table.name] = str(table.insert().compile(dialect=_BY_POSITION))
-        self.meter.work += STATEMENT_WORK
-        self.meter.charge_row(row)
+        self.usage.work += STATEMENT_WORK
+        self.usage.charge_row(row)
         cursor = self.driver.execute(sql, row)
         self._cache.note_write(table.name, cursor.rowcount)
         return cursor.lastrowid or 0
@@ -204,11 +204,11 @@ class Database:
             fresh = {name: insert.excluded[name] for name in values}
             return insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=fresh)
 
-        self.meter.charge_row(values.values())
+        self.usage.charge_row(values.values())
         self._execute(("upsert", table.name, *values), statement, values)
 
     def update(self, table: Table, equal: Mapping[str, object], /, **values: object) -> None:
-        self.meter.charge_row(values.values())
+        self.usage.charge_row(values.values())
         self._execute(
             ("update", table.name, tuple(equal), *values),
             lambda: (
@@ -231,16 +231,16 @@ class Database:
     ) -> list[tuple[Any, ...]]:
         key = (most, *equal.items())
         if found := self._cache.get(table.name, key):
-            self.meter.charge(found.work)  # A budget does not depend on who asked before.
+            self.usage.charge(found.work)  # A budget does not depend on who asked before.
             return found.rows
-        before = self.meter.work
+        before = self.usage.work
         cursor = self._execute(
             ("select", table.name, *equal),
             lambda: table.select().where(*_matching(table, equal)),
             equal,
         )
         rows = list(islice(cursor, most))
-        self._cache.keep(table.name, key, Found(rows, self.meter.work - before))
+        self._cache.keep(table.name, key, Found(rows, self.usage.work - before))
         return rows
 
     def _execute(
@@ -249,7 +249,7 @@ class Database:
         if (compiled := _compiled.get(key)) is None:
             compiled = _compiled[key] = _compile(statement())
         sql, constants, writes_to = compiled
-        self.meter.charge(STATEMENT_WORK)
+        self.usage.charge(STATEMENT_WORK)
         cursor = self.driver.execute(sql, constants | values if constants else values)
         if writes_to:
             self._cache.note_write(writes_to, cursor.rowcount)

@@ -98,7 +98,7 @@ def update(db: Database, game_id: int, **values: Unpack[GameFields]) -> None:
 
 def erase(db: Database, game_id: int) -> None:
     players = [member.player_id for member in members_of(db, game_id)]
-    with db.meter.exempt():
+    with db.usage.exempt():
         db.delete(games, id=game_id)
         search.drop_game(db, game_id)
     for player_id in filter(None, players):

@@ -21,7 +21,7 @@ from storage.schema import SEARCH
 
 FEWEST_IN_A_BATCH = 50
 PAGES_IN_A_STEP = 250  # Of a sweep.
-SEARCH_WORK = 15_000  # The meter sees little of what FTS5 does.
+SEARCH_WORK = 15_000  # Little of what FTS5 does is counted.
 LINE_WORK = 25  # For each that a search has to read for itself.
 
 _SEQS = 2**32
@@ -86,7 +86,7 @@ def matching(
         return [rowid - first for (rowid,) in rows]
 
     newest = _lines(db, game_id, _indexed_up_to(db, game_id))
-    db.meter.charge(SEARCH_WORK + LINE_WORK * len(newest))
+    db.usage.charge(SEARCH_WORK + LINE_WORK * len(newest))
     with closing(sqlite3.connect(":memory:")) as scratch:
         scratch.execute(SEARCH)
         add(scratch, game_id, newest)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Generic, TypeVar
 
-SHARE = 10_000  # Of the meter's work: about forty rolls.
+SHARE = 10_000  # Units of work: about forty rolls.
 
 Job = TypeVar("Job")
 

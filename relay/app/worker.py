@@ -158,8 +158,8 @@ class Worker:
                 batch.erased = self._engine.tidy()
                 if batch.erased or batch.shell_wrote:  # A shell command may have erased too.
                     self._checkpoints.ask()
-            most, enough = 1 if self._suspects else MOST_IN_A_COMMIT, db.meter.work + COMMIT_WORK
-            while len(batch.jobs) < most and db.meter.work < enough:
+            most, enough = 1 if self._suspects else MOST_IN_A_COMMIT, db.usage.work + COMMIT_WORK
+            while len(batch.jobs) < most and db.usage.work < enough:
                 if (job := self._held.take()) is None:
                     break
                 batch.jobs.append(job)
@@ -174,15 +174,15 @@ class Worker:
     def _handle(self, event: Event | LockedOut) -> Outcome:
         if not isinstance(event, Incoming):
             return self._engine.handle(event)
-        work = self._db.meter.work
+        work = self._db.usage.work
         outcome = (self._engine.decline if event is self._unsaved else self._engine.handle)(event)
-        self._held.charge(event.sender.proofs[0], self._db.meter.work - work)
+        self._held.charge(event.sender.proofs[0], self._db.usage.work - work)
         return outcome
 
     def _answer(self, request: Request) -> Outcome:
-        work = self._db.meter.work
+        work = self._db.usage.work
         outcome = self._engine.handle(request)
-        self._held.charge(request.session, self._db.meter.work - work)
+        self._held.charge(request.session, self._db.usage.work - work)
         return outcome
 
     def _look_up(self, lookup: Lookup) -> list[Proof] | None:

@@ -21,7 +21,7 @@ from relay.wording import decimal, fraction, odds
 from rules import dice
 from rules.core import Work
 
-_WORK_IN_A_UNIT = 10  # Of the budget's meter.
+_WORK_IN_A_UNIT = 10  # Of the budget.
 
 _DICE = DiceOrSkill()
 Asked = Rolls | list[Action[Any]]
@@ -62,7 +62,7 @@ def show_odds(ctx: Context, skill: Annotated[Asked, DiceOrSides()]) -> None:
             _of_dice(skill, work) if isinstance(skill, tuple) else _of_sides(ctx, skill, work)
         )
     finally:  # Odds that were given up have cost something too.
-        ctx.db.meter.charge(work.done // _WORK_IN_A_UNIT)
+        ctx.db.usage.charge(work.done // _WORK_IN_A_UNIT)
     tell_odds(ctx, forecast)
 
 

@@ -97,7 +97,7 @@ def paste(ctx: Context, confirm: Confirmed = False, *, text: Annotated[str, Rule
     """Says how a rules file's text differs from this game's rules. With confirm, the game takes
     it. Chat can carry only one line of it."""
     lines = lines_in(text)
-    ctx.db.meter.charge(_CHARACTER_WORK * len(text))
+    ctx.db.usage.charge(_CHARACTER_WORK * len(text))
     system = ctx.world.catalogue.admit(ctx.game.system.name, lines)
     _adopt(ctx, system, confirm, "send it again with confirm")
 

@@ -1,6 +1,6 @@
 """What one message may cost.
 
-The database's meter counts work and bytes, whoever asks for them, so a command falls under the
+The database counts work and bytes, whoever asks for them, so a command falls under the
 budget without knowing of it. The part of a message that goes past the budget is stopped where it
 stands and undone. The parts before it stay, and those after it are not run.
 """
@@ -12,7 +12,7 @@ from time import thread_time
 from adapters import messages
 from relay.commands.context import Context
 from rules.dice.limits import MAX_DICE
-from storage.meter import ROW_BYTES, Meter, OverBudget, size_of
+from storage.usage import ROW_BYTES, OverBudget, Usage, size_of
 
 MOST_WORK = 150_000
 MOST_BYTES = 600_000
@@ -26,39 +26,39 @@ DIE_WORK = 15
 
 
 class Budget:
-    def __init__(self, meter: Meter, lines: int) -> None:
-        self._meter = meter
-        self._work, self._written = meter.work, meter.written
+    def __init__(self, usage: Usage, lines: int) -> None:
+        self._usage = usage
+        self._work, self._written = usage.work, usage.written
         self._dice = 0
         # The clock can only stop a message between its lines, and is slow to read.
         self._start = thread_time() if lines > 1 else None
 
     @property
     def share_used(self) -> float:
-        work, written = self._meter.work - self._work, self._meter.written - self._written
+        work, written = self._usage.work - self._work, self._usage.written - self._written
         return max(work / MOST_WORK, written / MOST_BYTES, self._seconds() / MOST_SECONDS)
 
     def _seconds(self) -> float:
         return 0 if self._start is None else thread_time() - self._start
 
     def note_reading(self, text: str) -> None:
-        self._meter.charge(PART_WORK + CHARACTER_WORK * len(text))
+        self._usage.charge(PART_WORK + CHARACTER_WORK * len(text))
 
     def run(self, ctx: Context, action: Callable[[], None]) -> None:
         """Raises `OverBudget`, and then the caller undoes the action."""
         if self._seconds() > MOST_SECONDS:
             raise OverBudget
-        meter, earlier = self._meter, len(ctx.replies.letters)
-        meter.most_work, meter.most_written = self._work + MOST_WORK, self._written + MOST_BYTES
+        usage, earlier = self._usage, len(ctx.replies.letters)
+        usage.most_work, usage.most_written = self._work + MOST_WORK, self._written + MOST_BYTES
         try:
             action()
             for letter in ctx.replies.letters[earlier:]:
                 size = size_of(messages.dump(letter.message))
-                meter.written += ROW_BYTES + size
-                meter.charge(LETTER_WORK + size // 40)
+                usage.written += ROW_BYTES + size
+                usage.charge(LETTER_WORK + size // 40)
             self._dice += len(ctx.thrown)
             if self._dice > MAX_DICE:
                 raise OverBudget
         finally:
-            meter.most_work = meter.most_written = inf
-            meter.work += DIE_WORK * len(ctx.thrown)
+            usage.most_work = usage.most_written = inf
+            usage.work += DIE_WORK * len(ctx.thrown)

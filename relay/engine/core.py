@@ -50,7 +50,7 @@ from relay.people.browsers import NETWORK
 from relay.people.credentials import INVITATION
 from relay.wording import joined, phrase
 from storage import browsers, games, mail, people, record
-from storage.meter import OverBudget
+from storage.usage import OverBudget
 
 LONGEST_MESSAGE = 10_000
 MOST_LINES = 100
@@ -184,7 +184,7 @@ class Engine:
         if not self._dispatcher.has_time_for(ctx):
             _pass_over(ctx, lines, outcome)
             return
-        budget = Budget(self._db.meter, len(lines))
+        budget = Budget(self._db.usage, len(lines))
         invoked = ctx.commands.get(invocation.command) if invocation else None
         is_file = invoked and invoked.takes_document and len(text) < 2 * library.LONGEST_FILE
         if not is_file and (len(text) > LONGEST_MESSAGE or len(lines) > MOST_LINES):

@@ -23,8 +23,8 @@ from relay.wording import Wording, joined, listing, phrase, spans_of
 from rules.core import Illegal
 from rules.dice import DiceError
 from storage import games
-from storage.meter import OverBudget
 from storage.record import Line
+from storage.usage import OverBudget
 
 _KEY_SHOWN = (
     "That held a key or an invitation code, so I did not pass it on, and it has ended. "

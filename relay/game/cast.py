@@ -152,7 +152,7 @@ class Cast:
 
     def _spellings(self) -> list[Spelling]:
         spellings = _spellings(self._state.keys(NAME))
-        self._db.meter.charge(len(spellings) // NAMES_IN_A_UNIT)
+        self._db.usage.charge(len(spellings) // NAMES_IN_A_UNIT)
         return spellings
 
     def _called(self, keys: Iterable[str]) -> list[AnyCharacter]:

@@ -21,7 +21,7 @@ from storage.games import Member
 
 def forget(world: World, replies: Replies, player_id: int) -> None:
     db = world.db
-    with db.meter.exempt():
+    with db.usage.exempt():
         for game in map(world.game, games.of_player(db, player_id)):
             member = game.member_for(player_id)
             assert member is not None

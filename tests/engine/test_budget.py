@@ -1,4 +1,4 @@
-"""What a message may cost, by the meter's count and the size of the file."""
+"""What a message may cost, by counted work and the size of the file."""
 
 from itertools import count
 
@@ -149,14 +149,14 @@ def test_undo_does_not_read_every_later_change(tmp_path):
 
 def test_prose_counts_toward_a_rate_and_is_then_not_even_read(hall, gm, ada):
     hall.now += 60
-    written = hall.db.meter.written
+    written = hall.db.usage.written
     answers = [ada.says("word " * 1999) for _ in range(200)]
     assert all(answer.ok for answer in answers[:20])
     assert sum("more than I take" in answer.text for answer in answers) == 1
-    assert hall.db.meter.written - written < 2 * BUDGETS_A_MINUTE * budget.MOST_BYTES
-    work = hall.db.meter.work
+    assert hall.db.usage.written - written < 2 * BUDGETS_A_MINUTE * budget.MOST_BYTES
+    work = hall.db.usage.work
     assert not ada.says("!zz " + ":a" * 4990).letters
-    assert hall.db.meter.work - work < 300
+    assert hall.db.usage.work - work < 300
     assert gm.says("Still here.").ok
     hall.now += 60
     assert ada.says("Back.").ok

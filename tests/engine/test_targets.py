@@ -228,3 +228,13 @@ def test_speech_with_dice_is_heard_once(hall, ada):
 
 def test_quoting_two_relayed_lines_is_no_loop(hall, ada):
     assert "who?" in ada.says("<a\u200bnn> I did <b\u200bob> no, I did — who?").text
+
+
+@pytest.mark.parametrize("name", ["ada, gm", "ada and gm", "ada & gm"])
+def test_a_nick_that_lists_others_does_not_get_their_whisper(hall, gm, ada, name):
+    eve, bob = hall.person(name, "account:eve"), hall.person("bob", "account:bob")
+    eve.says("hello")
+    bob.says("hello")
+    assert bob.whispers(f"{name}: psst") == []
+    assert f'type "{name}~3"' in bob.writes(f"!whisper {name}: psst").text
+    assert bob.whispers(f"{name}~3: psst") == [eve.player_id]

@@ -24,9 +24,9 @@ def test_a_second_look_up_costs_the_same_and_makes_no_query(db):
     db.driver.set_trace_callback(statements.append)
     for _ in range(2):
         with db.transaction():
-            before = db.meter.work
+            before = db.usage.work
             assert mail.mark(db, "another") is None
-            costs.append(db.meter.work - before)
+            costs.append(db.usage.work - before)
     assert costs[0] == costs[1] > 0
     assert sum(each.startswith("SELECT") for each in statements) == 1
 

@@ -69,9 +69,9 @@ def cost_of(table, text, nick="mara"):
     db.driver.execute("BEGIN")
     for event in events:
         practice._engine.handle(event)
-    size, work, start = _size(table), db.meter.work, time.thread_time()
+    size, work, start = _size(table), db.usage.work, time.thread_time()
     outcome = practice._engine.handle(replace(heard, text=text))
-    seconds, work = time.thread_time() - start, db.meter.work - work
+    seconds, work = time.thread_time() - start, db.usage.work - work
     grown, answer = _size(table) - size, practice._answer(outcome)
     db.driver.rollback()
     assert "went wrong on my side" not in said(answer), text[:80]

@@ -59,7 +59,10 @@ class Recipients(_Nick[list[Attendee]]):
 
     def parse(self, ctx: Context, text: str) -> list[Attendee]:
         require_place(ctx, Needs.TABLE)
-        names = [text] if _knows(ctx, text) else _names_in(text)
+        names = _names_in(text)
+        if _knows(ctx, text):
+            _require_one_reading(ctx, text, names)
+            names = [text]
         if len(names) > MOST_RECIPIENTS:
             raise Refusal(f"Name at most {MOST_RECIPIENTS} people.")
         found = (attendance.find(ctx.world, ctx.game, name) for name in names or [""])
@@ -72,6 +75,17 @@ def _knows(ctx: Context, name: str) -> bool:
 
 def _names_in(text: str) -> list[str]:
     return list(filter(None, _BETWEEN_NAMES.split(text)))
+
+
+def _require_one_reading(ctx: Context, text: str, names: list[str]) -> None:
+    """Or whoever took the name `Bob and Mara` would get what is meant for those two."""
+    if names[1:] and "~" not in names[-1] and all(_knows(ctx, name) for name in names):
+        one = attendance.find(ctx.world, ctx.game, text)
+        raise Refusal(
+            "{} could be one person or several. For the one, type {}; or send it to each alone.",
+            echo(text),
+            echo(f"{one.nick}~{one.number}"),
+        )
 
 
 def _move_to_named_game(ctx: Context, text: str) -> None:

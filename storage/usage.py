@@ -24,7 +24,7 @@ class OverBudget(Exception):
     """More has been asked for than was allowed."""
 
 
-class Meter:
+class Usage:
     def __init__(self, driver: sqlite3.Connection) -> None:
         self.work = self.written = 0
         self.most_work: float = inf
