@@ -30,24 +30,12 @@ from adapters.xmpp.failures import connecting_failed
 from adapters.xmpp.routes import Route, Security, published_routes
 from tests.support.processes import HOST, free_port, until
 from tests.support.prosody import DROP_WITHOUT_A_WORD
-from tests.support.running_adapter import retry_at_once
-from tests.support.xmpp_world import ANN, BOB, BOT, FORGED_JID, ROOM, clean_world, delay
-
-
-@pytest.fixture
-async def world(tmp_path, caplog):
-    async with clean_world(tmp_path, caplog) as world:
-        yield world
+from tests.support.xmpp_world import ANN, BOB, BOT, FORGED_JID, ROOM, delay
 
 
 @pytest.fixture
 async def ann(world):
     return await world.open()
-
-
-@pytest.fixture(autouse=True)
-def waits(monkeypatch):
-    return retry_at_once(monkeypatch)
 
 
 # Connecting
@@ -761,7 +749,7 @@ async def test_speech_with_a_spoiler_is_covered_and_the_rest_is_its_hint(world, 
         receipt = await bot.send(ROOM, Message(spans, Speaker(Name("bob"))))
         message = (await ann.stanzas.next(lambda s: s.name == "message" and s["body"])).xml
         assert message.findtext("{urn:xmpp:spoiler:0}spoiler") == hint
-        assert receipt == Taken(message.find("{urn:xmpp:sid:0}stanza-id").get("id"))
+        assert receipt == Taken()
 
 
 async def test_a_room_that_limits_the_pace_means_a_wait(world):

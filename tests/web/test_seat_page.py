@@ -30,7 +30,11 @@ async def test_a_gm_at_a_desk_and_a_player_on_a_phone_play_by_buttons(web_bot, t
     gm = await take_seat(host_link(web_bot), "Mara", DESKTOP)
     await gm.press("Open a game")
     await gm.dialog.get_by_label("Rules").select_option("percentile")
-    await gm.submit("Open", Name="Salt Market")
+    await gm.dialog.get_by_label("Name").fill("Salt Market")
+    await gm.press("Open")
+    await expect(gm.page.locator("#lobby")).to_contain_text("Go to Salt Market")
+    await expect(gm.dialog).to_contain_text("!login tskey-")  # It is shown once, so the page waits.
+    await gm.press("Done")
     await expect(gm.page.get_by_role("heading", level=1)).to_have_text("Salt Market")
     await gm.press("Invite players", gm.waiting)
     ann = await take_seat(await gm.dialog.get_by_role("textbox").input_value(), "Ann")
@@ -40,12 +44,14 @@ async def test_a_gm_at_a_desk_and_a_player_on_a_phone_play_by_buttons(web_bot, t
     # A refusal stays in its form.
     await ann.press("Make your character")
     await ann.dialog.get_by_label("Name").fill("Vex")
-    await ann.dialog.get_by_label("Sheet").fill("Parkour")
+    await ann.dialog.get_by_label("Skills").fill("Parkour")
     await ann.press("Make")
     await expect(ann.dialog.get_by_role("alert")).to_contain_text("skills")
-    await ann.dialog.get_by_label("Sheet").fill("Parkour, Fast Talk, Grit")
+    await ann.dialog.get_by_label("Skills").fill("Parkour, Fast Talk, Grit")
     await ann.press("Make")
-    await expect(ann.dialog.get_by_role("textbox", name="Key")).to_have_value(re.compile("tskey-"))
+    await expect(ann.dialog.get_by_role("textbox", name="Key")).to_have_value(
+        re.compile("^!login tskey-")
+    )
     await ann.press("Done")
 
     # The GM edits in place. The odds come before the roll, and a double tap rolls once.
@@ -139,6 +145,7 @@ async def test_a_gm_at_a_desk_and_a_player_on_a_phone_play_by_buttons(web_bot, t
 async def test_a_gm_on_a_phone_changes_the_rules_and_rolls_by_them(web_bot, take_seat):
     gm = await take_seat(host_link(web_bot), "Mara")
     await gm.says("!game new Duel pbta")
+    await gm.press("Done")
     await expect(gm.page.get_by_role("heading", level=1)).to_have_text("Duel")
     invitation = await gm.link("Invite players")
     join_page = Seat(await gm.page.context.browser.new_page(**PHONE))
