@@ -124,12 +124,17 @@ class Identities:
             report()
 
     def lose_sight(self, user: User) -> None:
-        """That is not the same as their being gone."""
+        """That is not the same as their being gone. What they said while in doubt is dropped, or
+        a player's own words would be played as a stranger's."""
         user.in_sight = False
         self.without_signon.discard(user)
+        if user.held and self.in_doubt(user):
+            user.held.clear()
         self.release(user)
 
     def gone(self, user: User) -> None:
+        user.in_sight = False
+        self.release(user)
         if proof := self._leaves_with(user):
             self._lose(proof)
 

@@ -4,7 +4,7 @@ import re
 from time import monotonic
 
 from adapters.base import wildcards
-from adapters.events import Incoming
+from adapters.events import Gone, Incoming
 from adapters.irc import timings
 from adapters.irc.contacts import Contacts
 from adapters.irc.context import SessionContext
@@ -91,6 +91,8 @@ class MessageReader:
                 network, room, person, text, bot_nick, action, id=id, cut=cut, continues=continues
             )
             self._link.report(message)
+            if not self._identities.proofs(sender):  # Or the stranger stays on as a namesake.
+                self._link.report(Gone(person.proofs[0]))
 
         self._recognition.when_clear(sender, report)
 

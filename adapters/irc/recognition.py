@@ -62,7 +62,7 @@ class Recognition:
             await self._ask(user, partial(_has_held, user), signon=in_doubt)
             if (user.nick, self._identities.in_doubt(user)) != (nick, in_doubt):
                 speakers.add(user)
-            else:
+            elif not self._context.connection.failure:  # Or it is about to lose sight of them.
                 self._identities.release(user)
 
     async def _learn_signons(self) -> None:

@@ -268,8 +268,24 @@ async def test_a_twin_who_leaves_before_the_check_spoke_as_a_stranger(stage):
     bot = stage.bot(await stage.script(network), bookmarks={proof: "100"})
     await bot.roster()
     network.says(f":ann!u@h JOIN {ROOM}", f":ann!u@h PRIVMSG {ROOM} :!retire", ":ann!u@h QUIT :Bye")
-    assert proof not in (await bot.hears("!retire")).sender.proofs
-    assert not bot.all(Gone)
+    (strangers,) = (await bot.hears("!retire")).sender.proofs
+    assert strangers != proof and bot.all(Gone) == [Gone(strangers)]
+
+
+@pytest.mark.parametrize(
+    "ending", ["ERROR :Closing", f":op!u@h KICK {ROOM} tableside", ":ann!u@h QUIT :Server shutdown"]
+)
+async def test_a_guest_is_not_taken_for_a_stranger_because_the_check_was_cut_short(stage, ending):
+    network = MadeUpNetwork()
+    network.signons = {"ann": 100, "bob": 100}
+    network.busy = 100  # So it never says when Ann signed on.
+    bot = stage.bot(await stage.script(network), bookmarks={"guest:net/ann!u@h": "100"})
+    await bot.roster()
+    said = f":bob!u@h JOIN {ROOM}", f":bob!u@h PRIVMSG {ROOM} :hi"
+    network.says(f":ann!u@h JOIN {ROOM}", f":ann!u@h PRIVMSG {ROOM} :!roll", *said, ending)
+    await bot.hears("hi")
+    await bot.stop()
+    assert bot.texts() == ["hi"]
 
 
 async def test_the_guests_who_are_remembered_are_bounded(stage, monkeypatch):
