@@ -50,8 +50,6 @@ class Session:
         try:
             async with self._tasks:
                 try:
-                    self.connected, self._connected_at = True, monotonic()
-                    self._context.reporter.connected()
                     await self._follow(first, catching_up=True)
                     got_in()
                     await self._listen()
@@ -100,6 +98,9 @@ class Session:
         for id, parts in joined.items():
             room = rooms.setdefault(id, RoomState(id, context.server.user))
             changed[id] = room.update(_events_in(parts))
+        if catching_up:  # Any sooner, and people would seem to have no direct chat.
+            self.connected, self._connected_at = True, received_at
+            context.reporter.connected()
         await self.tables.follow(changed)
         self.chats.follow([rooms[id] for id in joined if changed[id]], news.get("invite", {}))
         for id, parts in joined.items() if self._since else ():

@@ -8,7 +8,7 @@ import pytest
 from aiohttp import web
 
 from adapters.base import Outgoing, Taken
-from adapters.events import Cause, Trouble, Unreadable
+from adapters.events import Cause, Connected, Trouble, Unreadable
 from adapters.matrix import listener, session
 from adapters.matrix.homeserver import Homeserver
 from adapters.matrix.messages import speech_in
@@ -274,6 +274,16 @@ async def test_what_was_missed_before_a_removal_is_heard_and_nothing_after_it(
     ann.say(net.room, "after")
     await until(lambda: "after" in bot.texts())
     assert bot.texts() == ["before", "after"] and not bot.all(Unreadable)
+
+
+async def test_once_it_is_connected_it_knows_its_direct_chats(net):
+    """Or a seat's player would count as having been offline, and lose all but the newest posts."""
+    ann = await net.person("ann")
+    bot = await start(net)
+    await bot.reaches(proof := f"account:{ann.user}")
+    bot = net.run_bot(await bot.stop())
+    await bot.next(Connected)
+    assert await bot.find(proof, "") == ann.user
 
 
 async def test_an_event_that_cannot_be_read_holds_up_no_other(net, monkeypatch, caplog):
