@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from adapters.events import Trouble
-from tests.support.processes import HOST, free_port
+from tests.support.processes import HOST, free_port, until
 
 
 class Proxy:
@@ -106,33 +106,41 @@ class HttpLink(Proxy):
         return replace(link, report=report)
 
 
-class AnswerLoser(Proxy):
+class RequestWatcher(Proxy):
     """For plain HTTP."""
 
     def __init__(self, target_port):
         super().__init__(target_port)
-        self._wanted = self._lost = None
-        self._client_of, self._doomed = {}, set()
+        self._client_of = {}
+        self._awaited = None  # A request's pattern, and the future that waits for it.
+        self._unanswered = set()  # The clients that are to lose their answers.
+
+    async def next_request(self, pattern):
+        """Returns its client, once it has gone through and before it is answered."""
+        self._awaited = pattern, asyncio.get_running_loop().create_future()
+        try:
+            return await self._awaited[1]
+        finally:
+            self._awaited = None
 
     async def lose_answer(self, pattern):
-        """Let the next request that matches through, and cut its link as its answer arrives."""
-        self._wanted, self._lost = re.compile(pattern), asyncio.Event()
-        await self._lost.wait()
+        """Let the next such request through, and cut its link as its answer arrives."""
+        client = await self.next_request(pattern)
+        self._unanswered.add(client)
+        await until(client.is_closing, seconds=None)
 
     def _upstream(self, reader, server, client):
         self._client_of[server] = client
         return self._pump(reader, server)
 
     def _write(self, writer, data):
-        if writer in self._doomed:
-            self._wanted = None
-            self._doomed.clear()
-            self._lost.set()
+        if writer in self._unanswered:
             writer.transport.abort()
-        else:
-            if self._wanted and self._wanted.match(data):
-                self._doomed.add(self._client_of[writer])
-            writer.write(data)
+            return
+        writer.write(data)
+        pattern, seen = self._awaited or (None, None)
+        if seen and not seen.done() and re.match(pattern, data):
+            seen.set_result(self._client_of[writer])
 
 
 class SlowReader(Proxy):

@@ -11,7 +11,7 @@ import aiohttp
 from benchmarks.faults.kinds.base import Kind, eventually
 from tests.support.browser import Browser, text_of
 from tests.support.processes import HOST, free_port
-from tests.support.proxy import AnswerLoser
+from tests.support.proxy import RequestWatcher
 
 PAUSE_SECONDS = 0.25
 SILENCE_SECONDS = 2  # The page waits longer, which makes no difference to the bot.
@@ -92,7 +92,7 @@ class Browsers(Kind):
         self.pages = {}
 
     async def start(self):
-        self.link = await self.enter_async_context(AnswerLoser(free_port()))
+        self.link = await self.enter_async_context(RequestWatcher(free_port()))
         self.url = f"http://{HOST}:{self.link.port}"
         for person in self.people:
             self.pages[person] = await self.enter_async_context(Page(self.url))

@@ -4,7 +4,7 @@ from contextlib import asynccontextmanager
 
 from benchmarks.faults.kinds.base import Network, eventually
 from tests.support import discord_guild, discord_hosts, discord_server
-from tests.support.proxy import AnswerLoser
+from tests.support.proxy import RequestWatcher
 
 
 class Discord(Network):
@@ -15,7 +15,7 @@ class Discord(Network):
 
     async def start(self):
         self.server = await self.enter_async_context(discord_server.Discord())
-        self.link = await self.enter_async_context(AnswerLoser(self.server.port))
+        self.link = await self.enter_async_context(RequestWatcher(self.server.port))
         self.room = self.server.room
         for person in self.people:
             self.clients[person].append(discord_guild.Person(self.server, person, greeted=False))

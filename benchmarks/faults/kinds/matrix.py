@@ -3,7 +3,7 @@
 from benchmarks.faults.kinds.base import Network, eventually
 from tests.support.matrix_client import MatrixClient
 from tests.support.processes import HOST
-from tests.support.proxy import AnswerLoser
+from tests.support.proxy import RequestWatcher
 from tests.support.synapse import Synapse
 
 
@@ -15,7 +15,7 @@ class Matrix(Network):
 
     async def start(self):
         self.server = await self.enter_async_context(Synapse(self.folder))
-        self.link = await self.enter_async_context(AnswerLoser(self.server.port))
+        self.link = await self.enter_async_context(RequestWatcher(self.server.port))
         self.bot_address = await self.server.register_bot("tableside")
         for person in self.people:
             self.clients[person].append(
@@ -46,6 +46,11 @@ class Matrix(Network):
             self.link.shut()
             await eventually(lambda: not self.is_served())
             self.link.reopen()
+
+    async def silence(self):
+        """With a sync under way, or the next might take a new link, and nothing be noticed."""
+        await self.link.next_request(rb"GET \S+/sync\?(?!\S*full_state)")
+        await super().silence()
 
     async def kick(self):
         async with self.until_rejoined():
