@@ -16,7 +16,7 @@ from storage.browsers import Position
 from storage.subscriptions import Subscription
 
 BOT_NICK = "tableside"
-ACTION = "/me "
+_ACTION = "/me "
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,9 +73,9 @@ def as_message(world: World, post: Posted) -> Incoming | None:
         browsers.NETWORK,
         None,
         browsers.person(post.session, seat[1].nick if seat else player.nick),
-        post.text.removeprefix(ACTION),
+        post.text.removeprefix(_ACTION),
         BOT_NICK,
-        action=post.text.startswith(ACTION),
+        action=post.text.startswith(_ACTION),
         id=f"{post.session} {post.id}",
         invocation=post.invocation,
         game=post.game,

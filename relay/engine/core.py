@@ -23,11 +23,11 @@ from relay.commands.context import Context
 from relay.engine import browsing
 from relay.engine.browsing import Arrived, HasRead, Posted, Request, Subscribed, Unsubscribed
 from relay.engine.budget import Budget
-from relay.engine.continuations import REST_OF_A_COMMAND, Continuations
+from relay.engine.continuations import AFTER_A_REFUSAL, REST_OF_A_COMMAND, Continuations
 from relay.engine.dispatch import Dispatcher
 from relay.engine.identifying import context_of, game_of
 from relay.engine.outcome import Outcome, log_bug
-from relay.engine.reading import Reader
+from relay.engine.reading import Part, Reader
 from relay.engine.sending import send, send_replies
 from relay.game import (
     attendance,
@@ -206,17 +206,24 @@ class Engine:
             _pass_over(ctx, lines, outcome)
             return
         while parts:
-            budget.note_reading(parts[0].text)
+            part, *parts = parts
+            budget.note_reading(part.text)
             try:
-                self._dispatcher.play(ctx, parts[0], outcome, budget)
+                played = self._dispatcher.play(ctx, part, outcome, budget)
             except OverBudget:
-                rest = [line for part in parts for line in part.text.split("\n")]
+                rest = _lines_in([part, *parts])
                 self._dispatcher.refuse(ctx, outcome, _too_costly(len(lines) - len(rest)))
                 _pass_over(ctx, rest, outcome)
                 return
+            outcome.played |= played
+            if not played:
+                outcome.rest += _lines_in([part])
+                if self._continuations.holds_back(ctx, part, parts):
+                    self._dispatcher.refuse(ctx, outcome, AFTER_A_REFUSAL)
+                    _pass_over(ctx, _lines_in(parts), outcome)
+                    return
             send_replies(ctx, outcome)
             outcome.appeared.add(ctx.player.id)
-            del parts[0]
             if ctx.farewell:
                 _take_leave(ctx, ctx.farewell, outcome)
                 return
@@ -224,7 +231,7 @@ class Engine:
                 return
             if parts:  # That may have changed the game, its commands, or who the sender is.
                 ctx = context_of(self.world, message)
-                parts[:1] = Reader(ctx).parts(parts[0].text.split("\n"))
+                parts[:1] = Reader(ctx).parts(_lines_in(parts[:1]))
 
     def _decline(self, message: Incoming, outcome: Outcome) -> None:
         if message.id:
@@ -283,12 +290,17 @@ def _take_leave(ctx: Context, farewell: Message, outcome: Outcome) -> None:
         outcome.farewells.append((ctx.incoming, farewell))
 
 
+def _lines_in(parts: list[Part]) -> list[str]:
+    return [line for part in parts for line in part.text.split("\n")]
+
+
 def _pass_over(ctx: Context, lines: list[str], outcome: Outcome) -> None:
     """These lines are not played, but the room has still seen any key in them."""
     if ctx.place:
         keys.revoke_all(ctx, "\n".join(lines))
     send_replies(ctx, outcome)
     outcome.appeared.add(ctx.player.id)
+    outcome.rest += lines
     outcome.ok = False
 
 

@@ -36,6 +36,10 @@ _NOT_A_SEAT = (
     "to speak as your character, !say TEXT; for more, !help."
 )
 _NO_SUCH_COMMAND = "I have no such command."
+_IN_SPEECH = (
+    "That looks like a !{} inside an aside or a character's words, so nobody got it. "
+    "Send the command by itself."
+)
 
 # Whatever someone sends, prose too, uses up a share of the budgets that they have for a minute.
 BUDGETS_A_MINUTE = 4
@@ -70,8 +74,8 @@ class Dispatcher:
     def count(self, ctx: Context, budget: Budget) -> None:
         self._load.count(ctx.player.id, ctx.at, max(budget.share_used, LEAST_SHARE))
 
-    def play(self, ctx: Context, part: Part, outcome: Outcome, budget: Budget) -> None:
-        """Raises `OverBudget` once what went past it has been undone."""
+    def play(self, ctx: Context, part: Part, outcome: Outcome, budget: Budget) -> bool:
+        """Whether it took effect. Raises `OverBudget` once what went past it has been undone."""
         if credentials.credentials_in(part.text) and not _expects_key(ctx, part):
             # A slip in private shows the key to nobody, and a guest may have no other proof.
             is_talk = isinstance(part, Talk) and ctx.at_table and not part.unknown_command
@@ -79,7 +83,9 @@ class Dispatcher:
                 keys.revoke_all(ctx, part.text)
             self.refuse(ctx, outcome, _KEY_SHOWN if shown else _KEY_ASTRAY)
         elif isinstance(part, Talk):
-            self._talk(ctx, part, outcome, budget)
+            return self._talk(ctx, part, outcome, budget)
+        elif isinstance(part, Typo) and part.in_speech:
+            self.refuse(ctx, outcome, _IN_SPEECH.format(part.meant[0].name))
         elif isinstance(part, Typo):
             meant = listing((f"!{each.name}" for each in part.meant), "or")
             advice = f"Did you mean {meant}?" if meant else "Type !help."
@@ -87,12 +93,12 @@ class Dispatcher:
         elif self._within_rate(ctx, outcome):
             ctx.command, ctx.guard = part.command, Guard(part.command)
             ran = _attempt(ctx, outcome, budget, lambda: _run(ctx, part))
-            if ran:
-                outcome.played += part.text.split("\n")
-            elif ctx.place and ctx.here and not ctx.guard.private:
+            if not ran and ctx.place and ctx.here and not ctx.guard.private:
                 ctx.take_part()  # They have spoken at the table, even if to no effect.
             if isinstance(part, TypedCommand) and part.hides:
                 self._tell_of_hidden(ctx, part.hides)
+            return ran
+        return False
 
     def _tell_of_hidden(self, ctx: Context, macro: str) -> None:
         """Once while the bot runs, since they may keep it for another game."""
@@ -105,10 +111,10 @@ class Dispatcher:
             ctx.answer_here(text)
         outcome.ok = False
 
-    def _talk(self, ctx: Context, talk: Talk, outcome: Outcome, budget: Budget) -> None:
+    def _talk(self, ctx: Context, talk: Talk, outcome: Outcome, budget: Budget) -> bool:
         if talk.unknown_command and not ctx.place:
             self.refuse(ctx, outcome, f"{_NO_SUCH_COMMAND} Type !help.")
-            return
+            return False
         inline = InlineRolls(ctx)
         prose = prose_of(talk.text) if ctx.incoming.edit else prose_of(talk.text, inline.is_roll)
         kept: Line | None = None
@@ -122,14 +128,15 @@ class Dispatcher:
             permission.require_timely(ctx)
             inline.roll(prose.rolls, kept)
 
+        told = False
         if ctx.at_table:
-            if _attempt(ctx, outcome, budget, narrate):
-                outcome.played += talk.text.split("\n")
+            told = _attempt(ctx, outcome, budget, narrate)
         elif not (prose.rolls or ctx.place) and self._hints.count(ctx.player.id, ctx.now) == 1:
             # Only once a minute, or two bots could keep each other talking.
             ctx.tell(_NOT_A_SEAT)
         if prose.rolls and self._within_rate(ctx, outcome):
             _attempt(ctx, outcome, budget, roll)
+        return told
 
     def _within_rate(self, ctx: Context, outcome: Outcome) -> bool:
         limit = ctx.world.commands_per_minute

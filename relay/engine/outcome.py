@@ -23,7 +23,8 @@ class Outcome:
     appeared: set[int] = field(default_factory=set)  # Players whose held mail may now get through.
     # For someone of whom nothing is stored any more, so it goes back the way their message came.
     farewells: list[tuple[Incoming, Message]] = field(default_factory=list)
-    played: list[str] = field(default_factory=list)  # The lines of the message that took effect.
+    played: bool = False  # Some of the message took effect.
+    rest: list[str] = field(default_factory=list)  # Its lines that did not.
     repeated: bool = False  # It had been handled before, so nothing was done.
     # For browsers: whose streams may have news, where the sender is left, and what they were told.
     games: set[int] = field(default_factory=set)

@@ -18,12 +18,13 @@ from relay.commands.arguments import rollers
 from relay.commands.arguments.characters import before_colon
 from relay.commands.context import Context
 from relay.commands.dice import DiceOrSkill
+from relay.commands.keys import Credential
 from relay.game.command import Command
 from relay.game.models import TABLE_MACRO
 from relay.game.waits import pending
 from relay.parsing.names import slips
 from relay.parsing.prose import FENCE, uncovered
-from relay.parsing.text import plain, visible
+from relay.parsing.text import lines_of, plain, visible
 from relay.parsing.verbs import Typed, command_in, command_of
 from relay.refusal import Refusal
 from rules.dice import DiceError, Names, is_roll
@@ -34,7 +35,7 @@ SHORTEST_SLIP = 3  # Shorter words are one slip away from far too much.
 _STUCK_DICE = re.compile(r"d[0-9f%]|[0-9]")  # As in `!r2d6`.
 _BARE_DICE = re.compile(r"(?:[0-9]+#)?(?:[0-9]*d[0-9%]|[0-9]+(?:df\b|[wкд][0-9]))")  # `!2d6`
 _PROSE_WORD = re.compile(r"\s(?!adv|dis)[^\W\d]{2}")
-_WRONG_PREFIX = re.compile(r"[!/\\]+|\.")
+_WRONG_PREFIX = re.compile(r"(?P<likely>[!/\\]+)|\.|1(?=[a-z])")  # 1 is ! without Shift.
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +69,7 @@ class InvokedCommand:
 class Typo:
     text: str
     meant: tuple[Command, ...]
+    in_speech: bool = False  # A private command, typed inside an aside or a character's words.
 
 
 Part = Talk | TypedCommand | InvokedCommand | Typo
@@ -98,7 +100,7 @@ class Reader:
             if parts and isinstance(part, Talk) and (longer := _extended(parts[taker], line)):
                 parts[taker] = longer
                 continue
-            if confides(part):
+            if _confides(part):
                 taker = len(parts)
             parts.append(part)
         return parts
@@ -106,7 +108,19 @@ class Reader:
     def invoked(self, text: str, invocation: Invocation) -> Part:
         invocation = invocation if invocation.command else self._chosen(invocation)
         command = self._anywhere(invocation.command)
-        return InvokedCommand(text, command, invocation) if command else Typo(text, ())
+        if command is None:
+            return Typo(text, ())
+        asked = InvokedCommand(text, command, invocation)
+        if command.line_joiner and is_for_table(asked):
+            speech = invocation.arguments.get(command.parameters[-1].name, "")
+            if secrets := self._secrets_in(lines_of(speech)):
+                return Typo(text, secrets, in_speech=True)
+        return asked
+
+    def _secrets_in(self, lines: list[str]) -> tuple[Command, ...]:
+        """The private commands that these lines would be, if they stood by themselves."""
+        meant = ((each, line) for line in lines for each in _meant(self._line(line)))
+        return tuple(c for c, line in meant if _is_confidential(c) and _resembles(c, line))
 
     def _chosen(self, token: Invocation) -> Invocation:
         """One that is no longer offered is left with a wait that is not pending, and so refused."""
@@ -129,13 +143,15 @@ class Reader:
             # Under a spoiler, a command is only covered text, unless it is meant for fewer eyes.
             part = self._line(bare)
             return part if any(map(_is_confidential, _meant(part))) else Talk(line)
+        if line.startswith("((") and (secrets := self._secrets_in([line.lstrip("( ")])):
+            return Typo(line, secrets, in_speech=True)
         if typed := command_in(line, self._prefix, self._ctx.incoming.bot_nick):
             return self._read(line, typed)
         if (wrong := _WRONG_PREFIX.match(plain(line))) and (
             typed := command_of(visible(line)[wrong.end() :])
         ):
-            # With a full stop, other bots' words are those bots' own: `.w` asks for the weather.
-            borrowed = self._catalogue.borrowed.get(typed.verb) if wrong[0] != "." else None
+            # Other bots' words are too short to guess at: `.w` is the weather, `1pm` a time.
+            borrowed = self._catalogue.borrowed.get(typed.verb) if wrong["likely"] else None
             if (command := self._commands.get(typed.verb) or borrowed) is not None:
                 command, _ = self._longest(command, typed.rest)
                 if _is_confidential(command) and _resembles(command, line):
@@ -160,7 +176,7 @@ class Reader:
     def _read(self, line: str, typed: Typed) -> Part:
         found = self._resolve(typed)
         if found is None:
-            meant = self._swapped(typed) or self._near(typed.verb)
+            meant = self._swapped(typed) or self._near(typed)
             meant = meant or tuple(self._secrets_like(typed.verb, line))
             return Typo(line, meant) if meant else Talk(line, unknown_command=True)
         shared = self._is_shared(typed)
@@ -224,11 +240,11 @@ class Reader:
         command = self._commands.get(f"{_first_word(typed.rest).lower()} {typed.verb}")
         return (command,) if command else ()
 
-    def _near(self, verb: str) -> tuple[Command, ...]:
-        if len(verb) < SHORTEST_SLIP:
+    def _near(self, typed: Typed) -> tuple[Command, ...]:
+        if len(verb := typed.verb) < SHORTEST_SLIP:
             return ()
         near = (
-            command
+            self._longest(command, typed.rest)[0]
             for name, command in self._commands.items()
             if " " not in name and len(name) >= SHORTEST_SLIP and slips(verb, name) == 1
         )
@@ -243,6 +259,7 @@ class Reader:
                 like |= len(verb) > 4 and verb[0] == name[0] and slips(verb, name) <= 2
                 like |= len(verb) > 3 and name.startswith(verb)
             like |= any(len(word) > 5 and slips(verb, word) == 1 for word in command.borrowed)
+            like |= command.name.endswith(f" {verb}") and ":" in line  # `!deck Fates: the Sun`
             if like and _resembles(command, line):
                 yield command
 
@@ -251,9 +268,16 @@ def _first_word(text: str) -> str:
     return plain(text).partition(" ")[0].rstrip(":,.?")
 
 
-def confides(part: Part) -> bool:
+def _confides(part: Part) -> bool:
     """Whether it is a whisper or the like, whose text may run on over any number of lines."""
     return any(_is_confidential(each) and each.line_joiner == "\n" for each in _meant(part))
+
+
+def takes_private_lines(part: Part) -> bool:
+    """Whether the next lines of a message would be more of it, and so not for the table. A key
+    needs no such care, since it is known wherever it stands."""
+    takers = (each.last for each in _meant(part) if each.line_joiner)
+    return not is_for_table(part) and any(not isinstance(last, Credential) for last in takers)
 
 
 def is_for_table(part: Part) -> bool:

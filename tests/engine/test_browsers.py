@@ -6,6 +6,7 @@ import secrets
 import pytest
 
 from adapters.events import Retraction
+from adapters.messages import Invocation
 from relay.commands.whispers import MOST_WHISPERS_WAITING
 from relay.engine.browsing import Arrived, Posted
 from relay.game import inbox
@@ -35,6 +36,11 @@ class Tab:
 
     def posts(self, text):
         return self.hall.handle(Posted(self.session, self.game, secrets.token_hex(), text))
+
+    def speaks(self, text):
+        """With a character chosen under As."""
+        say = Invocation("say", {"character": "Vex", "text": text})
+        return self.hall.handle(Posted(self.session, self.game, secrets.token_hex(), "", say))
 
 
 def code_for(someone):
@@ -156,3 +162,22 @@ def test_a_retraction_takes_prose_and_asides_away_and_leaves_the_dice(hall, gm, 
 
 def test_a_post_that_looks_relayed_is_not_lost(tab):
     assert tab.posts("<a> <b> as the log has it").ok and "as the log has it" in tab.text
+
+
+@pytest.mark.parametrize("slip", ["/w gm I lied", "!whisper gm: I lied", "1whisper gm: I lied"])
+def test_a_whisper_is_neither_said_by_the_chosen_character_nor_made_an_aside(tab, slip):
+    for answer in (tab.speaks(slip), tab.speaks(f"Trust me.\n{slip}"), tab.posts(f"(( {slip} ))")):
+        assert not answer.ok and not answer.letters
+    assert tab.text.count("Send the command by itself") == 3 and "lied" not in tab.text
+
+
+def test_other_words_that_look_like_commands_are_still_said(tab):
+    for text in ("1pm, then.", "Type this:\n!roll d6", "...whisper it."):
+        assert tab.speaks(text).letters and tab.posts(f"(( {text} ))").letters
+
+
+def test_a_refused_command_comes_back_whole_though_its_first_line_was_played_before(hall, tab):
+    text = "!note Vex:\nrope\n!note Vex:\n||a knife||"
+    with hall.db.transaction():
+        outcome = hall.engine.handle(Posted(tab.session, tab.game, "12345678", text))
+    assert outcome.played and outcome.rest == ["!note Vex:", "||a knife||"]

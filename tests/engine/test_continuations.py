@@ -27,8 +27,43 @@ def test_the_rest_of_a_long_private_command_goes_to_nobody(hall, gm, ada, start)
     assert "Later" in gm.says("Later.").text
 
 
-@pytest.mark.parametrize(("start", "cut"), [("!say Hello", True), ("!secret d6", False)])
-def test_prose_may_follow_long_speech_or_a_short_secret_roll(ada, start, cut):
+@pytest.mark.parametrize(
+    "start",
+    [
+        "!whisper ada:",
+        "!draw set Rumours:",
+        "!npc Spy: Lying 40",
+        "!note Guard: owes the guild",
+        "!secret d6",
+        "!as Guard: wisper ada: the traitor",
+        "!drw set Rumours",
+        "!deck Fates: the Sun",
+        "!draw st Rumours:",
+        "!draw add Rumours: rain",
+        "!gm note Vex: the traitor",
+    ],
+)
+@pytest.mark.parametrize("pasted", [True, False])
+def test_the_next_line_of_a_private_command_never_reaches_the_table(gm, ada, start, pasted):
+    gm.writes("!npc Guard: Spear 20")
+    if pasted:
+        answers = [gm.says(start), gm.says("plague 3", continues=True)]
+    else:
+        answers = [gm.says(f"{start}\nplague 3")]
+    assert not any("plague" in each.only(network="xmpp").text.lower() for each in answers)
+    assert "Later" in gm.says("Later.").only(network="xmpp").text
+
+
+def test_only_a_gms_refusal_holds_prose_back_and_they_are_told(gm, ada):
+    assert "I jump" in ada.says("!check Vex: Nothing\nI jump.").text
+    assert "Rain" in gm.says("!rol d6\nRain falls.").text
+    assert "Send them again" in gm.says("!draw st Rumours:\nrain").text
+
+
+@pytest.mark.parametrize(
+    ("start", "cut"), [("!say Hello", True), ("!roll d6", False), ("!login", False)]
+)
+def test_prose_may_follow_long_speech_or_a_command_that_takes_none(ada, start, cut):
     ada.says(start, cut=cut)
     assert "and welcome" in ada.says("and welcome", continues=True).text
 

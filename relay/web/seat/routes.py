@@ -85,20 +85,12 @@ from aiohttp.typedefs import Handler
 from pydantic import ValidationError
 
 from adapters.rendering import PLAIN, Renderer
-from relay.engine.browsing import (
-    ACTION,
-    HasRead,
-    Posted,
-    Request,
-    Subscribed,
-    Unsubscribed,
-)
+from relay.engine.browsing import HasRead, Posted, Request, Subscribed, Unsubscribed
 from relay.engine.outcome import Outcome, log_bug
 from relay.engine.throttle import Throttle
 from relay.game.outbox import Letter, LetterKind
 from relay.game.seating import latest_seat
 from relay.game.world import World
-from relay.parsing.text import lines_of
 from relay.people import browsers
 from relay.people.credentials import KEY, credentials_in
 from relay.refusal import Refusal
@@ -295,7 +287,9 @@ class Routes:
         outcome = await self._ask(posted, player.id)
         lines = [self._answer(each) for each in outcome.answers if not each.message.entry]
         answer = {"ok": outcome.ok, "repeated": outcome.repeated, "game": outcome.game}
-        return web.json_response(answer | {"lines": lines, "rest": _rest(posted, outcome)})
+        return web.json_response(
+            answer | {"lines": lines, "rest": "\n".join(outcome.rest) if outcome.played else None}
+        )
 
     async def _read(self, request: web.Request) -> web.Response:
         cursor = requests.Read.model_validate_json(await request.read()).cursor
@@ -359,13 +353,6 @@ class Routes:
 
 async def _service_worker(_: web.Request) -> web.FileResponse:
     return web.FileResponse(STATIC / "worker.js", headers=PAGE_HEADERS)
-
-
-def _rest(post: Posted, outcome: Outcome) -> str | None:
-    if not outcome.played:
-        return None
-    typed = lines_of(post.text.removeprefix(ACTION))
-    return "\n".join(line for line in typed if line not in outcome.played)
 
 
 def _with_subscription(viewer: Viewer) -> tuple[Viewer, Subscription | None]:
