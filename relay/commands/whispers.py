@@ -1,5 +1,6 @@
 """Private messages between the people at a table."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from adapters.messages import Manner, Message, Name, Speaker
@@ -41,9 +42,11 @@ def whisper(
     ctx.take_part()
     said = Message(prose_of(text).spans, Speaker(ctx.name, manner=Manner.WHISPERS))
     names = mentions([_send(ctx, target, said) for target in to])
-    ctx.replies.to_browsers(ctx.player.id, LetterKind.WHISPER, said)
-    seen = " Those in your room saw you type it: next time, use this private chat."
-    ctx.tell(phrase("Whispered to {}.{}", names, seen if ctx.in_public else ""))
+    own_copy = replace(said, spans=phrase("(to {}) {}", names, said.spans))
+    ctx.replies.to_browsers(ctx.player.id, LetterKind.WHISPER, own_copy)
+    if not ctx.in_browser:
+        seen = " Those in your room saw you type it: next time, use this private chat."
+        ctx.tell(phrase("Whispered to {}.{}", names, seen if ctx.in_public else ""))
 
 
 def _send(ctx: Context, target: Attendee, said: Message) -> Wording:

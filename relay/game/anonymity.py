@@ -88,11 +88,11 @@ class Anonymiser:
         speakers = (each for each in (said.speaker, *said.spans) if isinstance(each, Speaker))
         if any(self._is_called(speaker.name) for speaker in speakers):
             return None
-        if said.speaker:
-            return stored
         typed = [span for span in said.spans if isinstance(span, UserText)]
-        if len(typed) + said.spans.count(NEWLINE) == len(said.spans):  # From format 0001.
-            spans: Phrase = tuple(
+        if said.speaker:  # A whisperer's own copy names those who got it.
+            spans = self._spans(said.spans, self._is_called, concerned=False, words_too=False)
+        elif len(typed) + said.spans.count(NEWLINE) == len(said.spans):  # From format 0001.
+            spans = tuple(
                 UserText(self._in_wording.sub(NOBODY, s.text)) if isinstance(s, UserText) else s
                 for s in said.spans
             )

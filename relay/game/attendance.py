@@ -10,15 +10,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from adapters.events import Person, Roster
-from adapters.messages import Name
+from adapters.messages import Name, Phrase
 from relay.game.game import Game
 from relay.game.world import World
-from relay.parsing.names import matches, suggestion
+from relay.parsing.names import matches, near_misses
 from relay.parsing.text import fold, plain, tidy
 from relay.people import identity
 from relay.people.nicks import nick_key, safe_nick
 from relay.refusal import Refusal
-from relay.wording import echo, listing
+from relay.wording import Wording, echo, mentions, phrase
 from storage import games, people
 from storage.games import Member
 from storage.people import Proof
@@ -132,8 +132,7 @@ def label_among(world: World, one: Attendee, everyone: list[Attendee]) -> str:
 
 
 def label_of(world: World, game: Game, one: Attendee) -> Name:
-    label = label_among(world, one, namesakes(world, game, one.nick, one))
-    return Name(label, one.member.number if one.member else None)
+    return _named(one, label_among(world, one, namesakes(world, game, one.nick, one)))
 
 
 def name_of(world: World, game: Game, member: Member) -> Name:
@@ -180,8 +179,8 @@ def find(world: World, game: Game, typed: str) -> Attendee:
             _require_no_rival(world, game, found[0], nick)
         return found[0]
     if everyone:
-        labels = listing((_choice(world, game, one, everyone) for one in _distinct(everyone)), "or")
-        raise Refusal(f"Which {nick} do you mean: {labels}?")
+        choices = (_choice(world, game, one, everyone) for one in _distinct(everyone))
+        raise Refusal("Which {} do you mean: {}?", Name(nick), mentions(choices, "or"))
     raise Refusal("Nobody at this table is called {}.{}", echo(typed), _guess(world, game, nick))
 
 
@@ -202,22 +201,30 @@ def enrolled(world: World, game: Game, one: Attendee) -> Member:
     if one.member and one.member.player_id:
         return one.member
     if one.person is None:
-        raise Refusal(f"{one.nick} is not at this table yet. They can speak here or !join first.")
+        raise Refusal(
+            "{} is not at this table yet. They can speak here or !join first.", Name(one.nick)
+        )
     proof = identify(world, game, one.network, one.person)
     return game.enrol(proof.player_id, one.nick, one.network)
 
 
-def _guess(world: World, game: Game, name: str) -> str:
+def _guess(world: World, game: Game, name: str) -> Wording:
     """Part of a name is only ever a suggestion: a wrong guess would hand over a whisper."""
     nicks = dict.fromkeys(m.nick for m in games.members_of(world.db, game.id) if m.player_id)
     played = [each.name for each in game.cast.of_players()] if game.played else []
     if begun := matches(name, [*nicks, *played]):
-        return f" Did you mean {listing(begun, 'or')}? Type the whole name."
-    return suggestion(name, nicks)
+        return phrase(" Did you mean {}? Type the whole name.", mentions(map(Name, begun), "or"))
+    if near := near_misses(name, nicks):
+        return phrase(" Did you mean {}?", mentions(map(Name, near), "or"))
+    return phrase(" Choose {}.", mentions(map(Name, nicks), "or", most=22)) if nicks else ""
 
 
 def as_last_heard(member: Member) -> Attendee:
     return Attendee(member.nick, member.network, member)
+
+
+def _named(one: Attendee, label: str) -> Name:
+    return Name(label, one.member.number if one.member else None)
 
 
 def _distinct(found: list[Attendee]) -> list[Attendee]:
@@ -227,14 +234,14 @@ def _distinct(found: list[Attendee]) -> list[Attendee]:
     return list(distinct.values())
 
 
-def _choice(world: World, game: Game, one: Attendee, everyone: list[Attendee]) -> str:
+def _choice(world: World, game: Game, one: Attendee, everyone: list[Attendee]) -> Phrase:
     """A label, and what else tells them from their namesakes."""
     facts = game.roles_of(one.member) if one.member and game.played else []
     if one.person or (one.member and one.member.seat):
         facts.append("here now" if one.person else "seated")
     else:
         facts.append("not here by that nick")
-    return f"{label_among(world, one, everyone)} ({', '.join(facts)})"
+    return phrase("{} ({})", _named(one, label_among(world, one, everyone)), ", ".join(facts))
 
 
 def _first_owner(game: Game, nick: str) -> int | None:
@@ -286,8 +293,11 @@ def _require_no_rival(world: World, game: Game, one: Attendee, name: str) -> Non
     player = _player_of(game, name)
     if player and player != one.member:
         raise Refusal(
-            f"{name} could mean two people. Type {name}@{world.network_name(one.network)} for "
-            f"whoever has that nick, or {name_of(world, game, player)} for whoever plays that part."
+            "{} could mean two people. Type {} for whoever has that nick, or {} for whoever plays "
+            "that part.",
+            Name(name),
+            _named(one, f"{name}@{world.network_name(one.network)}"),
+            name_of(world, game, player),
         )
 
 

@@ -22,7 +22,7 @@ def tell(world: World, replies: Replies, locked: LockedOut) -> None:
     text = _GIVEN_UP if locked.given_up else _WAITING
     for sender in locked.whisperers:
         if people.player(world.db, id=sender):
-            replies.to_player(sender, LetterKind.REPLY, message(phrase(text, player.nick)))
+            replies.to_player(sender, LetterKind.REPLY, message(phrase(text, Name(player.nick))))
     if locked.advice:
         _advise(world, replies, locked, locked.advice)
 

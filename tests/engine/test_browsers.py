@@ -181,3 +181,33 @@ def test_a_refused_command_comes_back_whole_though_its_first_line_was_played_bef
     with hall.db.transaction():
         outcome = hall.engine.handle(Posted(tab.session, tab.game, "12345678", text))
     assert outcome.played and outcome.rest == ["!note Vex:", "||a knife||"]
+
+
+def test_ones_own_whisper_names_who_got_it_until_they_are_forgotten(hall, ada, tab):
+    cy = hall.person("zqcy")
+    cy.says("Hello.")
+    tab.posts("!whisper gm, zqcy: the porter lies")
+    assert tab.text.endswith("ada: (to gm and zqcy) the porter lies")
+    cy.says("!forget me: confirm")
+    assert "(to gm and someone) the porter lies" in tab.text and not hall.holds("zq")
+
+
+def test_a_whisper_from_a_game_with_no_tab_cannot_be_answered_at_this_table(hall, gm, ada, tab):
+    gm.whispers("ada: here")
+    namesake = hall.outsider("gm", network="xmpp")
+    namesake.writes("!game new Lantern")
+    ada.writes("!join " + re.search(r"join/(\S+)", namesake.writes("!invite").text)[1])
+    ada.writes("!new Moth\n!leave")
+    assert namesake.whispers("ada: there")
+    lines = [line for line in story.history(tab.viewer, None)["lines"] if line["kind"] == "whisper"]
+    assert [line.get("elsewhere") for line in lines] == [None, "Lantern"]
+
+
+def test_refusals_that_offered_a_nick_lose_it_when_its_player_is_forgotten(hall, gm, ada, tab):
+    cy = hall.person("zqcy")
+    cy.says("!new Moth: Grit, Wits, Luck")
+    hall.person("Moth").says("Hello.")
+    for name in ("z", "zxcy", "nobody", "Moth"):
+        tab.posts(f"!whisper {name}: psst")
+        assert "zqcy" in tab.text.splitlines()[-1]
+    assert cy.says("!forget me: confirm").ok and not hall.holds("zq")

@@ -109,9 +109,9 @@ async def test_a_gm_who_steps_down_is_made_to_load_the_story_again(game):
 
 async def test_a_whisper_is_kept_for_its_two_ends(game):
     await game.ann.does("!whisper Bob: the porter lies")
-    for browser, mine in ((game.ann, True), (game.bob, False)):
+    for browser, mine, to in ((game.ann, True, "(to Bob) "), (game.bob, False, "")):
         (line,) = [each for each in await browser.story() if each["kind"] == "whisper"]
-        assert (text_of(line), line["mine"]) == ("Ann: the porter lies", mine)
+        assert (text_of(line), line["mine"]) == (f"Ann: {to}the porter lies", mine)
     assert "porter" not in await game.gm.read()
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Annotated, TypeVar
 
+from adapters.messages import Name
 from relay.commands.arguments.characters import before_colon
 from relay.commands.context import Context
 from relay.commands.places import require_place
@@ -82,9 +83,9 @@ def _require_one_reading(ctx: Context, text: str, names: list[str]) -> None:
     if names[1:] and "~" not in names[-1] and all(_knows(ctx, name) for name in names):
         one = attendance.find(ctx.world, ctx.game, text)
         raise Refusal(
-            "{} could be one person or several. For the one, type {}; or send it to each alone.",
+            '{} could be one person or several. For the one, type "{}"; or send it to each alone.',
             echo(text),
-            echo(f"{one.nick}~{one.number}"),
+            Name(f"{one.nick}~{one.number}"),
         )
 
 

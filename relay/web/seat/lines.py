@@ -34,6 +34,8 @@ def line_of(viewer: Viewer, item: Item) -> Json:
     if isinstance(item, InboxRow):
         said = messages.load(item.message)
         line = private_line(viewer.html, LetterKind(item.kind), said, item.at)
+        if item.game_id is None:  # Every tab shows it, and at this table the nick may be another's.
+            line["elsewhere"] = said.game or "another table"
     else:
         assert viewer.view
         line = _recorded(viewer.view, item)

@@ -53,7 +53,8 @@ The values, in which only `html` and `prompt` are markup:
 
     line        {id, kind, audience, at, html, speaker, entry, mine, actions: [button]}, set by
                 `seat_lines.html`. `audience` is table, gms or you. `kind` is prose, entry, heading,
-                aside, notice, whisper, reply, warning or credential. `entry` is like #12 or s3
+                aside, notice, whisper, reply, warning or credential. `entry` is like #12 or s3.
+                One that is from no game of the player's tabs has `elsewhere`, which names its own
     button      {label, invocation}
     invocation  {command, arguments, acting, comment, wait}. All but `command` may be left out, and
                 the arguments are text, by the names of the command function's parameters

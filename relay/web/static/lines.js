@@ -13,7 +13,7 @@ export function rowOf(line, before) {
   const afterLull = before && line.at - before.at > LULL_SECONDS;
   const { speaker } = line;
   const tag = tagOf(line);
-  const isAnswerable = line.kind === "whisper" && speaker && !line.mine;
+  const isAnswerable = line.kind === "whisper" && speaker && !line.mine && !line.elsewhere;
   const tools = [
     tag && h("span", { className: "label" }, tag),
     isAnswerable && button("Reply", () => whisperTo(speaker), { className: "quiet" }),
@@ -31,9 +31,9 @@ export function rowOf(line, before) {
 }
 
 /** @param {Line} line */
-function tagOf({ kind, audience, speaker }) {
+function tagOf({ kind, audience, speaker, elsewhere }) {
   if (audience === "gms") return "Hidden from the table";
-  if (kind === "whisper" && speaker) return "Whisper";
+  if (kind === "whisper" && speaker) return elsewhere ? `Whisper at ${elsewhere}` : "Whisper";
   return audience === "you" ? "Only you" : "";
 }
 

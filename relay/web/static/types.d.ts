@@ -25,6 +25,7 @@ interface Line {
   mine: boolean;
   actions: Button[];
   unread?: boolean;
+  elsewhere?: string;
   link?: string | null;
   code?: string;
 }
