@@ -60,8 +60,14 @@ class Protocol:
         return all(map(find_spec, self.extra))
 
 
-def install_command(protocol: str) -> str:
-    return f"{shlex.quote(sys.executable)} -m pip install 'tableside[{protocol}]'"
+def how_to_install(protocol: str) -> str:
+    """With the extras that are there already, since pipx remembers only its last command."""
+    kept = [name for name, each in protocols().items() if each.extra and each.installed]
+    wanted, python = f"'.[{','.join([*kept, protocol])}]'", shlex.quote(sys.executable)
+    return (
+        f"in the clone, run `pipx install --force {wanted}`, "
+        f"or without pipx `{python} -m pip install {wanted}`"
+    )
 
 
 def protocols() -> dict[str, Protocol]:

@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from adapters.protocols import install_command, protocols
+from adapters.protocols import how_to_install, protocols
 from adapters.settings import RelativePath, Settings, Strict, form_only, settings_class
 from storage.places import RoomName
 
@@ -108,7 +108,7 @@ def class_for(section: object) -> type[Settings]:
 def _network(section: Any, info: ValidationInfo) -> Settings:
     protocol = _Choice.model_validate(section).protocol
     if not protocols()[protocol].installed and not form_only(info):
-        raise ValueError(f"this network needs more packages; run {install_command(protocol)}")
+        raise ValueError(f"this network needs more packages; {how_to_install(protocol)}")
     values = {**section, "protocol": protocol}
     return settings_class(protocol).model_validate(values, context=info.context)
 

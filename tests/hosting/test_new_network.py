@@ -73,12 +73,14 @@ def no_extra(monkeypatch):
 def test_without_its_extra_a_file_that_needs_it_names_the_command(no_extra, shell):
     written(PIGEON)
     said = shell("doctor", status=1)
-    assert "networks.birds: " in said and "-m pip install 'tableside[pigeon]'" in said
+    assert "networks.birds: " in said
+    for command in ("pipx install --force", "-m pip install"):
+        assert f"{command} '.[discord,matrix,pigeon]'" in said
 
 
 def test_without_its_extra_init_asks_nothing_about_it(no_extra, shell):
     said = shell("init", input="\n" * 20)
-    assert "loft" not in said and "install 'tableside[pigeon]'" in said
+    assert "loft" not in said and "pigeon]'" in said
 
 
 def test_its_questions_come_after_the_usual_ones_and_piped_answers_may_end_before_them(shell):

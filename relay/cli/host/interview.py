@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
-from adapters.protocols import install_command, protocols
+from adapters.protocols import how_to_install, protocols
 from adapters.questions import NONE, Changes, Questions, Values
 from relay.config import BadConfig, Config, validate
 
@@ -34,7 +34,7 @@ class Interview:
     def conduct(self) -> Values:
         for name, protocol in protocols().items():
             if not protocol.installed:
-                self.terminal.say(f"For {protocol.title}, first run {install_command(name)}")
+                self.terminal.say(f"{protocol.title} needs more packages: {how_to_install(name)}")
         usual = [name for name, protocol in protocols().items() if not protocol.extra]
         extras = [name for name, each in protocols().items() if each.extra and each.installed]
         last = extras
