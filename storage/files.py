@@ -3,6 +3,7 @@
 import fcntl
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -10,7 +11,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 
 from sqlalchemy.exc import DBAPIError
 
-from storage import formats, keys
+from storage import formats, keys, mail
 from storage.checkpoints import leave_to_bot
 from storage.database import Database
 
@@ -116,17 +117,21 @@ def back_up_with_keys(db: Database, copy: Path) -> None:
 def restore(backup: Path, path: Path) -> Path | None:
     """Put a backup in the database's place, in the format that it has. Returns the folder that
     keeps what it replaced, if anything. Keys that are still there are newer, so they stay."""
-    folder = _real(path).parent
-    with claim(path), _blaming(path), TemporaryDirectory(".partial", dir=folder) as scratch:
-        _copy_backup(backup, copy := Path(scratch, "copy.db"))
-        if not keys.folder_of(path).exists():
-            keys.back_up(backup, path)
+    folder, prefix = _real(path).parent, f"{path.name}."
+    with claim(path), _blaming(path):
+        with TemporaryDirectory(".partial", prefix, folder) as scratch:
+            _copy_backup(backup, copy := Path(scratch, "copy.db"))
+            with Database(copy) as db, db.transaction():
+                mail.note_restore(db, time.time())
+            if not keys.folder_of(path).exists():
+                keys.back_up(backup, path)
+            copy.rename(_incoming(path))
         # The old log must go too, or SQLite would write its pages into the backup's.
         old = [file for suffix in _SQLITES_FILES if (file := _real(path, suffix)).exists()]
-        kept = Path(mkdtemp(prefix=f"{path.name}.replaced-", dir=folder)) if old else None
+        kept = Path(mkdtemp(prefix=f"{prefix}replaced-", dir=folder)) if old else None
         for file in old:
             file.rename(f"{kept}/{file.name}")
-        copy.rename(_real(path))
+        _incoming(path).rename(_real(path))
     return kept
 
 
@@ -194,9 +199,16 @@ def _lock_of(path: Path) -> Path:
     return _real(path, ".lock")
 
 
+def _incoming(path: Path) -> Path:
+    """Where a restore keeps the backup while it moves the old files away."""
+    return _real(path, ".restoring")
+
+
 def _usable_format(path: Path) -> str | None:
     with _blaming(path):
         found = formats.of(path)
+        if found is None and _incoming(path).exists():
+            raise UnusableDatabase(f"{path}: `tableside restore` was interrupted. Run it again.")
     _require_known(path, found)
     return found
 

@@ -9,6 +9,7 @@ from storage.database import Database, arg
 from storage.schema import marks, outbox, seen
 
 SEEN_KEPT = 100_000
+_RESTORED = "restored at"
 
 
 class LetterRow(NamedTuple):
@@ -59,6 +60,15 @@ def first_hearing(db: Database, network: str, message_id: str) -> bool:
         digest=digest_of(network, message_id),
     )
     return added.rowcount > 0
+
+
+def note_restore(db: Database, now: float) -> None:
+    """A backup has no mark of what was heard after it, and servers will offer all that again."""
+    set_mark(db, _RESTORED, str(now))
+
+
+def predates_restore(db: Database, sent_at: float) -> bool:
+    return sent_at < float(mark(db, _RESTORED) or 0)
 
 
 def trim_seen(db: Database) -> None:

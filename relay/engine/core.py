@@ -177,7 +177,8 @@ class Engine:
         is_loop = message.network != NETWORK and lines and times_relayed(lines[0]) > 1
         if not invocation and (not lines or is_loop):
             return
-        if message.id and not mail.first_hearing(self._db, message.network, message.id):
+        is_old = message.late and mail.predates_restore(self._db, message.late.timestamp())
+        if is_old or (message.id and not mail.first_hearing(self._db, message.network, message.id)):
             outcome.repeated = True
             return
         ctx = context_of(self.world, message)

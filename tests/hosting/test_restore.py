@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from storage import keys
-from storage.files import claim, verify
+from storage.files import claim, restore, verify
 from tests.support.table import Table
 
 DATABASE = Path("crashed/bot.db")
@@ -80,3 +80,24 @@ def test_keys_come_back_only_if_they_are_lost(shell):
     token.write_text("new")
     shell("restore", "copy.db", "--db", DATABASE)
     assert token.read_text() == "new"
+
+
+@pytest.mark.parametrize("renames", range(5))
+def test_an_interrupted_restore_never_leads_to_an_empty_database(shell, monkeypatch, renames):
+    rename, left = Path.rename, iter(range(renames))
+
+    def rename_or_stop(file, to):
+        if next(left, None) is None:
+            raise KeyboardInterrupt
+        return rename(file, to)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Path, "rename", rename_or_stop)
+        restore(Path("copy.db"), DATABASE)
+    if DATABASE.exists():
+        assert "Lantern" in shell("games", "--db", DATABASE)
+    else:
+        assert "interrupted" in shell("play", "--db", DATABASE, status=1)
+    shell("restore", "copy.db", "--db", DATABASE)
+    games = shell("games", "--db", DATABASE)
+    assert "Salt" in games and "Lantern" not in games

@@ -2,13 +2,15 @@
 
 import resource
 import sqlite3
+import time
 from contextlib import closing, contextmanager
 
 import aiohttp
 import pytest
 
+from storage import files
 from tests.support.bot import CHANNEL, NICK, ROOM
-from tests.support.processes import HOST, free_port
+from tests.support.processes import HOST, free_port, until
 from tests.support.venue import numbers, pieces
 
 
@@ -88,3 +90,23 @@ async def test_a_deleted_database_stops_play_and_fails_the_health_check(venue):
     mara.say(CHANNEL, "!roll d20")
     await mara.hears("My database is gone")
     assert not numbers(mara.texts())
+
+
+async def test_a_restore_rolls_nothing_again_but_what_follows_it_is_played(venue):
+    bot, mara, ann = await venue.open()
+    ann.say(ROOM, "!roll d6")
+    await mara.hears("#1 ")
+    await bot.delivered()
+    with files.open_beside_bot(bot.database, create=False) as db:
+        files.back_up(db, copy := venue.folder / "copy.db")
+    ann.say(ROOM, "!roll d1000")
+    await mara.hears("#2 ")
+    await bot.stop()
+    files.restore(copy, bot.database)
+    restored = time.time()
+    await until(lambda: int(time.time()) > restored)  # Prosody dates messages to the second.
+    ann.say(ROOM, "!roll d8")
+    await ann.sync()
+    await bot.start()
+    await mara.hears("1d8")
+    assert [text.split()[1] for _, text in bot.record("number")] == ["1d6", "1d8"]
