@@ -66,7 +66,8 @@ class Unreadable:
     room: str | None
     sender: Person
     advice: str  # A sentence for the sender, on what to change before they send it again.
-    id: str | None = None  # As for an `Incoming`.
+    id: str | None = None  # This and `late` are as for an `Incoming`.
+    late: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)

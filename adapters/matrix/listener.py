@@ -85,10 +85,10 @@ class Listener:
         room, table, event, late, _ = received
         network, report = self._context.link.network, self._context.link.report
         user, id = event["sender"], event["event_id"]
-        sender = room.person(user)
+        sender, sent = room.person(user), _time_of(event) if late else None
         if _is_sealed(event):
             self._context.encryption.start_afresh_with(user)
-            report(Unreadable(network, table, sender, ADVICE, id))
+            report(Unreadable(network, table, sender, ADVICE, id, sent))
         elif event["type"] == "m.room.redaction":
             target = str(event.get("redacts") or event["content"].get("redacts"))
             if (author := await self._author(room, target)) == user:
@@ -109,7 +109,7 @@ class Listener:
                     action,
                     edit=corrects is not None,
                     id=id,
-                    late=_time_of(event) if late else None,
+                    late=sent,
                     original=corrects if own else None,
                 )
             )

@@ -38,7 +38,7 @@ class XmppReporter(Reporter):
             if retracted := self._ids.named(room, sender, name):
                 self.report(Retraction(self.network, room, sender, retracted))
         elif is_encrypted(message):
-            self.report(Unreadable(self.network, room, sender, _ENCRYPTED, id))
+            self.report(Unreadable(self.network, room, sender, _ENCRYPTED, id, late))
         elif speech := speech_in(message):
             text, action, corrects = speech
             edit = corrects is not None

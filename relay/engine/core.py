@@ -177,8 +177,7 @@ class Engine:
         is_loop = message.network != NETWORK and lines and times_relayed(lines[0]) > 1
         if not invocation and (not lines or is_loop):
             return
-        is_old = message.late and mail.predates_restore(self._db, message.late.timestamp())
-        if is_old or (message.id and not mail.first_hearing(self._db, message.network, message.id)):
+        if not self._is_new(message):
             outcome.repeated = True
             return
         ctx = context_of(self.world, message)
@@ -194,6 +193,12 @@ class Engine:
         else:
             self._play(ctx, lines, outcome, budget)
         self._dispatcher.count(ctx, budget)
+
+    def _is_new(self, message: Incoming | Unreadable) -> bool:
+        """From now on it counts as heard."""
+        if message.late and mail.predates_restore(self._db, message.late.timestamp()):
+            return False
+        return not message.id or mail.first_hearing(self._db, message.network, message.id)
 
     def _play(self, ctx: Context, lines: list[str], outcome: Outcome, budget: Budget) -> None:
         message = ctx.incoming
@@ -249,7 +254,7 @@ class Engine:
 
     def _advise(self, unread: Unreadable, outcome: Outcome) -> None:
         """Nothing of it is relayed or recorded."""
-        if unread.id and not mail.first_hearing(self._db, unread.network, unread.id):
+        if not self._is_new(unread):
             return
         ctx = context_of(
             self.world, Incoming(unread.network, unread.room, unread.sender, "", bot_nick="")

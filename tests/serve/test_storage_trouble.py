@@ -101,6 +101,8 @@ async def test_a_restore_rolls_nothing_again_but_what_follows_it_is_played(venue
         files.back_up(db, copy := venue.folder / "copy.db")
     ann.say(ROOM, "!roll d1000")
     await mara.hears("#2 ")
+    ann.say(ROOM, "sealed", "<encrypted xmlns='eu.siacs.conversations.axolotl'/>")
+    await ann.hears("could not read")
     await bot.stop()
     files.restore(copy, bot.database)
     restored = time.time()
@@ -108,5 +110,6 @@ async def test_a_restore_rolls_nothing_again_but_what_follows_it_is_played(venue
     ann.say(ROOM, "!roll d8")
     await ann.sync()
     await bot.start()
-    await mara.hears("1d8")
+    await ann.hears("#2 .*1d8")
+    assert sum("could not read" in text for text in ann.texts()) == 1
     assert [text.split()[1] for _, text in bot.record("number")] == ["1d6", "1d8"]
