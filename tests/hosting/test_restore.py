@@ -51,6 +51,7 @@ def test_a_refusal_changes_nothing(shell):
     before = contents()
     with claim(DATABASE):
         assert "already running" in shell("restore", "copy.db", "--db", DATABASE, status=1)
+    assert "not a file" in shell("restore", "copy.db", "--db", DATABASE.parent, status=1)
     Path("empty.db").touch()
     Path("game.json").write_text("{}" * 999)
     os.truncate(shutil.copy("copy.db", "short.db"), Path("copy.db").stat().st_size // 2)
