@@ -117,7 +117,7 @@ def back_up_with_keys(db: Database, copy: Path) -> None:
 def restore(backup: Path, path: Path) -> Path | None:
     """Put a backup in the database's place, in the format that it has. Returns the folder that
     keeps what it replaced, if anything. Keys that are still there are newer, so they stay."""
-    if os.path.exists(path) and not path.is_file():
+    if os.access(path, os.F_OK) and not path.is_file():
         raise UnusableDatabase(f"{path} is not a file. Give the database's own name.")
     folder, prefix = _real(path).parent, f"{_real(path).name}."
     with claim(path), _blaming(path):
