@@ -1,5 +1,6 @@
 """A character's meters, and the table's clocks."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Annotated
@@ -28,6 +29,7 @@ from relay.wording import echo, joined, phrase
 
 Held = Mapping[str, Meter]  # By folded name.
 _LOOK = Adjustment()
+_ONE_OR_OTHER = re.compile("[0-9]+ ?/ ?[0-9]*d", re.IGNORECASE)
 
 
 @command("meter", "!meter HP 12", "!meter Stress 0/9", "!meter Vex: HP -d6", aliases=("meters",))
@@ -176,6 +178,8 @@ def _adjusted(
     amount = _whole(ctx, change.amount, roller)
     if "/" in change.amount + change.maximum and not change.sign:
         raise Refusal("That could be a maximum or a division. Give plain numbers, such as 9/12.")
+    if _ONE_OR_OTHER.match(change.amount):  # As in a loss of 1/1d6, by how a check went.
+        raise Refusal("That could be two amounts or a division. Give just the one that applies.")
     value = int(amount.value)
     if change.sign and old:
         size = max(value, 0)  # Damage of d4-2 never heals.

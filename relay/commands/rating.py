@@ -4,7 +4,7 @@ Where the rules work a meter's ends out from a rating, the ends move by as much 
 So whatever was rolled for them, or added since by hand, is kept.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from relay.commands.arguments.meters import Adjustment
@@ -24,10 +24,15 @@ def rate(ctx: Context, character: AnyCharacter, typed: Sequence[Adjustment]) -> 
     sheets, before = ctx.game.system.sheets, character.sheet
     given: dict[str, Wording] = {}
     known = [*sheets.names(before), *(meter.name for meter in character.meters.values())]
-    with_maximum = {fold(each.name) for each in typed if each.maximum}
     followed: dict[str, bool] = {}
-    for each in typed:
-        if each.maximum or fold(each.name) in character.meters:
+
+    def is_meter(each: Adjustment) -> bool:
+        return bool(each.maximum) or fold(each.name) in character.meters
+
+    for each in sorted(typed, key=is_meter):  # Or a rating would move what was typed for a meter.
+        if is_meter(each):
+            if each.maximum or followed.get(fold(each.name)):
+                followed.pop(fold(each.name), None)  # Nothing is left to say of it.
             if fold(each.name) not in character.meters:
                 require_commas(each.name)
             name, (character, text) = each.name, adjust(ctx, character, each)
@@ -37,7 +42,7 @@ def rate(ctx: Context, character: AnyCharacter, typed: Sequence[Adjustment]) -> 
             if amount.number not in (allowed := sheets.ratings):
                 raise Refusal(f"A rating is a whole number from {allowed[0]} to {allowed[-1]}.")
             revised = sheets.rate(character.sheet, each.name, int(amount.value), before)
-            character, moved = revise(ctx, character, revised.sheet, but_for=with_maximum)
+            character, moved = revise(ctx, character, revised.sheet)
             name, followed = revised.text, followed | moved
             text = phrase("{} {}{}", name, int(amount.value), amount.rolled)
         if fold(name) in given:
@@ -47,7 +52,7 @@ def rate(ctx: Context, character: AnyCharacter, typed: Sequence[Adjustment]) -> 
 
 
 def revise(
-    ctx: Context, character: AnyCharacter, sheet: object, but_for: Collection[str] = ()
+    ctx: Context, character: AnyCharacter, sheet: object
 ) -> tuple[AnyCharacter, dict[str, bool]]:
     """Saves it with a new sheet. Also returns the meters whose formulas that changes, each with
     whether it could follow."""
@@ -58,7 +63,7 @@ def revise(
         for dice in (min, max)
     ]
     for key, own in character.meters.items():
-        if key in trials[0][0] and key not in but_for:
+        if key in trials[0][0]:
             low, high = (_shifted(own, old[key], new[key]) for old, new in trials)
             if low != own or high != own:
                 followed[key] = low == high
