@@ -27,7 +27,7 @@ class OldName(ControlledName):
         return actors.controlled(ctx, text)
 
 
-@command("new")
+@command("new", borrowed=("create",))
 def new(
     ctx: Context, name: Annotated[str, NewName(or_ends_at=", ")], sheet: Annotated[str, Words("…")]
 ) -> None:

@@ -119,7 +119,8 @@ def roll_check(ctx: Context, action: Action[Any]) -> tuple[Wording, Phrase, bool
     if character:
         game.system.checks.require_able(game.situation, character)
     if called:
-        if (answer := game.system.checks.as_answered(called.attempt, attempt)) is None:
+        answer = game.system.checks.as_answered(called.attempt, attempt, not action.as_called)
+        if answer is None:
             raise Refusal(f"The GM has called for {called_for(called.attempt)}. Type !roll.")
         attempt = answer
     checked = game.system.checks.check(game.situation, character, attempt, ctx.dice)

@@ -29,6 +29,7 @@ MOST_CHOICES = 100
 
 _DIE = re.compile(r"(?<![a-z])d[0-9%]", re.IGNORECASE)
 _LONE_NUMBER = re.compile("[0-9]+[dD]?")  # Games of pools write three dice as `3d`.
+_NEGATIVE = re.compile(r"-[0-9]{1,2}(?: [^\W\d]{3}.*)?")
 _ONLY_MODIFIER = re.compile("([+-] ?[0-9]{1,2})?")
 
 Rolls = tuple[Request, ...]
@@ -68,6 +69,9 @@ class DiceOrSkill(Argument[Roll]):
             return owed
         if _ONLY_MODIFIER.fullmatch(text) and actors.is_called(ctx):
             return OWN_ACTION.parse(ctx, text)
+        if _NEGATIVE.fullmatch(text) and ctx.in_game and -1 in ctx.game.system.sheets.ratings:
+            ctx.take_part()
+            return OWN_ACTION.parse(ctx, text)  # A rating, as `+1` is.
         if _LONE_NUMBER.fullmatch(text) and ctx.in_game and ctx.command is roll:
             self._refuse_rating(text)
         with rollers.reading(ctx, actors.meant(ctx), text) as names:

@@ -18,7 +18,14 @@ from relay.wording import Wording, count, joined, mentions, phrase, quote
 MOST_NPCS_NAMED = 60
 
 
-@command("sheet", "!sheet", "!sheet Vex", audience=Audience.ASKER, on_menu=True)
+@command(
+    "sheet",
+    "!sheet",
+    "!sheet Vex",
+    borrowed=("char", "character"),
+    audience=Audience.ASKER,
+    on_menu=True,
+)
 def sheet(ctx: Context, character: Annotated[AnyCharacter | None, AnyName()] = None) -> None:
     """Shows a character. An NPC's sheet, and the GMs' notes, go only to a GM, in private."""
     game, character = ctx.game, character or _own(ctx)

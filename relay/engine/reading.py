@@ -198,8 +198,8 @@ class Reader:
         if body and (command := self._anywhere(body.verb)):
             names = rollers.names_of(self._ctx, actors.meant(self._ctx, acting))
             return self._longest(command, _after_macro(command, body.rest, rest, names))
-        if command := self._catalogue.borrowed.get(verb):
-            return self._longest(command, rest)
+        if command := self._catalogue.borrowed.get(verb):  # A game may have its own form of it.
+            return self._longest(self._commands.get(command.name, command), rest)
         if found := meters.as_command(self._ctx, typed, acting):
             return found
         if command := self._catalogue.anywhere.get(verb):

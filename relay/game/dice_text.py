@@ -228,7 +228,9 @@ def _pools(pools: Sequence[Pool], most_dice: int) -> str:
 
 
 def _pool(pool: Pool, most_dice: int) -> str:
-    listed = ", ".join(_mark(die) + _die(die) for die in pool[:most_dice])
+    """Dropped dice come last, or `[dropped 2, 1]` would seem to drop both."""
+    dice = sorted(pool, key=lambda die: die.dropped)
+    listed = ", ".join(_mark(die) + _die(die) for die in dice[:most_dice])
     return f"[{listed or 'no dice'}]"
 
 

@@ -184,8 +184,9 @@ class Checks(ABC, Generic[Sheet]):
             raise Refusal("The modifier is the player's to announce. Use bonus N or penalty N.")
         return attempt
 
-    def as_answered(self, asked: Attempt, typed: Attempt) -> Attempt | None:
-        """A called check with what its player added, or None if that goes against the call."""
+    def as_answered(self, asked: Attempt, typed: Attempt, restated: bool) -> Attempt | None:
+        """A called check with what its player added, or None if that goes against the call. It is
+        `restated` if the player named the skill too."""
         if typed.shift not in (0, asked.shift) or typed.options.items() - asked.options.items():
             return None
         return replace(asked, modifier=typed.modifier)

@@ -59,7 +59,8 @@ def parted_unless(items: Iterable[str], matching: Callable[[str], list[str]]) ->
 
 
 def _run_on(name: str) -> str:
-    return name.replace(" ", "").replace("-", "")
+    """A hyphen at the start stays, since it may be a minus: `-Cool` is not Cool."""
+    return name[:1] + name[1:].replace(" ", "").replace("-", "")
 
 
 def slips(typed: str, name: str) -> int:

@@ -40,7 +40,8 @@ def test_odds_are_those_of_real_play(table, system):
 
         def check(dice, typed=typed):
             world.dice = dice
-            return table.play(f"<ann> !check {typed}").facts["result"]
+            # In private it is practice, so an option's cost never runs its meter out.
+            return table.play(f"<ann pm> !check {typed}").facts["result"]
 
         told = table.play(f"<ann> !odds {typed}").facts["results"]
         assert every_fall(check) == {k: Fraction(v) for k, v in told.items() if Fraction(v)}

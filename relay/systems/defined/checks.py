@@ -8,17 +8,19 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 from adapters.messages import Verdict
 from relay.game.dice_text import describe_pools
+from relay.game.meters import described
 from relay.game.system import Checked, Checks, Situation
 from relay.parsing.attempts import Attempt
 from relay.parsing.names import matches, pick
 from relay.parsing.text import fold
-from relay.parsing.values import number_of
+from relay.parsing.values import has_dice, number_of
 from relay.refusal import Refusal
 from relay.systems.defined.reading import endings_of
+from relay.systems.defined.sheets import meter_of
 from relay.systems.free.sheets import Hero
 from relay.wording import Wording, echo, joined, phrase, quote
 from rules.core import Dice
@@ -27,6 +29,7 @@ from rules.defined.definition import BONUS, GROUP, NEED, STAT, Definition, Roll
 from rules.defined.rolls import Lacking, Played, Setup, Step, number
 from rules.defined.sheets import Sheet
 from rules.dice import DiceError, Reason
+from rules.dice.validation import fixed_value
 
 
 class DefinedChecks(Checks[Sheet]):
@@ -40,12 +43,17 @@ class DefinedChecks(Checks[Sheet]):
     def as_called(self, attempt: Attempt) -> Attempt:
         return replace(attempt, shift=attempt.shift + attempt.modifier, modifier=0)
 
-    def as_answered(self, asked: Attempt, typed: Attempt) -> Attempt | None:
+    def as_answered(self, asked: Attempt, typed: Attempt, restated: bool) -> Attempt | None:
         """A player may add a bonus and options, in the open, but not change the roll or need."""
         added = {word for word, _ in typed.options.items() - asked.options.items()}
         if not added <= roll_of(self._game, asked).options.keys():
             return None
-        bonus = typed.modifier + (typed.shift != asked.shift) * typed.shift
+        if typed.modifier and not restated and asked.names == (str(typed.modifier),):
+            own = f"{'bonus' if typed.modifier > 0 else 'penalty'} {abs(typed.modifier)}"
+            raise Refusal(f"The call has that number. Type !roll, or !roll {own} to add it again.")
+        bonus = typed.shift + typed.modifier
+        if restated and asked.shift in (typed.shift, bonus):  # That much is the call's own.
+            bonus -= asked.shift
         return replace(asked, modifier=bonus, options=asked.options | typed.options)
 
     def check(
@@ -60,6 +68,8 @@ class DefinedChecks(Checks[Sheet]):
                 f"That roll would show an NPC's meter in the clock {clocks[0]}. Roll its dice with "
                 "!secret, and move the clock yourself."
             )
+        if character:
+            _require_affordable(game, character, setup)
         with explained(character):
             played = rolls.play(setup, dice)
         result = played.result
@@ -90,7 +100,7 @@ def resolve(game: Definition, hero: Hero | None, typed: Attempt) -> Attempt:
     if len(typed.names) != 1:
         raise Refusal("A roll in this game uses one stat. Name just one.")
     typed = _with_leading_roll(game, hero, typed)
-    roll, name = roll_of(game, typed), typed.names[0].removeprefix("+")  # As in "roll +Cool".
+    roll, name = roll_of(game, typed), typed.names[0]
     words = [word for word in typed.options if word != roll.name]
     for word in [*words, *[BONUS] * bool(typed.shift or typed.modifier)]:
         if word not in roll.options and word not in roll.names & {NEED, BONUS}:
@@ -111,8 +121,11 @@ def resolve(game: Definition, hero: Hero | None, typed: Attempt) -> Attempt:
     known += game.groups if GROUP in roll.names else ()
     if meters := [] if matches(name, known) else matches(name, _meters(hero)):
         known = meters
-    if NEED in roll.names and re.fullmatch("[^+-]*[0-9]", name) and not matches(name, known):
-        raise Refusal("I cannot read {} as a stat. Give a difficulty as need N.", echo(name))
+    if not matches(name, known):
+        if has_dice(name):
+            raise Refusal("This roll has its own dice, so name just a stat, or give a number.")
+        if NEED in roll.names and re.fullmatch("[^+-]*[0-9]", name):
+            raise Refusal("I cannot read {} as a stat. Give a difficulty as need N.", echo(name))
     missing = f"{hero.name} has no stat" if hero else "This game has no stat"
     return replace(typed, names=(pick(name, known, missing),))
 
@@ -178,6 +191,23 @@ def _refusal_of(lacking: Lacking, hero: Hero | None) -> Refusal:
     if hero.npc:
         return Refusal(f"That roll reads {lacking.name}, which {hero.name} lacks or keeps hidden.")
     return Refusal(f"That roll reads the meter {lacking.name}. Make it again with !meter.")
+
+
+def _require_affordable(game: Definition, hero: Hero, setup: Setup) -> None:
+    """An option would be free if its meter could move no further. One that moves a meter back to
+    where it starts, as healing does, is no cost."""
+    for word, rule in product(setup.options, game.meters):
+        cost, meter = setup.roll.options[word].adds.get(rule.name), hero.meters.get(fold(rule.name))
+        if meter and cost and (amount := fixed_value(cost)):
+            new = meter_of(rule, setup.values, max)
+            end, new_end = (m.maximum if amount > 0 else m.minimum for m in (meter, new))
+            if meter.value == end and new.value != new_end:
+                raise Refusal(
+                    "{} is at {}, and cannot pay for {}. Roll without it, or first use !meter.",
+                    hero,
+                    described([meter]),
+                    word,
+                )
 
 
 def _with_leading_roll(game: Definition, hero: Hero | None, typed: Attempt) -> Attempt:

@@ -12,11 +12,21 @@ def topics_of(game: Definition) -> list[Topic]:
     topics = [Topic(roll.name, _roll(roll, roll is game.rolls[0])) for roll in game.rolls]
     topics.append(Topic("characters", _characters(game), also=("stats", "ratings")))
     if game.meters:
-        topics.append(Topic("meters", " ".join(map(_meter, game.meters))))
-    return topics
+        told = " ".join(map(_meter, game.meters))
+        topics.append(Topic("meters", f"{told} See !help meter for how to change one."))
+    return topics + [Topic(f"formulas of {r.name}", _formulas(r)) for r in game.rolls if r.help]
 
 
 def _roll(roll: Roll, is_check: bool) -> str:
+    """Formulas are hard on a player, so they stand in only where the file gives no help."""
+    how = f"Type !{'check' if is_check else roll.name}."
+    if not roll.help:
+        return f"{how} {_formulas(roll)}"
+    options = f" It may end in {listing(roll.options, 'or', most=20)}." * bool(roll.options)
+    return f"{roll.help} {how}{options} For the details, type !rules formulas of {roll.name}"
+
+
+def _formulas(roll: Roll) -> str:
     options = (f"{word}: {_option(option)}" for word, option in roll.options.items())
     sections = {
         "Steps": _steps(roll.steps),
@@ -24,8 +34,7 @@ def _roll(roll: Roll, is_check: bool) -> str:
         "The first result that fits": "; ".join(map(_result, roll.results)),
         "Notes": "; ".join(f"{note} if {test}" for note, test in roll.notes.items()),
     }
-    told = (f"{heading}: {text}." for heading, text in sections.items() if text)
-    return " ".join([roll.help, f"Type !{'check' if is_check else roll.name}.", *told]).strip()
+    return " ".join(f"{heading}: {text}." for heading, text in sections.items() if text)
 
 
 def _steps(steps: Formulas) -> str:

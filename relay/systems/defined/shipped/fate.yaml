@@ -14,7 +14,8 @@ rolls:
   action:
     help: >
       Roll four Fate dice and add a skill. Give the opposition as need, or leave it out to get
-      just the total. An invoke spends a fate point for 2 more.
+      just the total. Matching it is a tie, and beating it by 3 succeeds with style. An invoke
+      spends a fate point for 2 more.
     steps:
       dice: 4dF
       total: dice + stat + bonus

@@ -10,14 +10,15 @@ stats:
   Resolve: [Attune, Command, Consort, Sway]
 ratings: {from: 0, to: 4, open: yes}
 meters:
-  Stress: {max: 9, start: 0, full: now type !trauma +1 and !stress 0}
+  Stress: {max: 9, start: 0, full: add 1 to Trauma and set Stress to 0}
   Trauma: {max: 4, start: 0, full: must retire}
   Heat: {max: 9, start: 0, shared: yes, full: the wanted level rises}
 rolls:
   action:
     help: >
       Roll a die for each dot in the action and read the best, or with no dice the worse of two.
-      Help from a friend or a devil's bargain is bonus 1.
+      A 6 succeeds, two are a critical, and a 4 or 5 succeeds with a consequence. A push adds a die
+      for 2 stress. Help from a friend or a devil's bargain is bonus 1.
     steps:
       pool: stat + bonus
       dice: if(pool > 0, (pool)d6, 2d6kl1)
@@ -35,7 +36,7 @@ rolls:
   resist:
     help: >
       To resist a consequence, roll a die for each action of the attribute that has a dot. It costs
-      six stress, less the best die.
+      six stress, less the best die, and two sixes clear one.
     steps:
       pool: count(group > 0) + bonus
       dice: if(pool > 0, (pool)d6, 2d6kl1)
@@ -47,7 +48,9 @@ rolls:
         if: otherwise
         add: {Stress: 6 - highest(dice)}
   fortune:
-    help: To see how something goes that nobody controls, roll a number of dice.
+    help: >
+      To see how something goes that nobody controls, roll a number of dice and read the best. A 6
+      is good, two are exceptional, a 4 or 5 is mixed, and less is poor.
     steps:
       dice: if(stat + bonus > 0, (stat + bonus)d6, 2d6kl1)
     results:

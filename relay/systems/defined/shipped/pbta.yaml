@@ -6,16 +6,20 @@ also: [Powered by the Apocalypse, Dungeon World, Apocalypse World]
 ratings: {from: -3, to: 5, open: yes}       # Each game names its own stats, so players do.
 meters:
   Harm: {max: 6, start: 0, full: out of the fight}
-  XP: {max: 5, start: 0, full: take an advance and type !xp 0}
+  XP: {max: 5, start: 0, full: take an advance and set XP to 0}
 rolls:
   move:
-    help: When you make a move, roll two dice and add a stat. Forward and ongoing are a bonus.
+    help: >
+      When you make a move, roll two dice and add a stat. 10 or more is a strong hit, 7 to 9 a weak
+      hit, and less a miss, which marks XP. Forward and ongoing are a bonus.
     steps:
       dice: 2d6
       total: dice + stat + bonus
     options:
       advantage: {dice: 3d6kh2}
       disadvantage: {dice: 3d6kl2}
+      adv: {dice: 3d6kh2}
+      dis: {dice: 3d6kl2}
     results:
       Strong hit: total >= 10
       Weak hit:
