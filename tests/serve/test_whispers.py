@@ -141,7 +141,8 @@ async def test_a_secret_typed_in_a_room_stays_on_that_network(tmp_path):
             gm.post(line)
         await bob.reads("xyzzy by macro")
         await bob.reads("xyzzy by nick")
-        await gm.reaches(ann)
+        gm.post("!roll d6 # the last")  # Prose this soon would be held back as more of a whisper.
+        await ann.hears("#1 gm.*the last")
         assert not ann.times_heard("yzzy")
         assert not [m for m in bob.heard.all if m.nick == NICK and m.room and "yzzy" in m.text]
         assert not bot.query("SELECT 1 FROM lines WHERE message LIKE '%xyzzy%' AND NOT hidden")
