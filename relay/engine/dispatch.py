@@ -35,6 +35,7 @@ _NOT_A_SEAT = (
     "Only I can read this chat, so nobody got that. To reach one person, type !whisper NICK: TEXT; "
     "to speak as your character, !say TEXT; for more, !help."
 )
+_EDIT_ASTRAY = "Nobody got that edit. Send it as a new message."
 _NO_SUCH_COMMAND = "I have no such command."
 _IN_SPEECH = (
     "That looks like a !{} inside an aside or a character's words, so nobody got it. "
@@ -133,7 +134,7 @@ class Dispatcher:
             told = _attempt(ctx, outcome, budget, narrate)
         elif not (prose.rolls or ctx.place) and self._hints.count(ctx.player.id, ctx.now) == 1:
             # Only once a minute, or two bots could keep each other talking.
-            ctx.tell(_NOT_A_SEAT)
+            ctx.tell(_EDIT_ASTRAY if ctx.incoming.edit else _NOT_A_SEAT)
         if prose.rolls and self._within_rate(ctx, outcome):
             _attempt(ctx, outcome, budget, roll)
         return told

@@ -6,7 +6,7 @@ from relay.game import attendance, seating
 from relay.game.game import Game
 from relay.game.world import World
 from relay.people import browsers, identity
-from storage import games
+from storage import games, mail, record
 from storage.people import Player
 
 
@@ -24,6 +24,8 @@ def game_of(world: World, message: Incoming, player: Player) -> Game | None:
     if message.network == browsers.NETWORK:  # Each tab is one game's, so nothing is guessed.
         seat = seating.seat_at(world, player.id, message.game)
         return seat[0] if seat else None
+    if message.edit:
+        return _game_of_edit(world, player, message)
     return _game_in_chat(world, player, message.invocation.game if message.invocation else None)
 
 
@@ -37,6 +39,14 @@ def _game_in_chat(world: World, player: Player, named: int | None) -> Game | Non
     played = world.open_games_of(player.id)
     chosen = [row for row in played if row.id == (named or player.chosen_game)]
     meant = chosen or played or _tables_without_game(world, player)
+    return world.game(meant[0]) if len(meant) == 1 else None
+
+
+def _game_of_edit(world: World, player: Player, edit: Incoming) -> Game | None:
+    """That of its original, or the only one: the chat may have been set to another since."""
+    source = mail.digest_of(edit.network, edit.original or "")
+    original = {line.game_id for line in record.from_source(world.db, source)}
+    meant = [row for row in world.open_games_of(player.id) if row.id in original or not original]
     return world.game(meant[0]) if len(meant) == 1 else None
 
 

@@ -48,8 +48,8 @@ class Someone:
         room = ROOMS[self.network]
         return self.hall.handle(Incoming(self.network, room, self.person, text, "bot", **marks))
 
-    def writes(self, text):
-        return self.hall.handle(Incoming(self.network, None, self.person, text, "bot"))
+    def writes(self, text, **marks):
+        return self.hall.handle(Incoming(self.network, None, self.person, text, "bot", **marks))
 
     def invokes(self, invocation, private=False):
         room = None if private else ROOMS[self.network]

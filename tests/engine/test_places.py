@@ -39,3 +39,23 @@ def test_a_room_that_returns_from_long_ago_shelves_no_game_in_play(db):
 def test_a_command_crosses_to_the_other_room_unless_it_is_refused(ada):
     assert ada.says("!party").only(network="xmpp").text == "<ada> !party"
     assert not ada.says("!check juggling").only(network="xmpp").letters
+
+
+def test_an_edit_in_private_goes_to_the_game_of_its_original_or_to_none(hall):
+    cy, gms = hall.outsider("cy"), {name: hall.outsider(name) for name in ("Ash", "Elm")}
+    for name, gm in gms.items():
+        gm.writes(f"!game new {name}")
+        cy.writes(gm.credential("!invite"))
+        cy.writes(f"A post at {name}.", id=name)
+    cy.writes("((an aside at Elm))", id="aside")
+
+    def readers(original):
+        letters = cy.writes("Mended.", edit=True, original=original).only(kind="prose").letters
+        return [name for name, gm in gms.items() if gm.player_id in {x.player_id for x in letters}]
+
+    assert readers("Ash") == ["Ash"] and readers("Elm") == ["Elm"]
+    cy.writes("!game use Ash")
+    assert "Nobody got that edit" in cy.writes("Mended.", edit=True).text
+    assert readers("aside") == []
+    gms["Elm"].writes("!game close")
+    assert readers("Elm") == [] and readers("Ash") == ["Ash"]
