@@ -9,7 +9,7 @@ from adapters.irc.connection import Stage, happens
 from adapters.irc.context import SessionContext
 from adapters.irc.wire import IrcLine
 
-TRIES_WHILE_BUSY = 10
+MOST_TRIES = 10
 
 
 @dataclass(slots=True)
@@ -60,7 +60,7 @@ class Whois:
         Only a person's own server is sure to know their `signon`, and it may be too busy to say.
         """
         connection = self._context.connection
-        for _ in range(TRIES_WHILE_BUSY):
+        for _ in range(MOST_TRIES):
             if not paid:
                 async with self._paying:  # Or a crowd of searches would run up a long debt.
                     if needed() and not connection.failure:
@@ -74,7 +74,8 @@ class Whois:
                 connection.send_raw(f"WHOIS {nick} {nick}" if signon else f"WHOIS {nick}")
                 await connection.drained()
                 await happens(self._answered, connection.patience)
-                if not self._busy:
+                # With no answer at all, the link may be dead, which takes longer to be sure of.
+                if self._answered.is_set() and not self._busy:
                     return
             await asyncio.sleep(timings.BUSY)
 

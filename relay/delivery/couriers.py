@@ -47,6 +47,9 @@ class Courier(ABC):
         """Something has changed, so the place may now be reachable."""
         self._stir()
 
+    def note_connection(self) -> None:
+        self.retry()
+
     async def run(self) -> None:
         """Until all is delivered or given up, unless it stays."""
         while True:

@@ -67,6 +67,10 @@ class PlayerCourier(Courier):
         self._routes.clear()
         super().retry()
 
+    def note_connection(self) -> None:
+        self._was_away = False  # On a link that was dying, everyone seemed to be.
+        super().note_connection()
+
     async def _deliver(self) -> bool:
         via = self._box.via
         if (route := self._routes.pop(via, None) or await self._search(via)) is None:

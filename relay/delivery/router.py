@@ -43,7 +43,8 @@ class Delivery:
             self._networks[event.network].audience.note(event)
             self._retry([(event.network, event.room)])
         elif isinstance(event, Connected):
-            self._retry(self._couriers)
+            for courier in self._couriers.values():
+                courier.note_connection()
 
     def answer_unsaved(self, message: Incoming, answer: Message) -> None:
         """For when the database cannot help, even to say who the sender is."""

@@ -9,6 +9,7 @@ import pytest
 from adapters.base import Lost, Refused
 from adapters.events import Bookmark, Cause, Connected, Gone, Incoming, Trouble
 from adapters.irc import signons, timings
+from adapters.irc.connection import Connection
 from tests.support.irc_stage import ROOM, starting
 from tests.support.ircd import ZNC_PASSWORD, Anope, Hybrid, Inspircd, Ngircd, Znc
 from tests.support.processes import until
@@ -217,7 +218,7 @@ class MadeUpNetwork:
     """A made-up network, in which a test says what the server does and when people signed on."""
 
     def __init__(self):
-        self.signons, self.busy = {}, 0
+        self.signons, self.busy, self.unanswered = {}, 0, 0
 
     def says(self, *lines):
         self._writer.write("".join(f"{line}\r\n" for line in lines).encode())
@@ -229,6 +230,8 @@ class MadeUpNetwork:
             match line.decode().split():
                 case ["JOIN", _]:
                     self.says(f":tableside!t@h JOIN {ROOM}", f":s 366 tableside {ROOM} :End")
+                case ["WHOIS", _, _] if self.unanswered:
+                    self.unanswered -= 1
                 case ["WHOIS", nick, _] if self.busy:
                     self.busy -= 1
                     self.says(":s 263 tableside WHOIS :Later", f":s 318 tableside {nick} :End")
@@ -286,6 +289,17 @@ async def test_a_guest_is_not_taken_for_a_stranger_because_the_check_was_cut_sho
     await bot.hears("hi")
     await bot.stop()
     assert bot.texts() == ["hi"]
+
+
+async def test_a_guest_is_not_taken_for_a_stranger_because_the_link_was_silent(stage, monkeypatch):
+    network, proof = MadeUpNetwork(), "guest:net/ann!u@h"
+    network.signons, network.unanswered = {"ann": 100}, 2
+    bot = stage.bot(await stage.script(network), bookmarks={proof: "100"})
+    await bot.roster()
+    monkeypatch.setattr(timings, "BUSY", 0)
+    monkeypatch.setattr(Connection, "patience", 0.2)
+    network.says(f":ann!u@h JOIN {ROOM}", f":ann!u@h PRIVMSG {ROOM} :!roll")
+    assert (await bot.hears("!roll")).sender.proofs == (proof,)
 
 
 async def test_the_guests_who_are_remembered_are_bounded(stage, monkeypatch):

@@ -14,6 +14,7 @@ from adapters.base import Adapter, Capabilities, Lost, Refused, RetryAfter, Take
 from adapters.events import (
     Bookmark,
     Cause,
+    Connected,
     Gone,
     Incoming,
     Person,
@@ -248,6 +249,14 @@ async def test_the_newest_thirty_lines_wait_for_a_player_who_is_offline(bench):
     _, note, *posts = bench.sent_to("ann")
     assert note.startswith("[I skipped 10 lines here. In a game, !recap")
     assert posts == [f"<bob{n}> post {n}" for n in range(10, 40)]
+
+
+async def test_a_player_who_seemed_offline_on_the_bots_own_dead_link_loses_no_post(bench):
+    await away_for_forty_posts(bench)
+    bench.adapter.absent.clear()
+    bench.delivery.note(Connected(NET))
+    await bench.hears("post 39")
+    assert bench.sent_to("ann")[1:] == [f"<bob{n}> post {n}" for n in range(40)]
 
 
 async def test_a_server_that_keeps_mail_gets_every_post_at_once(bench):
