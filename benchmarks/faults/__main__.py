@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import logging
 import resource
 import shutil
 import sys
@@ -28,6 +29,11 @@ async def play(run, rounds, seconds):
 
 def one_run(seed, faults, seconds):
     """Returns its figures, and the cases of each broken promise. A failed run keeps its folder."""
+    for library in (
+        "slixmpp",
+        "aiohttp.server",
+    ):  # People's clients and the stand-in lose links too.
+        logging.getLogger(library).setLevel(logging.CRITICAL)
     folder, started = Path(mkdtemp(prefix=f"tableside-faults-{seed}-")), time.monotonic()
     run, counts = Run(folder, seed), Counter()
     try:

@@ -28,7 +28,8 @@ KINDS = (Irc, Xmpp, Matrix, Discord, Browsers)
 KILL = ("bot", "kill")
 ROUND = [KILL] * 2 + [(kind.name, fault) for kind in KINDS for fault in kind.faults]
 BURST = 2
-SECONDS_PER_MESSAGE = 3  # Between bursts.
+SECONDS_PER_MESSAGE = 4  # Between bursts.
+FRESH_SECONDS = 2  # A fault waits for its network to take any older letters.
 SETTLE_SECONDS = 90  # What has not arrived by then counts as missing.
 
 
@@ -144,6 +145,7 @@ class Run(AsyncExitStack):
 
     async def _strike(self, kind, fault, random, begun):
         await eventually(kind.is_served)
+        await self._caught_up(kind)
         await self.talk.burst(random, BURST, 0.02, kind)
         await eventually(kind.is_served)
         self._note_start(kind.name, fault, begun)
@@ -156,6 +158,14 @@ class Run(AsyncExitStack):
         self._note_end(kind.name, fault)
         if fault == "silence":
             self.struck["silences that no kill cut short", kind.name] += kills == self._kills
+
+    async def _caught_up(self, kind):
+        """Or faults could keep the bot off one network until its mail passed the stated limits."""
+        waiting = """SELECT 1 FROM outbox WHERE at < ?1 AND (network LIKE ?2
+            OR player_id IN (SELECT player_id FROM proofs WHERE network LIKE ?2))"""
+        values = time.time() - FRESH_SECONDS, f"{kind.name}:%"
+        with suppress(TimeoutError):
+            await until(lambda: not self.bot.query(waiting, *values), SETTLE_SECONDS, every=0.2)
 
     async def _kill(self, random, begun):
         await self.talk.burst(random, 2 * BURST, 0.02)
