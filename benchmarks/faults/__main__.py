@@ -29,10 +29,7 @@ async def play(run, rounds, seconds):
 
 def one_run(seed, faults, seconds):
     """Returns its figures, and the cases of each broken promise. A failed run keeps its folder."""
-    for library in (
-        "slixmpp",
-        "aiohttp.server",
-    ):  # People's clients and the stand-in lose links too.
+    for library in ("slixmpp", "aiohttp.server"):  # The clients and the stand-in lose links too.
         logging.getLogger(library).setLevel(logging.CRITICAL)
     folder, started = Path(mkdtemp(prefix=f"tableside-faults-{seed}-")), time.monotonic()
     run, counts = Run(folder, seed), Counter()

@@ -57,7 +57,8 @@ class Ejabberd(Process):
         self._ask("unban_ip", address=HOST)
 
     def _ask(self, command, **arguments):
-        with closing(HTTPConnection(HOST, self.api_port, timeout=PATIENCE)) as connection:
+        """On a busy machine it listens long before it has finished starting."""
+        with closing(HTTPConnection(HOST, self.api_port, timeout=4 * PATIENCE)) as connection:
             connection.request("POST", f"/{command}", json.dumps(arguments))
             response = connection.getresponse()
             answer = response.read()
