@@ -8,6 +8,7 @@ stands and undone. The parts before it stay, and those after it are not run.
 from collections.abc import Callable
 from math import inf
 from time import thread_time
+from typing import TypeVar
 
 from adapters import messages
 from relay.commands.context import Context
@@ -23,6 +24,8 @@ PART_WORK = 100
 CHARACTER_WORK = 2  # To read it.
 LETTER_WORK = 20
 DIE_WORK = 15
+
+T = TypeVar("T")
 
 
 class Budget:
@@ -44,14 +47,14 @@ class Budget:
     def note_reading(self, text: str) -> None:
         self._usage.charge(PART_WORK + CHARACTER_WORK * len(text))
 
-    def run(self, ctx: Context, action: Callable[[], None]) -> None:
+    def run(self, ctx: Context, action: Callable[[], T]) -> T:
         """Raises `OverBudget`, and then the caller undoes the action."""
         if self._seconds() > MOST_SECONDS:
             raise OverBudget
         usage, earlier = self._usage, len(ctx.replies.letters)
         usage.most_work, usage.most_written = self._work + MOST_WORK, self._written + MOST_BYTES
         try:
-            action()
+            result = action()
             for letter in ctx.replies.letters[earlier:]:
                 size = size_of(messages.dump(letter.message))
                 usage.written += ROW_BYTES + size
@@ -59,6 +62,7 @@ class Budget:
             self._dice += len(ctx.thrown)
             if self._dice > MAX_DICE:
                 raise OverBudget
+            return result
         finally:
             usage.most_work = usage.most_written = inf
             usage.work += DIE_WORK * len(ctx.thrown)

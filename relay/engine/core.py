@@ -201,12 +201,11 @@ class Engine:
         return not message.id or mail.first_hearing(self._db, message.network, message.id)
 
     def _play(self, ctx: Context, lines: list[str], outcome: Outcome, budget: Budget) -> None:
-        message = ctx.incoming
-        if message.invocation:
-            parts = [Reader(ctx).invoked("\n".join(lines), message.invocation)]
-        else:
-            first = self._continuations.with_marks(ctx, lines[0])
-            parts = Reader(ctx).parts([first, *lines[1:]], action=message.action)
+        try:
+            parts = budget.run(ctx, partial(self._read, ctx, lines))
+        except OverBudget:
+            self._stop(ctx, lines, lines, outcome)
+            return
         if self._continuations.is_rest_of_command(ctx, parts):
             self._dispatcher.refuse(ctx, outcome, REST_OF_A_COMMAND)
             _pass_over(ctx, lines, outcome)
@@ -217,9 +216,7 @@ class Engine:
             try:
                 played = self._dispatcher.play(ctx, part, outcome, budget)
             except OverBudget:
-                rest = _lines_in([part, *parts])
-                self._dispatcher.refuse(ctx, outcome, _too_costly(len(lines) - len(rest)))
-                _pass_over(ctx, rest, outcome)
+                self._stop(ctx, lines, _lines_in([part, *parts]), outcome)
                 return
             outcome.played |= played
             if not played:
@@ -236,8 +233,20 @@ class Engine:
             if ctx.in_browser and not people.proof(self._db, ctx.proof):  # It has logged out.
                 return
             if parts:  # That may have changed the game, its commands, or who the sender is.
-                ctx = context_of(self.world, message)
+                ctx = context_of(self.world, ctx.incoming)
                 parts[:1] = Reader(ctx).parts(_lines_in(parts[:1]))
+
+    def _read(self, ctx: Context, lines: list[str]) -> list[Part]:
+        message = ctx.incoming
+        if message.invocation:
+            return [Reader(ctx).invoked("\n".join(lines), message.invocation)]
+        first = self._continuations.with_marks(ctx, lines[0])
+        return Reader(ctx).parts([first, *lines[1:]], action=message.action)
+
+    def _stop(self, ctx: Context, lines: list[str], rest: list[str], outcome: Outcome) -> None:
+        """The message has gone past its budget."""
+        self._dispatcher.refuse(ctx, outcome, _too_costly(len(lines) - len(rest)))
+        _pass_over(ctx, rest, outcome)
 
     def _decline(self, message: Incoming, outcome: Outcome) -> None:
         if message.id:

@@ -55,6 +55,14 @@ def test_a_command_that_is_stopped_changes_nothing(tmp_path):
         table.play("<mara> !award Vex\n<mara> !check Vex: parkour")
 
 
+def test_reading_a_message_is_under_the_budget_too(tmp_path):
+    """Each unknown word is looked for among all the players' meters."""
+    table = crowded(tmp_path / "crowd.db", 300, players=True)
+    with table.db:
+        assert_bounded(cost := cost_of(table, "!zzz\n" * 100))
+    assert STOPPED in cost.said
+
+
 def test_real_play_is_far_below_the_budget(tmp_path):
     table = crowded(tmp_path / "crowd.db", 30, players=True)
     with table.db:
