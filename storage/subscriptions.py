@@ -21,11 +21,11 @@ def of_session(db: Database, session: str) -> Subscription | None:
 
 
 def of_player(db: Database, player_id: int) -> list[Subscription]:
-    rows = db.run(
+    return db.rows(
+        Subscription,
         lambda: select(subscriptions).join(proofs).where(proofs.c.player_id == arg("player")),
         player=player_id,
     )
-    return [Subscription(*row) for row in rows]
 
 
 def save(db: Database, subscription: Subscription) -> None:

@@ -17,6 +17,19 @@ def waits(monkeypatch):
 
 
 @pytest.fixture
+async def ann(net):
+    """For a module whose `net` is a harness."""
+    return await net.person("ann")
+
+
+@pytest.fixture
+async def bot(net, ann):
+    bot = net.run_bot()
+    await bot.sees("ann")
+    return bot
+
+
+@pytest.fixture
 async def world(tmp_path, caplog, waits):
     """For XMPP."""
     async with clean_world(tmp_path, caplog) as world:

@@ -39,18 +39,6 @@ async def net(request, tmp_path, caplog, waits):
     assert not [record.getMessage() for record in logged if record.levelno >= logging.WARNING]
 
 
-@pytest.fixture
-async def ann(net):
-    return await net.person("ann")
-
-
-@pytest.fixture
-async def bot(net, ann):
-    bot = net.run_bot()
-    await bot.sees("ann")
-    return bot
-
-
 # Coming and going
 
 

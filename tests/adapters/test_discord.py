@@ -32,18 +32,6 @@ async def net(tmp_path, caplog, waits):
     assert not [each for each in caplog.get_records("call") if each.levelno >= logging.WARNING]
 
 
-@pytest.fixture
-async def ann(net):
-    return await net.person("ann")
-
-
-@pytest.fixture
-async def bot(net, ann):
-    bot = net.run_bot()
-    await bot.sees("ann")
-    return bot
-
-
 def speech(name, text, character=None, manner=Manner.SAYS):
     return Message((UserText(text),), Speaker(Name(name), character and Name(character), manner))
 
