@@ -55,7 +55,8 @@ class Incoming:
     # whose `Message.answers` is its id.
     discreet: bool = False
     cut: bool = False  # It is so long that the sender's client may send the rest as another.
-    continues: bool = False  # It may be more of their last, which was cut or pasted.
+    # When it reached the bot. Given only where a paste comes as one message for each line.
+    arrived: float | None = None
 
 
 @dataclass(frozen=True, slots=True)

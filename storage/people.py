@@ -2,10 +2,12 @@
 
 from typing import NamedTuple, TypedDict, Unpack
 
-from sqlalchemy import exists, select
+from sqlalchemy import Update, exists, select
 
 from storage.database import Database, arg
-from storage.schema import macros, members, players, proofs
+from storage.schema import games, macros, members, players, proofs
+
+UNDECIDED = 0  # As a chosen game, it names none.
 
 _host = players.alias()
 _logged_in_as_a_member = exists().where(
@@ -71,6 +73,19 @@ def add_stranger(db: Database, nick: str) -> int:
 
 def update_player(db: Database, player_id: int, **values: Unpack[_PlayerFields]) -> None:
     db.update(players, {"id": player_id}, **values)
+
+
+def require_choice(db: Database, closed_game: int) -> None:
+    """Make a closed game's players choose, if private messages would now go to their other game."""
+
+    def statement() -> Update:
+        its_players = select(members.c.player_id).where(members.c.game_id == arg("game"))
+        own_games = select(members).join(games).where(members.c.player_id == players.c.id)
+        has_another = own_games.where(games.c.open, games.c.system.is_not(None)).exists()
+        unchosen = players.update().where(players.c.chosen_game.is_(None), has_another)
+        return unchosen.where(players.c.id.in_(its_players)).values(chosen_game=UNDECIDED)
+
+    db.run(statement, game=closed_game)
 
 
 def forget_strangers(db: Database, keep: int) -> None:

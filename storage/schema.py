@@ -36,7 +36,7 @@ players = Table(
     Column("stranger", Boolean, nullable=False, index=True),  # Known from private chat alone.
     Column("quiet", Boolean, nullable=False),
     Column("key_hash", Text, unique=True),
-    Column("chosen_game", Integer),  # Only a preference, so it may name a game that is gone.
+    Column("chosen_game", Integer),  # If it names no open game, they are asked to choose.
     Column("away_until", Integer),
     sqlite_autoincrement=True,
 )
@@ -315,6 +315,36 @@ subscriptions = Table(
 # Those whose seat a GM took away, and who have not been invited since.
 unseated = Table(
     "unseated", metadata, _game(), _player(primary_key=True, index=True), sqlite_with_rowid=False
+)
+
+# Prose that goes to nobody until its sender says where.
+holds = Table(
+    "holds",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _player(nullable=False, index=True),
+    Column("room", Text, nullable=False),
+    Column("at", Float, nullable=False, index=True),
+    Column("command_game_id", Integer, ForeignKey("games.id", ondelete="SET NULL")),
+    Column("readers", Text, nullable=False),
+    Column("game_id", Integer, ForeignKey("games.id", ondelete="CASCADE")),
+    Column("text", Text, nullable=False),
+    Column("action", Boolean, nullable=False),
+    Column("source", Text),
+    sqlite_autoincrement=True,
+)
+
+# What a player's next line in one place may be the rest of.
+continuations = Table(
+    "continuations",
+    metadata,
+    _player(primary_key=True),
+    Column("network", Text, primary_key=True),
+    Column("room", Text, primary_key=True),
+    Column("until", Float, nullable=False),
+    Column("marks", Text, nullable=False),
+    Column("hold_id", Integer, ForeignKey("holds.id", ondelete="SET NULL"), index=True),
+    sqlite_with_rowid=False,
 )
 
 seen = Table(

@@ -34,8 +34,6 @@ class User:
     bot: bool = False
     signon: str | None = None  # None until known; empty if the server does not say.
     checked_at: float = -inf  # When a WHOIS or a tag last showed their account.
-    last_room: str | None = None  # Of their last message.
-    continues_until: float = -inf  # Until when another there may be more of it.
     in_sight: bool = True
     held: list[Callable[[], None]] = field(default_factory=list)  # Reports of their messages.
 

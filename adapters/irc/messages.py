@@ -1,7 +1,7 @@
 """Which PRIVMSGs are a person speaking now, and who that person is."""
 
 import re
-from time import monotonic
+from time import monotonic, time
 
 from adapters.base import wildcards
 from adapters.events import Gone, Incoming
@@ -72,10 +72,7 @@ class MessageReader:
         sender = self._sender(line)
         if sender.bot:
             return
-        now, cut = monotonic(), len(line.last.encode()) >= SHORTEST_CUT
-        continues = room == sender.last_room and now < sender.continues_until
-        sender.last_room = room
-        sender.continues_until = now + (timings.CUT if cut else timings.PASTE)
+        arrived, cut = time(), len(line.last.encode()) >= SHORTEST_CUT
         if not room:
             self._receipts.targets.heard_from(self._features.fold(nick))
         operator = room is not None and self._presence.is_operator(sender, room)
@@ -88,7 +85,7 @@ class MessageReader:
             self._presence.report_changes()
             person = self._identities.person(sender, operator)
             message = Incoming(
-                network, room, person, text, bot_nick, action, id=id, cut=cut, continues=continues
+                network, room, person, text, bot_nick, action, id=id, cut=cut, arrived=arrived
             )
             self._link.report(message)
             if not self._identities.proofs(sender):  # Or the stranger stays on as a namesake.

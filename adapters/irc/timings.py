@@ -17,9 +17,6 @@ RECLAIM_NICK = 30.0
 THROTTLED = 5.0  # When a channel or a person is getting too much from everyone together.
 NEW_TARGET = 60.0  # After too many new targets, Solanum allows one a minute.
 
-PASTE = 2.5  # Clients and servers let pasted lines through at least this often.
-CUT = 10.0  # The same, after a line so long that it was probably cut.
-
 RECENT = 2.5  # How long a message or a WHOIS shows who holds a nick outside the bot's rooms.
 POLL = 1.0  # The least time between two ISONs; pacing stretches it.
 RECHECK = 60.0  # Between WHOISes for a watched nick that is online without the wanted proof.

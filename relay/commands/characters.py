@@ -98,7 +98,7 @@ def play(ctx: Context, name: Annotated[str, Words("NAME, or none")] = "") -> Non
         ctx.record(phrase("{} now plays {}.", ctx.name, character))
 
 
-@command("as", "!as Vex: roll d20")
+@command("as", "!as Vex: roll d20", near_private=True)
 def act_as(ctx: Context, text: Annotated[str, Speech("NAME: COMMAND")]) -> None:
     """Runs one command as a character that you control. A GM controls them all."""
     # A well-formed one has already been replaced by the command inside it.

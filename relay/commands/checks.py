@@ -7,7 +7,7 @@ from relay.commands import actors
 from relay.commands.arguments.characters import Several
 from relay.commands.arguments.skills import OWN_ACTION, SKILLS
 from relay.commands.context import Context
-from relay.commands.declaring import command, run
+from relay.commands.declaring import command, parse
 from relay.commands.meters import add_from_check
 from relay.commands.results import is_recorded, note_retry, report_result
 from relay.game.command import Who
@@ -101,7 +101,7 @@ def owed_roll(ctx: Context) -> Answer | None:
 
 def give_answer(ctx: Context, answer: Answer) -> None:
     ctx.command = ctx.commands[answer.command]
-    run(ctx, answer.arguments)
+    ctx.command.run(ctx, **parse(ctx, answer.arguments))
 
 
 def make_check(ctx: Context, action: Action[Any]) -> None:

@@ -22,6 +22,7 @@ from relay.people.presence import Place
 from relay.wording import Wording, joined, mentions, spans_of
 from storage import games
 from storage.games import Member
+from storage.holds import Hold
 from storage.record import Line
 
 
@@ -44,6 +45,8 @@ class Context:
         self.acting: AnyCharacter | None = None  # Named by `!as`.
         self.subject: AnyCharacter | None = None  # Whom a refusal by the rules is about.
         self.farewell: Message | None = None  # For a sender who is no player any more.
+        self.readers: list[int] = []  # The members who got the command's text in private.
+        self.released: Hold | None = None  # What `!send` has let go to the table.
         self.move_to(here)
 
     def move_to(self, game: Game | None) -> None:
@@ -195,8 +198,11 @@ class Context:
         self.facts["number"] = line.number
         if prompt:
             said = replace(said, spans=joined(NEWLINE, [said.spans, prompt]))
+        if kind is LineKind.CHANGE:  # A late roll is made now, but a late note was written then.
+            said = self.marked_if_late(said)
         if hidden:
             for reader in secrecy.readers_of_hidden(game, self.me):
+                self.readers.append(reader.number)
                 self.replies.result_to(
                     game, reader, said, self.proof if reader is self.me else None
                 )
@@ -205,6 +211,9 @@ class Context:
         if hint:
             (self.tell if hidden else self.answer_here)(hint)
         return line
+
+    def marked_if_late(self, said: Message) -> Message:
+        return replace(said, spans=("[late] ", *said.spans)) if self.incoming.late else said
 
     def commented(self, text: Wording) -> Phrase:
         return (*spans_of(text), self.comment) if self.comment else spans_of(text)

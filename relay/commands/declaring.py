@@ -1,4 +1,4 @@
-"""Declaring a command, and running one from its arguments' text."""
+"""Declaring a command, and parsing its arguments."""
 
 import inspect
 from collections.abc import Callable, Mapping
@@ -29,6 +29,9 @@ def command(
     irreversible: bool = False,
     on_menu: bool = False,
     if_more: str = "",
+    near_private: bool = False,
+    timeless: bool = False,
+    reserved: bool = True,
 ) -> Callable[[Handler], Command]:
     """The function's docstring is the summary that players read. After the context, each of its
     parameters is `Annotated` with an `Argument`, and one with a default may be left out."""
@@ -55,6 +58,9 @@ def command(
             irreversible=irreversible,
             on_menu=on_menu,
             if_more=if_more,
+            near_private=near_private,
+            timeless=timeless,
+            reserved=reserved,
         )
 
     return declare
@@ -83,7 +89,8 @@ def arguments_in(ctx: Context, text: str) -> dict[str, str]:
     return arguments | {command.parameters[-1].name: text}
 
 
-def run(ctx: Context, arguments: Mapping[str, str]) -> None:
+def parse(ctx: Context, arguments: Mapping[str, str]) -> dict[str, object]:
+    """Return the value of each argument, except those that are left to their defaults."""
     parameters = ctx.command.parameters
     texts = {each.name: _as_read_by(each.type, arguments.get(each.name, "")) for each in parameters}
     if not arguments.keys() <= texts.keys():
@@ -91,12 +98,11 @@ def run(ctx: Context, arguments: Mapping[str, str]) -> None:
     for each in parameters:
         if not texts[each.name] and not each.optional:
             raise Misuse(each.type.if_missing)
-    values = {
+    return {
         each.name: each.type.parse(ctx, texts[each.name])
         for each in parameters
         if texts[each.name] or not each.has_default
     }
-    ctx.command.run(ctx, **values)
 
 
 def _as_read_by(argument: Argument[object], text: str) -> str:

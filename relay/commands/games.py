@@ -140,6 +140,7 @@ def close(ctx: Context, game: Annotated[str, Topic("NAME")] = "") -> None:
     text = phrase("{} shelves {}. A GM brings it back with !game open {}", ctx.name, name, name)
     ctx.announce(text)
     ctx.game.update(open=False)
+    people.require_choice(ctx.db, ctx.game.id)
 
 
 @command("game open", "!game open Salt Market", needs=Needs.NOTHING)

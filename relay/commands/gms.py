@@ -23,7 +23,7 @@ class GmName(PersonName):
         return attendance.as_last_heard(named[0]) if len(named) == 1 else super().parse(ctx, text)
 
 
-@command("gm", audience=Audience.ASKER)
+@command("gm", audience=Audience.ASKER, near_private=True)
 def gm(ctx: Context) -> None:
     """Shows who runs this game."""
     ctx.reply(phrase("{} is run by {}.", ctx.game.name, ctx.gm_names()))

@@ -51,7 +51,7 @@ def house(
     game = ctx.game
     if switch is None:
         settings = ", ".join(f"{each.name} {_setting(game, each)}" for each in _switches(game))
-        how = "A GM types !house SWITCH to have one explained, and adds a value to set it."
+        how = "Type !house SWITCH to have one explained. A GM adds a value to set it."
         ctx.reply(f"House rules: {settings}. {how}")
         return
     if not value:

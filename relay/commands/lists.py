@@ -60,7 +60,7 @@ class HiddenItems(Items):
         return text, ""
 
 
-@command("draw", "!draw Rumours", in_the_open=True)
+@command("draw", "!draw Rumours", in_the_open=True, near_private=True)
 def draw(ctx: Context, name: Annotated[RandomList | None, ListName()] = None) -> None:
     """Draws from one of the GM's random lists or decks, or names them."""
     if name is None:

@@ -162,7 +162,15 @@ def require_shareable(command: Command | None) -> None:
         raise NotAllowed("A table's macro runs as whoever types it, so it must be a part of play.")
 
 
-def hidden_notice(name: str) -> Phrase:
+def clash_notice(command: Command, name: str) -> Phrase:
+    """Return what someone is told when a command and their own word have one name."""
+    if not command.reserved:
+        other = next(each for each in (command.name, *command.aliases) if each != name)
+        return phrase(
+            "Your {} hides my command of that name. To use the command, type {}.",
+            CommandRef(name),
+            CommandRef(other),
+        )
     return phrase(
         "{} is now a command here, which hides your macro of that name. !macro shows it, for you "
         "to make again under another name.",
@@ -181,5 +189,6 @@ def _listed(ctx: Context, heading: str, macros: Mapping[str, str]) -> Phrase:
 
 
 def _shown(ctx: Context, name: str, body: str) -> Phrase:
-    hidden = " (hidden here by a command)" * (name in ctx.commands)
+    command = ctx.commands.get(name)
+    hidden = " (hidden here by a command)" if command and command.reserved else ""
     return phrase("{} = {}{}", CommandRef(name), quote(body), hidden)

@@ -31,7 +31,7 @@ class SecretNote(Note):
     confidential = True
 
 
-@command("note", "!note Vex: a coil of rope", "!note Vex: -rope")
+@command("note", "!note Vex: a coil of rope", "!note Vex: -rope", timeless=True)
 def note(ctx: Context, character: Owner, text: Annotated[str, Note()]) -> None:
     """Adds a line of gear, condition or description to a sheet, or with a minus removes one. The
     whole table sees it, unless it is on an NPC or a GM with no seat types it in private."""
@@ -42,7 +42,9 @@ def note(ctx: Context, character: Owner, text: Annotated[str, Note()]) -> None:
     _change(ctx, character, text, for_gms)
 
 
-@command("gmnote", "!gmnote Vex: owes the guild", who=Who.GM, audience=Audience.PRIVATE)
+@command(
+    "gmnote", "!gmnote Vex: owes the guild", who=Who.GM, audience=Audience.PRIVATE, timeless=True
+)
 def gm_note(ctx: Context, character: Owner, text: Annotated[str, SecretNote()]) -> None:
     """Adds a note for the GMs alone to any sheet, or with a minus removes one."""
     _change(ctx, character, text, for_gms=True)

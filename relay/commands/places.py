@@ -32,9 +32,8 @@ def require_place(ctx: Context, needs: Needs) -> None:
         raise NotAllowed(
             f"No game is open here.{shelf_hint(ctx)} To open one as its GM, type {how}"
         )
-    if open_games := ctx.world.open_games_of(ctx.player.id):
-        names = listing(row.name for row in open_games)
-        raise NotAllowed(f"You are in {names}. Choose one first: !game use {open_games[0].name}")
+    if ctx.world.open_games_of(ctx.player.id):
+        raise NotAllowed(which_game(ctx))
     # It is the same for everyone, so that it tells a stranger nothing about who plays where.
     raise NotAllowed(
         f"I know you from no open game.{shelf_hint(ctx)} If you already play in a room, it may "
@@ -42,6 +41,13 @@ def require_place(ctx: Context, needs: Needs) -> None:
         "you get in private. If not, speak in the game's room, or !join with a code from its GM. "
         f"To open your own, type {how}"
     )
+
+
+def which_game(ctx: Context) -> str:
+    """Return the question for someone whose private chat is set to none of their open games."""
+    names = [row.name for row in ctx.world.open_games_of(ctx.player.id)]
+    ended = "" if ctx.player.chosen_game is None else "A game of yours is no longer open. "
+    return f"{ended}You are in {listing(names)}. Choose one first: !game use {names[0]}"
 
 
 def require_no_guess(ctx: Context) -> None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Annotated
 
 from adapters.messages import NEWLINE, Manner, Message, Phrase, Speaker
+from relay.commands import lateness
 from relay.commands.arguments.characters import SpeakerName
 from relay.commands.arguments.text import Spoken
 from relay.commands.context import Context
@@ -24,8 +25,8 @@ def relay(
     ctx: Context, spans: Phrase, manner: Manner = Manner.SAYS, kind: LetterKind = LetterKind.PROSE
 ) -> Message:
     """Pass on what the sender typed to the table's other places."""
-    marks = "[late] " * (ctx.incoming.late is not None) + "[edited] " * ctx.incoming.edit
-    said = Message((marks, *spans) if marks else spans, Speaker(ctx.name, manner=manner))
+    spans = ("[edited] ", *spans) if ctx.incoming.edit else spans
+    said = ctx.marked_if_late(Message(spans, Speaker(ctx.name, manner=manner)))
     ctx.replies.prose(ctx.game, said, ctx.place or ctx.player.id, kind)
     return said
 
@@ -38,13 +39,13 @@ def narrate(ctx: Context, spans: Phrase, unknown_command: bool) -> Line | None:
     return _keep(ctx, replace(said, spans=spans))
 
 
-@command("say", "!say Vex: Stand back!", in_the_open=True)
+@command("say", "!say Vex: Stand back!", in_the_open=True, timeless=True)
 def say(ctx: Context, character: Voice, text: Spoken) -> None:
     """Speaks as a character that you control."""
     speak(ctx, text, character)
 
 
-@command("emote", "!emote Vex: bows low", aliases=("me",), in_the_open=True)
+@command("emote", "!emote Vex: bows low", aliases=("me",), in_the_open=True, timeless=True)
 def emote(ctx: Context, character: Voice, text: Spoken) -> None:
     """Acts as a character that you control."""
     speak(ctx, text, character, Manner.ACTS)
@@ -61,12 +62,14 @@ def speak(
     said = Message(
         prose.spans, Speaker(ctx.name, character.mention() if character else None, manner)
     )
-    ctx.replies.prose(ctx.game, said, origin=None)
+    ctx.replies.prose(ctx.game, ctx.marked_if_late(said), origin=None)
     ctx.guard.note_speech()
     if character and not ctx.at_table:
         ctx.tell(phrase("The table has heard {}.", character))
     line = _keep(ctx, said)
-    if prose.rolls:
+    if prose.rolls and lateness.has_play_moved_on(ctx):
+        ctx.answer_here(lateness.not_run(ctx, f"[[{prose.rolls[0]}]]"))
+    elif prose.rolls:
         inline.roll(prose.rolls, line)
     return line
 

@@ -33,15 +33,22 @@ class Whispered(Speech):
     needs=Needs.NOTHING,  # The nick may name the table.
     audience=Audience.PRIVATE,
     on_menu=True,
+    timeless=True,
 )
 def whisper(
     ctx: Context, to: Annotated[list[Attendee], Recipients()], text: Annotated[str, Whispered()]
 ) -> None:
     """Sends a private message to people at this table, on any network. It waits for anyone who is
     away."""
+    send(ctx, to, text)
+
+
+def send(ctx: Context, to: list[Attendee], text: str) -> None:
+    """Whisper the text to these people, and tell the sender who gets it."""
     ctx.take_part()
-    said = Message(prose_of(text).spans, Speaker(ctx.name, manner=Manner.WHISPERS))
-    names = mentions([_send(ctx, target, said) for target in to])
+    speaker = Speaker(ctx.name, manner=Manner.WHISPERS)
+    said = ctx.marked_if_late(Message(prose_of(text).spans, speaker))
+    names = mentions([_send_to(ctx, target, said) for target in to])
     own_copy = replace(said, spans=phrase("(to {}) {}", names, said.spans))
     ctx.replies.to_browsers(ctx.player.id, LetterKind.WHISPER, own_copy)
     if not ctx.in_browser:
@@ -49,12 +56,13 @@ def whisper(
         ctx.tell(phrase("Whispered to {}.{}", names, seen if ctx.in_public else ""))
 
 
-def _send(ctx: Context, target: Attendee, said: Message) -> Wording:
+def _send_to(ctx: Context, target: Attendee, said: Message) -> Wording:
     """Returns how to tell the sender who got it."""
     member = target.member
     if member is None or not member.took_part or (player_id := member.player_id) is None:
         raise Refusal("{} has not taken part here, so I will not write to them.", Name(target.nick))
     _require_reachable(ctx, player_id, Name(target.nick))
+    ctx.readers.append(member.number)
     via = target.person.proofs[0] if target.person else member.seat
     ctx.replies.to_player(
         player_id, LetterKind.WHISPER, ctx.replies.naming_game(said, ctx.game, player_id), via

@@ -11,6 +11,7 @@ from relay.commands import (
     games,
     gm_characters,
     gms,
+    held,
     help,
     house,
     initiative,
@@ -38,7 +39,7 @@ GROUPS = {
     "dice": declared_in(dice, macros, lists),
     "characters": declared_in(characters, notes, sheets, meters, gm_characters),
     "actions": declared_in(checks, odds, contests, initiative),
-    "story": declared_in(speech, whispers, story, asking, catching_up, record),
+    "story": declared_in(speech, whispers, held, story, asking, catching_up, record),
     "table": declared_in(games, gms, seats, publishing, house, rules, help),
     "keys": declared_in(logins, privacy),
 }

@@ -1,53 +1,123 @@
-"""Text that a chat program sent as several messages, because it was pasted or too long for one.
+"""Prose that may be the rest of a private text, which is held until its sender types `!send`.
 
-Only the first has the command or the opening mark. So that the rest is no less private, the rest of
-a command goes to nobody, and an aside or a spoiler that was cut goes on in the next message.
+Some networks carry a pasted or long text as several messages, and only the first has the command.
+So after a command that may hold a secret, the sender's prose in that place is held until they have
+been silent for a minute. An aside or a spoiler that was cut goes on in the next line likewise.
 
-The same holds, even within one message, for prose after a GM's `!command NAME:` that was refused.
-It may be the items of a mistyped `!draw set`, or more of a `!gm note`.
+Within one message, on any network, prose is held after such a command if the command was refused,
+and after a blank line that ends a note or a list.
+
+All of this is kept in the database, so it outlasts a restart and goes back with a failed commit.
 """
 
+import json
+
+from adapters.events import Connected
+from relay.commands import held
 from relay.commands.context import Context
-from relay.engine.reading import Part, Talk, is_for_table, takes_private_lines
+from relay.commands.dice import DiceOrSkill
+from relay.engine.reading import Part, Rest, Talk, is_for_table, meant_by, takes_lines
+from relay.game.command import Audience
+from relay.game.world import World
 from relay.parsing.prose import marks_left_open
 from relay.parsing.verbs import command_in
+from storage import holds
+from storage.holds import Continuation, Hold
 
-REST_OF_A_COMMAND = (
-    "That may be the rest of your private text, which came in pieces, so nobody got it. Start each "
-    "line with the command, or if it is for the table, send it again in ten seconds."
-)
-AFTER_A_REFUSAL = (
-    "The lines after that command may be more of it, so nobody got them. Send them again."
-)
+# ircu takes over 6 s for a long line, and the bot's own link can stall for 45 s and still live.
+SILENCE_SECONDS = 60
+LONGEST_PASTE_SECONDS = 600  # A hundred long lines at that pace.
 
 
 class Continuations:
-    def __init__(self) -> None:
-        self._private: set[int] = set()  # Players whose next words may be more of a command.
-        self._open_marks: dict[int, str] = {}  # By player.
+    """Follows one message, and decides which of its prose is held."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._db, self._heard = ctx.db, ctx.incoming
+        self._hold = Hold(None, ctx.player.id, held.room_of(ctx), ctx.now)
+        self._holding = False
+        self._row: Continuation | None = None  # Only where a text can go on in another message.
+        if (arrived := self._heard.arrived) is None:
+            return
+        key = (ctx.player.id, self._heard.network, self._heard.room or "")
+        self._row = Continuation(*key, until=arrived + SILENCE_SECONDS)
+        if last := holds.continuation(ctx.db, *key):
+            if arrived < last.until:
+                self._row = self._row._replace(marks=last.marks, hold_id=last.hold_id)
+            holds.save_continuation(ctx.db, self._row)
+        if self._row.hold_id and (hold := holds.find(ctx.db, self._row.hold_id)):
+            self._hold, self._holding = hold, True
 
     def with_marks(self, ctx: Context, line: str) -> str:
-        """The line, opening what the last one left open, and closing a spoiler that it cuts."""
-        heard, opening = ctx.incoming, self._open_marks.pop(ctx.player.id, "")
-        if opening and heard.continues and not command_in(line, ctx.world.prefix, heard.bot_nick):
-            line = opening + line
-        if heard.cut:
-            self._open_marks[ctx.player.id], closing = marks_left_open(line)
-            line += closing
-        return line
+        """Return the line with the marks that the last one left open, and those it must close."""
+        if self._row is None:
+            return line
+        if self._row.marks and not command_in(line, ctx.world.prefix, self._heard.bot_nick):
+            line = self._row.marks + line
+        marks, closing = marks_left_open(line) if self._heard.cut else ("", "")
+        if marks != self._row.marks:
+            self._save(self._row._replace(marks=marks))
+        return line + closing
 
-    def is_rest_of_command(self, ctx: Context, parts: list[Part]) -> bool:
-        heard, player = ctx.incoming, ctx.player.id
-        if not heard.continues:
-            self._private.discard(player)
-        is_rest = player in self._private and any(isinstance(part, Talk) for part in parts)
-        if any(takes_private_lines(p) or (heard.cut and not is_for_table(p)) for p in parts):
-            self._private.add(player)
-        return is_rest
+    def hold_for(self, part: Part) -> Hold | None:
+        """Return the hold that this part joins, or None if it is to be played."""
+        if isinstance(part, Rest) or (self._holding and isinstance(part, Talk)):
+            self._holding = True
+            stored = holds.find(self._db, self._hold.id) if self._hold.id else None
+            self._hold = stored or holds.save(self._db, self._hold._replace(id=None, text=""))
+            return self._hold
+        return None
 
-    def holds_back(self, ctx: Context, refused: Part, following: list[Part]) -> bool:
-        """Whether what follows a refused part is not to be played."""
-        if isinstance(refused, Talk) or not (ctx.is_gm and ":" in refused.text):
-            return False
-        self._private.add(ctx.player.id)
-        return bool(following) and isinstance(following[0], Talk)
+    def note(self, ctx: Context, part: Part, played: bool) -> None:
+        """Begin a new hold if what follows this part may be more of it."""
+        cut = self._heard.cut
+        runs_on = _held_a_secret(ctx, part, cut) if played else _may_hold_a_secret(ctx, part, cut)
+        if runs_on or takes_lines(part):
+            readers = ctx.readers if played else []
+            self._begin(ctx, readers, holding=runs_on and bool(self._row or not played))
+
+    def note_unread(self, ctx: Context) -> None:
+        """Begin a new hold after a message that was passed over, if it was a command."""
+        if command_in(self._heard.text, ctx.world.prefix, self._heard.bot_nick):
+            self._begin(ctx, [], holding=True)
+
+    def _begin(self, ctx: Context, readers: list[int], holding: bool) -> None:
+        game_id = ctx.here.id if ctx.here else None
+        player_id, room = self._hold.player_id, self._hold.room
+        self._hold = Hold(None, player_id, room, ctx.now, game_id, json.dumps(readers))
+        self._holding |= holding
+        if holding and self._row:
+            holds.drop(self._db, player_id=player_id, room=room, text="")
+            self._hold = holds.save(self._db, self._hold)
+            self._save(self._row._replace(hold_id=self._hold.id))
+
+    def _save(self, row: Continuation) -> None:
+        self._row = row
+        holds.save_continuation(self._db, row)
+
+
+def resume(world: World, event: Connected) -> None:
+    """Start the silences again, since a paste may have gone on while the bot was away."""
+    now = world.clock()
+    holds.prolong(world.db, event.network, now - LONGEST_PASTE_SECONDS, now + SILENCE_SECONDS)
+
+
+def _held_a_secret(ctx: Context, played: Part, cut: bool) -> bool:
+    """Return whether a part that has been played had a private text, which may go on."""
+    if not ctx.guard.private or is_for_table(played) or not (cut or takes_lines(played)):
+        return False
+    # Of a bare `!secret d20` that a room has seen, only the result is secret.
+    is_bare_roll = isinstance(ctx.command.last, DiceOrSkill) and not (ctx.comment or cut)
+    return not (is_bare_roll and ctx.in_public)
+
+
+def _may_hold_a_secret(ctx: Context, refused: Part, cut: bool) -> bool:
+    """Return whether a part that did not run may have been the start of a private text."""
+    if isinstance(refused, Talk):
+        return refused.unknown_command and not ctx.place
+    commands = meant_by(refused)
+    if any(each.near_private for each in commands) and len(refused.text.split()) > 2:
+        return True
+    # From a GM, any command may be about an NPC.
+    may_be_private = ctx.is_gm or any(each.audience is Audience.PRIVATE for each in commands)
+    return may_be_private and not is_for_table(refused) and (cut or takes_lines(refused))

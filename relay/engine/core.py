@@ -1,11 +1,13 @@
 """From an event to its consequences. The caller holds the transaction, and sends after it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from adapters.events import (
     Bookmark,
     Cause,
+    Connected,
     Event,
     Gone,
     Incoming,
@@ -18,16 +20,16 @@ from adapters.events import (
 )
 from adapters.messages import Message
 from adapters.rendering import times_relayed
-from relay.commands import completing, keys
+from relay.commands import completing, held, keys
 from relay.commands.context import Context
-from relay.engine import browsing
+from relay.engine import browsing, continuations
 from relay.engine.browsing import Arrived, HasRead, Posted, Request, Subscribed, Unsubscribed
 from relay.engine.budget import Budget
-from relay.engine.continuations import AFTER_A_REFUSAL, REST_OF_A_COMMAND, Continuations
+from relay.engine.continuations import Continuations
 from relay.engine.dispatch import Dispatcher
 from relay.engine.identifying import context_of, game_of
 from relay.engine.outcome import Outcome, log_bug
-from relay.engine.reading import Part, Reader
+from relay.engine.reading import Part, Reader, Rest, Talk
 from relay.engine.sending import send, send_replies
 from relay.game import (
     attendance,
@@ -44,16 +46,15 @@ from relay.game.outbox import Letter, LetterKind, LockedOut
 from relay.game.replies import Replies
 from relay.game.search import Indexer
 from relay.game.world import World
-from relay.parsing.text import lines_of
+from relay.parsing.text import LONGEST_MESSAGE, MOST_LINES, lines_and_gaps, lines_of
 from relay.people import identity
 from relay.people.browsers import NETWORK
 from relay.people.credentials import INVITATION
 from relay.wording import joined, phrase
-from storage import browsers, games, mail, people, record
+from storage import browsers, games, holds, mail, people, record
+from storage.holds import Hold
 from storage.usage import OverBudget
 
-LONGEST_MESSAGE = 10_000
-MOST_LINES = 100
 _TOO_LONG = (
     f"That message was not passed on: the limit is {LONGEST_MESSAGE:,} characters and "
     f"{MOST_LINES} lines. Send it in parts."
@@ -70,7 +71,6 @@ class Engine:
         self._db = world.db
         self._dispatcher = Dispatcher()
         self._indexer = Indexer(world.db)
-        self._continuations = Continuations()
 
     def handle(self, event: Event | LockedOut | Request) -> Outcome:
         outcome = self._step(partial(self._handle, event))
@@ -124,6 +124,7 @@ class Engine:
         now = self.world.clock()
         self._dispatcher.expire(now)
         inbox.expire(self.world, now)
+        holds.expire(self._db, kept_since=now - held.SECONDS_KEPT)
         mail.trim_seen(self._db)
         replies = Replies(self.world, now)
         reminders.remind(self.world, replies, now)
@@ -154,6 +155,8 @@ class Engine:
                 outcome.games.add(self.world.game_at(place := (event.network, event.room)).id)
                 if event.people is not None and event.left is None:
                     outcome.letters += relaying.notice(self.world, place)
+            case Connected():
+                continuations.resume(self.world, event)
             case Renamed():
                 known = [identity.follow(self._db, event)]
             case Reachable(proof):
@@ -181,7 +184,9 @@ class Engine:
             outcome.repeated = True
             return
         ctx = context_of(self.world, message)
+        rest = Continuations(ctx)
         if not self._dispatcher.has_time_for(ctx):
+            rest.note_unread(ctx)
             _pass_over(ctx, lines, outcome)
             return
         budget = Budget(self._db.usage, len(lines))
@@ -191,7 +196,7 @@ class Engine:
             self._dispatcher.refuse(ctx, outcome, _TOO_LONG)
             _pass_over(ctx, lines, outcome)
         else:
-            self._play(ctx, lines, outcome, budget)
+            self._play(ctx, lines, rest, outcome, budget)
         self._dispatcher.count(ctx, budget)
 
     def _is_new(self, message: Incoming | Unreadable) -> bool:
@@ -200,31 +205,31 @@ class Engine:
             return False
         return not message.id or mail.first_hearing(self._db, message.network, message.id)
 
-    def _play(self, ctx: Context, lines: list[str], outcome: Outcome, budget: Budget) -> None:
+    def _play(
+        self, ctx: Context, lines: list[str], rest: Continuations, outcome: Outcome, budget: Budget
+    ) -> None:
         try:
-            parts = budget.run(ctx, partial(self._read, ctx, lines))
+            parts = budget.run(ctx, partial(self._read, ctx, lines, rest))
         except OverBudget:
+            rest.note_unread(ctx)
             self._stop(ctx, lines, lines, outcome)
-            return
-        if self._continuations.is_rest_of_command(ctx, parts):
-            self._dispatcher.refuse(ctx, outcome, REST_OF_A_COMMAND)
-            _pass_over(ctx, lines, outcome)
             return
         while parts:
             part, *parts = parts
             budget.note_reading(part.text)
             try:
-                played = self._dispatcher.play(ctx, part, outcome, budget)
+                hold = rest.hold_for(part)
+                played = self._dispatcher.play(ctx, part, outcome, budget, hold)
+                if ctx.released:
+                    send_replies(ctx, outcome)
+                    ctx = self._post(ctx, ctx.released, outcome, budget)
             except OverBudget:
+                rest.note_unread(ctx)
                 self._stop(ctx, lines, _lines_in([part, *parts]), outcome)
                 return
             outcome.played |= played
             if not played:
                 outcome.rest += _lines_in([part])
-                if self._continuations.holds_back(ctx, part, parts):
-                    self._dispatcher.refuse(ctx, outcome, AFTER_A_REFUSAL)
-                    _pass_over(ctx, _lines_in(parts), outcome)
-                    return
             send_replies(ctx, outcome)
             outcome.appeared.add(ctx.player.id)
             if ctx.farewell:
@@ -232,16 +237,27 @@ class Engine:
                 return
             if ctx.in_browser and not people.proof(self._db, ctx.proof):  # It has logged out.
                 return
+            if not hold:
+                rest.note(ctx, part, played)
             if parts:  # That may have changed the game, its commands, or who the sender is.
                 ctx = context_of(self.world, ctx.incoming)
-                parts[:1] = Reader(ctx).parts(_lines_in(parts[:1]))
+                if not isinstance(parts[0], Rest):
+                    parts[:1] = Reader(ctx).parts(_lines_in(parts[:1]))
 
-    def _read(self, ctx: Context, lines: list[str]) -> list[Part]:
+    def _read(self, ctx: Context, lines: list[str], rest: Continuations) -> list[Part]:
         message = ctx.incoming
         if message.invocation:
             return [Reader(ctx).invoked("\n".join(lines), message.invocation)]
-        first = self._continuations.with_marks(ctx, lines[0])
-        return Reader(ctx).parts([first, *lines[1:]], action=message.action)
+        first, *others = lines_and_gaps(message.text) if lines[1:] else lines
+        return Reader(ctx).parts([rest.with_marks(ctx, first), *others], action=message.action)
+
+    def _post(self, ctx: Context, hold: Hold, outcome: Outcome, budget: Budget) -> Context:
+        """Play held text as the prose that it was, and return the context that has its letters."""
+        ctx = context_of(self.world, replace(ctx.incoming, action=hold.action))
+        if self._dispatcher.play(ctx, Talk(hold.text), outcome, budget):
+            holds.drop(self._db, id=hold.id)
+            ctx.answer_here(phrase("{}, the whole table now has what I held.", ctx.name))
+        return ctx
 
     def _stop(self, ctx: Context, lines: list[str], rest: list[str], outcome: Outcome) -> None:
         """The message has gone past its budget."""
@@ -252,6 +268,7 @@ class Engine:
         if message.id:
             mail.first_hearing(self._db, message.network, message.id)
         ctx = context_of(self.world, message)
+        Continuations(ctx).note_unread(ctx)
         ctx.answer_here(phrase(_UNSAVED, ctx.name))
         _pass_over(ctx, [message.text], outcome)
 
@@ -291,6 +308,8 @@ class Engine:
                 game = self.world.game(games.matching(self._db, id=line.game_id)[0])
                 inbox.retract_line(self.world, game, line)
                 outcome.games.add(game.id)
+        for player_id in players:
+            holds.drop(self._db, player_id=player_id, source=source)
         for row in browsers.from_source(self._db, source):
             if sender is None or row.author_id in players:
                 inbox.retract_row(self.world, row)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import inf
 
 from adapters.messages import Phrase
-from relay.commands import declaring, keys, macros, speech
+from relay.commands import declaring, held, keys, lateness, macros, speech
 from relay.commands.context import Context
 from relay.commands.inline import InlineRolls
 from relay.engine import permission
@@ -23,6 +23,7 @@ from relay.wording import Wording, joined, listing, phrase, spans_of
 from rules.core import Illegal
 from rules.dice import DiceError
 from storage import games
+from storage.holds import Hold
 from storage.record import Line
 from storage.usage import OverBudget
 
@@ -53,7 +54,7 @@ class Dispatcher:
         self._commands = Throttle()
         self._hints = Throttle()
         self._load = Throttle()
-        self._told_of_hidden: set[tuple[int, str]] = set()  # Players, and their macros.
+        self._told_of_clash: set[tuple[int, str]] = set()  # Players, and their words.
 
     def expire(self, now: float) -> None:
         self._commands.expire(now)
@@ -75,14 +76,19 @@ class Dispatcher:
     def count(self, ctx: Context, budget: Budget) -> None:
         self._load.count(ctx.player.id, ctx.at, max(budget.share_used, LEAST_SHARE))
 
-    def play(self, ctx: Context, part: Part, outcome: Outcome, budget: Budget) -> bool:
-        """Whether it took effect. Raises `OverBudget` once what went past it has been undone."""
+    def play(
+        self, ctx: Context, part: Part, outcome: Outcome, budget: Budget, hold: Hold | None = None
+    ) -> bool:
+        """Play the part, or add it to the hold, and return whether that took effect. Raises
+        `OverBudget` once what went past the budget has been undone."""
         if credentials.credentials_in(part.text) and not _expects_key(ctx, part):
             # A slip in private shows the key to nobody, and a guest may have no other proof.
             is_talk = isinstance(part, Talk) and ctx.at_table and not part.unknown_command
             if shown := ctx.place is not None or is_talk:
                 keys.revoke_all(ctx, part.text)
             self.refuse(ctx, outcome, _KEY_SHOWN if shown else _KEY_ASTRAY)
+        elif hold:
+            return _attempt(ctx, outcome, budget, lambda: held.keep(ctx, hold, part.text))
         elif isinstance(part, Talk):
             return self._talk(ctx, part, outcome, budget)
         elif isinstance(part, Typo) and part.in_speech:
@@ -96,16 +102,16 @@ class Dispatcher:
             ran = _attempt(ctx, outcome, budget, lambda: _run(ctx, part))
             if not ran and ctx.place and ctx.here and not ctx.guard.private:
                 ctx.take_part()  # They have spoken at the table, even if to no effect.
-            if isinstance(part, TypedCommand) and part.hides:
-                self._tell_of_hidden(ctx, part.hides)
+            if isinstance(part, TypedCommand) and part.clash:
+                self._tell_of_clash(ctx, part.clash)
             return ran
         return False
 
-    def _tell_of_hidden(self, ctx: Context, macro: str) -> None:
-        """Once while the bot runs, since they may keep it for another game."""
-        if (ctx.player.id, macro) not in self._told_of_hidden:
-            self._told_of_hidden.add((ctx.player.id, macro))
-            ctx.tell(macros.hidden_notice(macro))
+    def _tell_of_clash(self, ctx: Context, word: str) -> None:
+        """Say so once while the bot runs, since they may keep the macro for another game."""
+        if (ctx.player.id, word) not in self._told_of_clash:
+            self._told_of_clash.add((ctx.player.id, word))
+            ctx.tell(macros.clash_notice(ctx.commands[word], word))
 
     def refuse(self, ctx: Context, outcome: Outcome, text: Wording) -> None:
         if self._within_rate(ctx, outcome):
@@ -126,12 +132,14 @@ class Dispatcher:
             kept = speech.narrate(ctx, prose.spans, talk.unknown_command)
 
         def roll() -> None:
-            permission.require_timely(ctx)
+            lateness.require_timely(ctx, f"[[{prose.rolls[0]}]]")
             inline.roll(prose.rolls, kept)
 
         told = False
         if ctx.at_table:
             told = _attempt(ctx, outcome, budget, narrate)
+        elif _has_no_game_chosen(ctx):
+            return _attempt(ctx, outcome, budget, lambda: held.keep_for_a_game(ctx, talk.text))
         elif not (prose.rolls or ctx.place) and self._hints.count(ctx.player.id, ctx.now) == 1:
             # Only once a minute, or two bots could keep each other talking.
             ctx.tell(_EDIT_ASTRAY if ctx.incoming.edit else _NOT_A_SEAT)
@@ -151,6 +159,12 @@ class Dispatcher:
         return count <= limit
 
 
+def _has_no_game_chosen(ctx: Context) -> bool:
+    """Return whether a seated player wrote in a private chat that leads to no game."""
+    in_chat = not (ctx.place or ctx.in_browser or ctx.incoming.edit)
+    return in_chat and ctx.here is None and ctx.world.has_seat(ctx.player.id)
+
+
 def _expects_key(ctx: Context, part: Part) -> bool:
     if ctx.place or isinstance(part, Talk | Typo):
         return False
@@ -165,7 +179,9 @@ def _run(ctx: Context, asked: TypedCommand | InvokedCommand) -> None:
     else:
         arguments, comment = _invoked_arguments(asked)
     ctx.comment = comment_of(comment)
-    declaring.run(ctx, arguments)
+    values = declaring.parse(ctx, arguments)
+    permission.admit_values(ctx, values)
+    asked.command.run(ctx, **values)
     if ctx.here and ctx.game.played:
         assert not ctx.game.state.unrecorded, "a change is missing from the record"
     if ctx.here and ctx.game.changed:

@@ -35,19 +35,23 @@ def _game_in_room(world: World, message: Incoming) -> Game | None:
 
 
 def _game_in_chat(world: World, player: Player, named: int | None) -> Game | None:
-    """The one named, chosen or only; with no open game, the only table they have been at."""
+    """Return the open game that was named or chosen, or with no choice the only one. For a player
+    with no open game, return the only table that they have been at."""
     played = world.open_games_of(player.id)
-    chosen = [row for row in played if row.id == (named or player.chosen_game)]
-    meant = chosen or played or _tables_without_game(world, player)
+    wanted = named or player.chosen_game
+    meant = [row for row in played if wanted in (None, row.id)]
+    meant = meant if played else _tables_without_game(world, player)
     return world.game(meant[0]) if len(meant) == 1 else None
 
 
 def _game_of_edit(world: World, player: Player, edit: Incoming) -> Game | None:
-    """That of its original, or the only one: the chat may have been set to another since."""
+    """Return the game of its original, since the chat may have been set to another since."""
     source = mail.digest_of(edit.network, edit.original or "")
     original = {line.game_id for line in record.from_source(world.db, source)}
     meant = [row for row in world.open_games_of(player.id) if row.id in original or not original]
-    return world.game(meant[0]) if len(meant) == 1 else None
+    if len(meant) != 1 or not (original or player.chosen_game in (None, meant[0].id)):
+        return None
+    return world.game(meant[0])
 
 
 def _tables_without_game(world: World, player: Player) -> list[games.GameRow]:

@@ -1,8 +1,8 @@
 """Whether a command may run: here, now, and for this sender. Every spelling comes through here."""
 
-from itertools import islice
+from collections.abc import Mapping
 
-from relay.commands import actors, macros
+from relay.commands import actors, lateness, macros
 from relay.commands.context import Context
 from relay.commands.places import require_no_guess, require_place
 from relay.engine.reading import InvokedCommand, TypedCommand
@@ -10,9 +10,6 @@ from relay.game.command import Audience, Needs, Who
 from relay.game.waits import pending
 from relay.refusal import NotAllowed
 from relay.wording import mentions
-from storage import record
-
-LINES_CHECKED_WHEN_LATE = 200
 
 
 def admit(ctx: Context, asked: TypedCommand | InvokedCommand) -> None:
@@ -33,27 +30,24 @@ def admit(ctx: Context, asked: TypedCommand | InvokedCommand) -> None:
     # Someone who has only listened is not drawn in by what they ask in private.
     if ctx.here and (ctx.member or asked.acting or command.audience is not Audience.PRIVATE):
         ctx.take_part()
-    _require_role(ctx, asked)
+    _require_role(ctx)
     if command.irreversible:
         require_no_guess(ctx)
-    if command.audience is not Audience.ASKER:
-        require_timely(ctx)
+    if command.audience is not Audience.ASKER and not command.timeless:
+        lateness.require_timely(ctx, _as_typed(asked))
     if asked.acting:
         ctx.acting = ctx.subject = actors.controlled(ctx, asked.acting)
         ctx.guard.note_acting(ctx.acting)
 
 
-def require_timely(ctx: Context) -> None:
-    if ctx.incoming.late is None or ctx.here is None:
-        return
-    me = ctx.member and ctx.member.number
-    lines = islice(record.backwards(ctx.db, ctx.game.id), LINES_CHECKED_WHEN_LATE)
-    if any(line.at > ctx.at and line.member != me for line in lines):
-        raise NotAllowed(
-            "{}, your command came while I was away, and play has moved on since, "
-            "so I did not run it. Send it again if it still applies.",
-            ctx.name,
-        )
+def admit_values(ctx: Context, values: Mapping[str, object]) -> None:
+    """Refuse a change, as the parser understood it, that only a GM may make."""
+    if ctx.command.who is Who.GM_TO_CHANGE and not ctx.is_gm and ctx.command.changes(values):
+        raise _for_gms(ctx, "make a change with")
+
+
+def _as_typed(asked: TypedCommand | InvokedCommand) -> str:
+    return asked.text if isinstance(asked, TypedCommand) else f"!{asked.command.name} {asked.text}"
 
 
 def _require_current(ctx: Context, asked: InvokedCommand) -> None:
@@ -65,17 +59,16 @@ def _require_current(ctx: Context, asked: InvokedCommand) -> None:
         raise NotAllowed("That has been answered or withdrawn. !status shows what is pending.")
 
 
-def _require_role(ctx: Context, asked: TypedCommand | InvokedCommand) -> None:
-    who = asked.command.who
-    given = asked.rest if isinstance(asked, TypedCommand) else asked.text
-    if who is Who.ANYONE or ctx.is_gm:
+def _require_role(ctx: Context) -> None:
+    who = ctx.command.who
+    if who in (Who.ANYONE, Who.GM_TO_CHANGE) or ctx.is_gm:
         return
-    if who is Who.GM_TO_CHANGE and asked.command.last and not asked.command.last.changes(given):
-        return
-    if who is Who.GM_OR_OPERATOR and ctx.place and ctx.incoming.sender.operator:
-        return
+    if not (who is Who.GM_OR_OPERATOR and ctx.place and ctx.incoming.sender.operator):
+        raise _for_gms(ctx, "use")
+
+
+def _for_gms(ctx: Context, verb: str) -> NotAllowed:
     if lost_key := actors.lost_key(ctx):
-        raise NotAllowed(lost_key)
-    verb = "make a change with" if who is Who.GM_TO_CHANGE else "use"
+        return NotAllowed(lost_key)
     gms = mentions(map(ctx.name_of, ctx.game.gms), "or")
-    raise NotAllowed("Only a GM can {} {}. Ask {}.", verb, f"!{asked.command.name}", gms)
+    return NotAllowed("Only a GM can {} {}. Ask {}.", verb, f"!{ctx.command.name}", gms)

@@ -44,13 +44,17 @@ class Talk:
     unknown_command: bool = False  # Perhaps another bot's.
 
 
+class Rest(Talk):
+    """Prose after a blank line, which may yet be more of the note or the list before it."""
+
+
 @dataclass(frozen=True, slots=True)
 class TypedCommand:
     text: str
     command: Command
     rest: str  # What follows its name.
     acting: str = ""
-    hides: str = ""  # The sender's macro that has the same name.
+    clash: str = ""  # The word, if it names both a command and a macro or a meter.
     shared: bool = False  # It came of a table's macro, which its sender did not write.
 
 
@@ -85,11 +89,17 @@ class Reader:
         self._prefix = ctx.world.prefix
 
     def parts(self, lines: list[str], *, action: bool = False) -> list[Part]:
-        """A line that is a command starts a new part; other lines go with the one before if it
-        can take them. After a whisper they all go with that, so that none of it is relayed."""
+        """Return the parts of a message, in whose lines an empty one stands for a blank line.
+
+        A line that is a command starts a new part, and other lines go with the one before if it
+        can take them. After a whisper they all go with that, so that none of it is relayed.
+        """
         parts: list[Part] = []
-        taker, in_code = -1, False
+        taker, in_code, ended = -1, False, False
         for line in lines:
+            if not line:
+                ended |= not self._ctx.incoming.edit and _ends_at_blank_line(parts[taker])
+                continue
             is_prose = in_code or (action and not parts)
             part = Talk(line) if is_prose else self._line(line)
             if isinstance(part, Talk) and line.count(FENCE) % 2:
@@ -97,11 +107,15 @@ class Reader:
             among_others = self._ctx.place or self._ctx.at_table
             if len(lines) == 1 and not (is_prose or among_others) and part == Talk(line):
                 part = self._without_prefix(line) or part
-            if parts and isinstance(part, Talk) and (longer := _extended(parts[taker], line)):
+            if isinstance(part, Talk) and ended:
+                part, taker, ended = Rest(line), -1, False
+            elif parts and isinstance(part, Talk) and (longer := _extended(parts[taker], line)):
                 parts[taker] = longer
                 continue
-            if _confides(part):
-                taker = len(parts)
+            elif _confides(part):
+                taker, ended = len(parts), False
+            elif taker < 0:
+                ended = False
             parts.append(part)
         return parts
 
@@ -119,7 +133,7 @@ class Reader:
 
     def _secrets_in(self, lines: list[str]) -> tuple[Command, ...]:
         """The private commands that these lines would be, if they stood by themselves."""
-        meant = ((each, line) for line in lines for each in _meant(self._line(line)))
+        meant = ((each, line) for line in lines for each in meant_by(self._line(line)))
         return tuple(c for c, line in meant if _is_confidential(c) and _resembles(c, line))
 
     def _chosen(self, token: Invocation) -> Invocation:
@@ -142,7 +156,7 @@ class Reader:
         if line.startswith("||") and (bare := uncovered(line)) != line:
             # Under a spoiler, a command is only covered text, unless it is meant for fewer eyes.
             part = self._line(bare)
-            return part if any(map(_is_confidential, _meant(part))) else Talk(line)
+            return part if any(map(_is_confidential, meant_by(part))) else Talk(line)
         if line.startswith("((") and (secrets := self._secrets_in([line.lstrip("( ")])):
             return Typo(line, secrets, in_speech=True)
         if typed := command_in(line, self._prefix, self._ctx.incoming.bot_nick):
@@ -187,17 +201,24 @@ class Reader:
             within = inner and self._resolve(inner, acting, macros=typed.verb in self._commands)
             if acting and within and within[0].name != "as":
                 shared = shared or self._is_shared(inner)
-                return TypedCommand(line, *within, acting, self._hidden_by(inner), shared)
-        return TypedCommand(line, *found, hides=self._hidden_by(typed), shared=shared)
+                return TypedCommand(line, *within, acting, self._clash(inner, within[0]), shared)
+        return TypedCommand(line, *found, clash=self._clash(typed, found[0]), shared=shared)
 
     def _is_shared(self, typed: Typed | None) -> bool:
-        if typed is None or typed.verb in self._commands or typed.verb in self._macros:
+        if typed is None or self._reserved(typed.verb) or typed.verb in self._macros:
             return False
         return self._macro(typed.verb) is not None
 
-    def _hidden_by(self, typed: Typed | None) -> str:
-        verb = typed.verb if typed else ""
-        return verb if verb in self._commands and verb in self._macros else ""
+    def _clash(self, typed: Typed | None, found: Command) -> str:
+        if typed is None or (command := self._commands.get(typed.verb)) is None:
+            return ""
+        if command.reserved:
+            return typed.verb if typed.verb in self._macros else ""
+        return "" if found.name.startswith(command.name) else typed.verb
+
+    def _reserved(self, name: str) -> Command | None:
+        command = self._commands.get(name)
+        return command if command and command.reserved else None
 
     def _macro(self, name: str) -> Typed | None:
         ctx = self._ctx
@@ -208,7 +229,7 @@ class Reader:
         self, typed: Typed, acting: str = "", *, macros: bool = True
     ) -> tuple[Command, str] | None:
         verb, rest = typed.verb, typed.rest
-        if command := self._commands.get(verb):
+        if command := self._reserved(verb):
             return self._longest(command, rest)
         body = self._macro(verb) if macros else None
         if body and (command := self._anywhere(body.verb)):
@@ -270,22 +291,32 @@ def _first_word(text: str) -> str:
 
 def _confides(part: Part) -> bool:
     """Whether it is a whisper or the like, whose text may run on over any number of lines."""
-    return any(_is_confidential(each) and each.line_joiner == "\n" for each in _meant(part))
+    if not isinstance(part, TypedCommand):
+        return False
+    return _is_confidential(part.command) and part.command.line_joiner == "\n"
 
 
-def takes_private_lines(part: Part) -> bool:
-    """Whether the next lines of a message would be more of it, and so not for the table. A key
-    needs no such care, since it is known wherever it stands."""
-    takers = (each.last for each in _meant(part) if each.line_joiner)
-    return not is_for_table(part) and any(not isinstance(last, Credential) for last in takers)
+def takes_lines(part: Part) -> bool:
+    """Return whether the next lines of a message would be more of it. A key's do not count, since
+    a key is known wherever it stands."""
+    return any(c.line_joiner and not isinstance(c.last, Credential) for c in meant_by(part))
+
+
+def _ends_at_blank_line(part: Part) -> bool:
+    """Return whether it is a note, a list or the like, whose text has begun."""
+    if not isinstance(part, TypedCommand) or (last := part.command.last) is None:
+        return False
+    has_begun = plain(part.rest)[-1:] not in ("", ":", ",")
+    return bool(last.line_joiner) and not last.paragraphs and has_begun
 
 
 def is_for_table(part: Part) -> bool:
     """Whether all of its text is for everyone there, as prose and `!say` are."""
-    return all(each.in_the_open and not _is_confidential(each) for each in _meant(part))
+    return all(each.in_the_open and not _is_confidential(each) for each in meant_by(part))
 
 
-def _meant(part: Part) -> tuple[Command, ...]:
+def meant_by(part: Part) -> tuple[Command, ...]:
+    """Return the part's command, or those that a typo may stand for."""
     if isinstance(part, Talk):
         return ()
     return part.meant if isinstance(part, Typo) else (part.command,)
@@ -300,8 +331,10 @@ def _resembles(command: Command, line: str) -> bool:
 
 
 def _extended(part: Part, line: str) -> Part | None:
-    if not isinstance(part, Talk) and not any(each.line_joiner for each in _meant(part)):
+    if not isinstance(part, Talk) and not any(each.line_joiner for each in meant_by(part)):
         return None
+    if isinstance(part, Typo) and not is_for_table(part):
+        return None  # So that the line is held, and not refused along with it.
     if isinstance(part, TypedCommand):
         rest = part.command.line_joiner.join(filter(None, [part.rest, visible(line)]))
         part = replace(part, rest=rest)

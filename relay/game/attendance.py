@@ -223,6 +223,12 @@ def as_last_heard(member: Member) -> Attendee:
     return Attendee(member.nick, member.network, member)
 
 
+def as_now_heard(world: World, game: Game, member: Member) -> Attendee:
+    """Return the member as they are in one of the rooms now, or else as they were last heard."""
+    present = (one for one in namesakes(world, game, member.nick) if one.who == member.number)
+    return next(present, as_last_heard(member))
+
+
 def _named(one: Attendee, label: str) -> Name:
     return Name(label, one.member.number if one.member else None)
 

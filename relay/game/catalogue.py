@@ -69,7 +69,8 @@ class Catalogue:
     def _taken(self) -> frozenset[str]:
         """A roll with one of these names would hide a command that its game has."""
         kept = (None, Feature.RULES_FILE)
-        return frozenset(name for name, each in self.shared.items() if each.feature in kept) | {
+        names = (name for name, c in self.shared.items() if c.feature in kept and c.reserved)
+        return frozenset(names) | {
             word for word, each in self.borrowed.items() if each.audience is Audience.PRIVATE
         }
 

@@ -5,7 +5,7 @@ it, who hears of it and how its text is read all follow from that declaration.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
@@ -58,6 +58,7 @@ class Argument(ABC, Generic[T]):
     verbatim = False  # It is given the text as typed, with its own punctuation and any asides.
     sentences = False  # It keeps a closing full stop or question mark.
     line_joiner = ""  # What joins on the next lines of a message. With nothing, they are prose.
+    paragraphs = False  # It goes on past a blank line.
     confidential = False  # It may hold a secret, so even a misspelling of its command is kept back.
     document = False  # When invoked, it is a whole file, whose lines and indents are kept.
     harmless = False  # It can hold no secret, so a look-up that has only such is relayed as typed.
@@ -83,9 +84,9 @@ class Argument(ABC, Generic[T]):
         """Values that the sender could give, and may know of."""
         return ()
 
-    def changes(self, text: str) -> bool:
-        """Whether it asks for more than a look, where only a GM may make a change."""
-        return bool(text)
+    def changes(self, value: T) -> bool:
+        """Return whether this value asks for a change, and not just a look."""
+        return True
 
     def resembles(self, text: str) -> bool:
         """Whether a line whose verb is only near its command's may be meant for it."""
@@ -122,6 +123,9 @@ class Command:
     irreversible: bool  # So it is never sent to a game that is only a guess.
     on_menu: bool = False  # For a network that offers commands in a menu.
     if_more: str = ""  # The refusal of words after a command that takes none.
+    near_private: bool = False  # Words that it refuses may be a private command's, mistyped.
+    timeless: bool = False  # It means the same however late it comes, as speech does.
+    reserved: bool = True  # If not, a macro, a meter or a game's roll with its name comes first.
 
     @property
     def synopsis(self) -> str:
@@ -138,6 +142,11 @@ class Command:
     @property
     def line_joiner(self) -> str:
         return self.last.line_joiner if self.last else ""
+
+    def changes(self, values: Mapping[str, object]) -> bool:
+        """Return whether these parsed arguments ask for a change, and not just a look."""
+        last = self.parameters[-1]
+        return last.name in values and last.type.changes(values[last.name])
 
     def split_comment(self, text: str) -> tuple[str, str]:
         return self.last.split_comment(text) if self.last else split_at(text, "#") or (text, "")

@@ -3,11 +3,15 @@
 import re
 import unicodedata
 
+LONGEST_MESSAGE = 10_000
+MOST_LINES = 100
+
 # Controls, direction overrides, and what XML or UTF-8 cannot carry.
 _CONTROL = re.compile(
     r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 _LINE_BREAK = re.compile(r"[\r\n\x0b\x0c\x85\u2028\u2029]+")
+_BLANK_LINE = re.compile(r"\n\s*\n")
 _QUOTED_LINE = re.compile(r"^(?:\|\|)?>+ .*", re.MULTILINE)
 _INVISIBLE = re.compile(r"[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _PLAIN = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {
@@ -34,6 +38,12 @@ def lines_of(message: str) -> list[str]:
         message = _QUOTED_LINE.sub(lambda line: _LINE_BREAK.sub(" ", line[0]), message)
     lines = _LINE_BREAK.split(message.replace("\t", " "))
     return [text for line in lines if (text := _CONTROL.sub("", line).strip())]
+
+
+def lines_and_gaps(message: str) -> list[str]:
+    """Return what `lines_of` does, with an empty string wherever blank lines part two lines."""
+    paragraphs = filter(None, map(lines_of, _BLANK_LINE.split(message)))
+    return [line for paragraph in paragraphs for line in ("", *paragraph)][1:]
 
 
 def visible(text: str) -> str:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import socket
+import time
 from base64 import b64encode
 from bisect import insort_left
 
@@ -335,20 +336,18 @@ async def test_a_guest_in_private_is_watched(stage, kind, sent, monkeypatch):
     assert bool(starting("ISON", sent)) == (kind is Ngircd)
 
 
-async def test_only_a_line_soon_after_another_in_the_same_place_may_continue_it(stage, monkeypatch):
-    monkeypatch.setattr(timings, "PASTE", 0)
-    monkeypatch.setattr(timings, "CUT", 600)
+async def test_a_line_says_when_it_arrived_and_whether_it_may_have_been_cut(stage):
     await stage.serve(Ngircd)
     (ann,) = await stage.people("ann", room=ROOM)
     bot = stage.bot()
     await bot.roster()
-    for to, text in (("tableside", "x" * 400), ("tableside", "y" * 400), (ROOM, "z" * 400)):
-        ann.say(to, text)
+    began = time.time()
+    ann.say("tableside", "x" * 400)
     ann.say(ROOM, "b")
-    ann.say(ROOM, "c")
-    await bot.hears("c")
-    assert [message.cut for message in bot.all(Incoming)] == [True, True, True, False, False]
-    assert [message.continues for message in bot.all(Incoming)] == [False, True, False, True, False]
+    await bot.hears("b")
+    first, second = bot.all(Incoming)
+    assert (first.cut, second.cut) == (True, False)
+    assert began <= first.arrived <= second.arrived <= time.time()
 
 
 async def test_an_account_in_private_is_verified_and_awaited(stage):

@@ -32,6 +32,7 @@ DOWN = "<mara> !ko Vex"
 SHELVED = "<mara> !game close"
 ORDER = "<mara> !init Vex 12, Guard 9"
 LIST = "<mara> !draw set Rumours: a, b"
+HELD = "<ann> !note Vex: rope{gap}Vex waits."
 # What must have happened first, and then who types the example if the usual person cannot.
 SCENES = {
     "advance": "<mara> !award Vex",
@@ -68,6 +69,8 @@ SCENES = {
     "recover": f"{DOWN}\n<mara> !tend Vex\n<mara> !npc Doc: Medicine 50\n<mara> !play Vex\n<mara>",
     "reveal": "<mara> !secret d6",
     "rules reload": f"{SHELVED}\n<mara> !game new Moves pbta",
+    "send": HELD,
+    "send private": HELD,
     "session end": "<mara> !session start",
     "stay": "<mara> !hit Vex",
     "tend": f"{DOWN}\n<mara>",
@@ -88,15 +91,21 @@ def test_example_is_accepted(table, system, command, example):
     table.practice.world.web_url = "https://dice.example.org"
     table.play(f"<mara> !game new Salt Market {system}\n<bob> Hello.{CAST[system]}")
     speaker = "<ann>" if command.who.name == "ANYONE" else "<mara>"
-    values = {"skill": "spear" if system == "percentile" else "perception"}
+    values = {"skill": "spear" if system == "percentile" else "perception", "gap": "\n\n"}
+
+    def entered(line):
+        answer = table.enter(line)
+        assert answer.ok, answer
+        return answer
+
     scene = SCENES.get(command.name, "")
     for line in "" if scene == CHALLENGE and system == "free" else scene.splitlines():
         if line.endswith(">"):
             speaker = line
-        elif shown := re.search(r"ts(key|join)-\w+", said(table.play(line.format(**values)))):
+        elif shown := re.search(r"ts(key|join)-\w+", said(entered(line.format(**values)))):
             values["credential"] = shown[0]
     example = re.sub(r"ts\w+-…", values.get("credential", ""), example)
-    assert table.play(f"{speaker} {example}").replies
+    assert entered(f"{speaker} {example}").replies
 
 
 def test_the_reference_page_is_current():

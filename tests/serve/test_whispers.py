@@ -1,12 +1,14 @@
 """A private message goes only to an address verified at that moment, and waits for one."""
 
+import re
+
 import pytest
 
 from tests.support.bot import JID, NICK, ROOM
-from tests.support.club import CODE, KEY, PASSWORD, Club, OnXmpp, restart, stored
+from tests.support.club import CODE, KEY, PASSWORD, Club, OnIrc, OnXmpp, restart, stored
 from tests.support.ircd import Inspircd, Ngircd
 from tests.support.processes import until
-from tests.support.proxy import Proxy
+from tests.support.proxy import Proxy, SlowReader
 
 
 def heard_in_rooms(*players):
@@ -141,11 +143,36 @@ async def test_a_secret_typed_in_a_room_stays_on_that_network(tmp_path):
             gm.post(line)
         await bob.reads("xyzzy by macro")
         await bob.reads("xyzzy by nick")
-        gm.post("!roll d6 # the last")  # Prose this soon would be held back as more of a whisper.
+        gm.post("!roll d6 # the last")  # Prose this soon would be held as more of a whisper.
         await ann.hears("#1 gm.*the last")
         assert not ann.times_heard("yzzy")
         assert not [m for m in bob.heard.all if m.nick == NICK and m.room and "yzzy" in m.text]
         assert not bot.query("SELECT 1 FROM lines WHERE message LIKE '%xyzzy%' AND NOT hidden")
+
+
+async def test_a_whisper_that_is_pasted_at_ircus_pace_waits_for_send_through_a_crash(tmp_path):
+    lines = [f"xyzzy {n} ".ljust(146 if n < 8 else 470, "x") for n in range(10)]
+    async with Club(tmp_path) as club, SlowReader(club.ircd.port, 4096, second=1) as ircu:
+        gm, bob = await club.irc("gm"), await club.xmpp("bob")
+        cy = await club.enter_async_context(OnIrc(ircu.port, "cy"))
+        bot = await club.serve()
+        await gm.plays("!game new Salt", "opens Salt")
+        await bob.reaches(gm)
+        await cy.asks((await gm.asks("!invite", CODE))[0], "You have a seat")
+        for line in (f"!whisper bob: {lines[0]}", *lines[1:]):
+            cy.write(line)
+        await cy.reads("I am holding that")
+        await until(lambda: bot.query("SELECT 1 FROM holds WHERE text LIKE '%xyzzy 9%'"), 90)
+        await restart(bot)
+        cy.write("!send private")
+        await bob.reads("xyzzy 9")
+        cy.write("Back to the table.")
+        await gm.hears("Back to the table")
+        await bob.hears("Back to the table")
+        got = re.findall(r"xyzzy \d", "\n".join(bob.texts(private=True)))
+        assert list(dict.fromkeys(got)) == [line[:7] for line in lines]
+        assert "xyzzy" not in heard_in_rooms(gm, bob)
+        assert cy.times_heard("I am holding") == 1
 
 
 async def test_nobody_can_pester_a_bystander(tmp_path):

@@ -77,8 +77,8 @@ class ClockAdjustment(Argument[Adjustment]):
     def parse(self, ctx: Context, text: str) -> Adjustment:
         return adjustment_of(text, ctx.game.clocks.values())
 
-    def changes(self, text: str) -> bool:
-        return _START_OF_AMOUNT.search(plain(text)) is not None
+    def changes(self, value: Adjustment) -> bool:
+        return bool(value.amount)
 
 
 class MeterAdjustment(ClockAdjustment):
@@ -90,7 +90,7 @@ class MeterAdjustment(ClockAdjustment):
 
     def resembles(self, text: str) -> bool:
         """As `Ogre: HP 59` does."""
-        return self.changes(plain(text).partition(":")[2])
+        return _START_OF_AMOUNT.search(plain(text).partition(":")[2]) is not None
 
     def completions(self, ctx: Context) -> Iterable[str]:
         character = actors.meant(ctx)

@@ -53,6 +53,7 @@ class FreeText(Words):
 
 class Speech(FreeText):
     line_joiner = "\n"
+    paragraphs = True
 
 
 class Caption(FreeText):
