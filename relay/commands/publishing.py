@@ -31,7 +31,7 @@ def publish(ctx: Context, on: Annotated[bool, OneOf({"on": True})] = True) -> No
 def unpublish(ctx: Context, game: Annotated[Game | None, OwnGame("GAME")] = None) -> None:
     """Ends for good the web address of a game that you run, open or shelved. Links to cited rolls
     stay."""
-    game = game or _only_published(ctx)
+    game = game or _game_meant(ctx)
     if game.row.web_token is None:
         raise Refusal(f"{game.name} is not published.")
     game.update(web_token=None)
@@ -49,9 +49,10 @@ def require_web(ctx: Context) -> str:
     return ctx.world.web_url
 
 
-def _only_published(ctx: Context) -> Game:
-    """The room's open game; or else the one that could be meant, since this cannot be undone."""
-    if ctx.place and ctx.in_game:
+def _game_meant(ctx: Context) -> Game:
+    """Return the game that a bare `!publish off` is about. It cannot be undone, so this asks
+    wherever there is a second reading."""
+    if (ctx.place or ctx.in_browser) and ctx.in_game:
         if not ctx.is_gm:
             raise Refusal("Only a GM can use !publish off. Ask {}.", ctx.gm_names())
         return ctx.game
@@ -59,7 +60,10 @@ def _only_published(ctx: Context) -> Game:
     named = places.by_name(rows)
     if not named:
         raise Refusal("You run no game here that is published.")
-    if len(named) > 1:
+    # A page is one game's even once that is shelved, and a private chat may be set to one.
+    at_hand = ctx.game.id if ctx.in_game else ctx.incoming.game
+    first, *others = named.values()
+    if others or at_hand not in (None, first.id):
         choices = listing((f"!publish off {name}" for name in named), "or")
         raise Refusal(f"That cannot be undone, so say which game: {choices}")
-    return ctx.world.game(*named.values())
+    return ctx.world.game(first)

@@ -3,6 +3,7 @@
 import pytest
 
 from storage import games
+from tests.engine.test_browsers import Tab, code_for
 
 
 @pytest.fixture
@@ -27,3 +28,18 @@ def test_the_only_open_game_is_not_published_in_place_of_a_shelved_one(gm, publi
     assert gm.says("!game new Other skein").ok
     assert "!game use Other" in gm.writes("!publish").text and published() == ["Salt"]
     assert gm.writes("!game use Other\n!publish").ok
+
+
+def test_at_a_browser_table_it_is_about_that_game(hall, gm, published):
+    assert gm.says("!game new Other skein").ok
+    tab = Tab(hall, code_for(gm))
+    assert not tab.posts("!publish off").ok and published() == ["Salt"]
+    assert tab.posts("!publish").ok and published() == ["Other", "Salt"]
+    assert tab.posts("!publish off").ok and published() == ["Salt"]
+    assert not tab.posts("!game close\n!publish off").ok and published() == ["Salt"]
+
+
+def test_a_private_chat_that_is_set_to_one_game_does_not_withdraw_another(gm, published):
+    assert gm.writes("!game new Other skein").ok
+    assert "!publish off Salt" in gm.writes("!publish off").text and published() == ["Salt"]
+    assert gm.writes("!game close\n!publish off").ok and published() == []
