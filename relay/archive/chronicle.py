@@ -109,18 +109,12 @@ def passage_lines(view: View, lines: Iterable[Line]) -> Iterator[Line]:
 
 def sentence_of(view: View, line: Line) -> Line | None:
     """The prose in which this entry is shown, if it is shown in any."""
-    prose = source_of(view, line)
+    if line.kind != LineKind.ROLL or line.about is None:
+        return None
+    prose = record.find(view.game.db, view.game.id, seq=line.about)
     if prose is None or prose.kind != LineKind.PROSE or not view.sees(prose):
         return None
     return prose if _with_dice(message_of(prose).spans, line) else None
-
-
-def source_of(view: View, line: Line) -> Line | None:
-    """The prose that a roll was typed in, or the secret that it reveals. The viewer may have no
-    right to see it."""
-    if line.kind != LineKind.ROLL or line.about is None:
-        return None
-    return record.find(view.game.db, view.game.id, seq=line.about)
 
 
 def is_heading(line: Line) -> bool:
@@ -141,7 +135,7 @@ def entry(view: View, line: Line) -> Entry:
         view.dice(line),
         success=facts_of(line).get("success"),
         struck=line.struck_by is not None,
-        imported=view.game.is_imported(line),
+        imported=view.game.is_imported(view.origin(line)),
     )
 
 

@@ -4,13 +4,14 @@ import secrets
 from datetime import UTC, datetime
 from typing import Annotated
 
-from adapters.messages import UserText
+from adapters.messages import Phrase, UserText
 from adapters.rendering import Renderer
 from relay.commands.arguments.entries import EntryNumber
 from relay.commands.arguments.text import Reason
 from relay.commands.checks import end_void_calls
 from relay.commands.context import Context
 from relay.commands.declaring import command
+from relay.commands.meters import add_from_check
 from relay.game import secrecy, undoing
 from relay.game.command import Audience, Needs, Who
 from relay.game.fairness import Tally, tallies
@@ -26,6 +27,7 @@ from storage.record import Citation, Line
 DICE_IN_STATS = 4
 MOST_BLOCKERS_NAMED = 11
 _NO_CITING = "A secret cannot be cited. A roll gets a number once a GM has typed !reveal."
+_KEPT_BACK = {"tried", "revealable", "deferred"}  # Facts of a secret that its reveal leaves out.
 
 
 @command("undo", "!undo", "!undo 2 she was behind the wall", who=Who.GM)
@@ -42,16 +44,10 @@ def undo(
         raise Refusal(f"{reference(entry)} is {why}.")
     if entry.member is None:  # Undoing an appointment could leave the game with no GM.
         raise Refusal(f"{reference(entry)} is the host's doing. To unseat a GM, !gm remove NICK.")
-    if blockers := list(map(reference, undoing.blockers(game, entry, MOST_BLOCKERS_NAMED + 1))):
-        if len(blockers) > MOST_BLOCKERS_NAMED:
-            blockers[-1] = "more"
-        later = listing(blockers)
-        raise Refusal(
-            f"{reference(entry)} cannot be undone yet: {later} changed the same things since. "
-            "Undo from the latest back."
-        )
     # A secret roll that has been revealed is struck in the open, as the table knows it.
     struck = [*undoing.revelations(game, entry), entry]
+    for each in struck:
+        _require_no_blockers(ctx, each)
     known, waiting = struck[0], pending(game)
     if known is not entry and ctx.comment:
         ctx.comment = None  # It was given for a secret.
@@ -73,15 +69,22 @@ def undo(
 
 @command("reveal", "!reveal s2", who=Who.GM, in_the_open=True)
 def reveal(ctx: Context, entry: Annotated[Line, EntryNumber("sN")]) -> None:
-    """Publishes a secret roll."""
+    """Publishes a secret roll, and moves any meters that waited for that."""
     if not entry.hidden or ctx.game.state.get(REVEALED, entry.number):
         raise Misuse(f"{reference(entry)} is public already.")
     if entry.kind != LineKind.ROLL or entry.struck_by:
         raise Refusal(f"{reference(entry)} is not a secret roll that stands, so it stays hidden.")
+    if not secrecy.is_revealable(ctx.game, entry):
+        ctx.guard.touch(entry)
+        raise Refusal(
+            f"{reference(entry)} could show an NPC's hidden numbers, so it stays hidden. "
+            "Tell the table what happened in your own words."
+        )
     ctx.game.state.put(REVEALED, True, entry.number)
     ctx.thrown = [(faces[0], faces[-1], face) for faces, face in dice_of(entry)]
-    ctx.facts |= {name: fact for name, fact in facts_of(entry).items() if name != "tried"}
-    text = phrase("{} reveals {}: {}", ctx.name, reference(entry), secrecy.revealed(entry))
+    ctx.facts |= {name: fact for name, fact in facts_of(entry).items() if name not in _KEPT_BACK}
+    shown = joined(" ", [secrecy.revealed(entry), _add_deferred(ctx, entry)])
+    text = phrase("{} reveals {}: {}", ctx.name, reference(entry), shown)
     ctx.record(text, LineKind.ROLL, about=entry)
     ctx.thrown = []  # Nothing was rolled just now.
 
@@ -89,8 +92,9 @@ def reveal(ctx: Context, entry: Annotated[Line, EntryNumber("sN")]) -> None:
 @command("cite", "!cite 2", needs=Needs.TABLE, audience=Audience.ASKER)
 def cite(ctx: Context, entry: Annotated[Line, EntryNumber(if_hidden=_NO_CITING)]) -> None:
     """Gives an entry of the record as plain text and as BBCode, ready for a forum post."""
-    when = datetime.fromtimestamp(entry.at, UTC).strftime("%Y-%m-%d %H:%M UTC")
-    marks = ", struck" * bool(entry.struck_by) + ", imported" * ctx.game.is_imported(entry)
+    origin = ctx.view.origin(entry)
+    when = datetime.fromtimestamp(origin.at, UTC).strftime("%Y-%m-%d %H:%M UTC")
+    marks = ", struck" * bool(entry.struck_by) + ", imported" * ctx.game.is_imported(origin)
     source = f"{ctx.game.name or 'Roll'} {reference(entry)} ({when}{marks})"
     link, spans = _permanent_link(ctx, entry), message_of(entry).spans
     heading = f"[url={link}]{source}[/url]" if link else source
@@ -110,6 +114,26 @@ def _compare(tally: Tally) -> str:
     rolls = count(tally.shown.total(), "roll")
     average = f"average {tally.mean:.1f} against a fair {tally.fair_mean:.1f}"
     return f"The {tally.name}: {rolls}, {average}; {tally.judgement}."
+
+
+def _add_deferred(ctx: Context, secret: Line) -> Phrase:
+    """Move the meters that waited for this roll to be revealed, and return what to say of them."""
+    if not (deferred := facts_of(secret).get("deferred")):
+        return ()
+    roller = next(iter(secrecy.characters_in(ctx.game, secret)), None)
+    added = add_from_check(ctx, roller, deferred)
+    return added and phrase("{}.", added)
+
+
+def _require_no_blockers(ctx: Context, entry: Line) -> None:
+    blockers = list(map(reference, undoing.blockers(ctx.game, entry, MOST_BLOCKERS_NAMED + 1)))
+    if len(blockers) > MOST_BLOCKERS_NAMED:
+        blockers[-1] = "more"
+    if blockers:
+        raise Refusal(
+            f"{reference(entry)} cannot be undone yet: {listing(blockers)} changed the same things "
+            "since. Undo from the latest back."
+        )
 
 
 def _last_standing(ctx: Context) -> Line:

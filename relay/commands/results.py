@@ -1,13 +1,15 @@
 """Where the result of a roll or a check goes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import islice
 
 from adapters.messages import Phrase, Retry
 from relay.commands.context import Context
 from relay.game import secrecy
+from relay.game.models import AnyCharacter
 from relay.game.record import LineKind, facts_of, reference
-from relay.wording import Wording, phrase
+from relay.parsing.text import fold
+from relay.wording import Wording, listing, phrase
 from storage import record
 from storage.record import Line
 
@@ -21,9 +23,24 @@ def is_recorded(ctx: Context) -> bool:
 
 def report_result(ctx: Context, text: Wording, about: Line | None = None) -> None:
     if is_recorded(ctx):
-        ctx.record(text, LineKind.ROLL, about=about)
+        ctx.record(text, LineKind.ROLL, prompt=_deferral(ctx), about=about)
     else:
         ctx.reply(phrase("Off the record, {}", ctx.commented(text)))
+
+
+def defer_adds(
+    ctx: Context, character: AnyCharacter | None, adds: Mapping[str, int]
+) -> Mapping[str, int]:
+    """Return what a check adds to meters now. A meter or a clock that the table can see would give
+    a secret result away, so its amount goes into the entry's facts, for `!reveal` to add."""
+    if ctx.guard.in_the_open:
+        return adds
+    own = character.meters.keys() if character else set[str]()
+    clocks = ctx.game.clocks.keys()
+    seen = clocks - own if character and character.npc else clocks | own
+    if deferred := {name: amount for name, amount in adds.items() if fold(name) in seen}:
+        ctx.facts["deferred"] = deferred
+    return {name: amount for name, amount in adds.items() if name not in deferred}
 
 
 def note_retry(ctx: Context, tried: Collection[str]) -> Phrase:
@@ -39,6 +56,13 @@ def note_retry(ctx: Context, tried: Collection[str]) -> Phrase:
             failed = facts["success"] is False and line.seq > _latest_heading(ctx)
             return (Retry(reference(line)),) if failed else ()
     return ()
+
+
+def _deferral(ctx: Context) -> str:
+    if not (deferred := ctx.facts.get("deferred")):
+        return ""
+    amounts = listing(f"{name} {amount:+}" for name, amount in deferred.items())
+    return f"{amounts} would give that away, so it waits until a GM types !reveal for this roll."
 
 
 def _latest_heading(ctx: Context) -> int:

@@ -2,12 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from math import erfc, sqrt
 
-from relay.game.record import LineKind
 from relay.game.secrecy import View
-from storage import record
 
 # Only recent play is counted, so that a long campaign costs no more than a short one.
 ROLLS_COUNTED = 500
@@ -49,8 +47,7 @@ class Tally:
 
 def tallies(view: View) -> list[Tally]:
     """Of the latest rolls, by die, the most rolled first. Struck rolls count too."""
-    rolls = view.lines(record.backwards_of(view.game.db, view.game.id, LineKind.ROLL))
-    dice = (die for entry in islice(rolls, ROLLS_COUNTED) for die in view.dice(entry))
+    dice = chain.from_iterable(islice(view.dice_by_roll(), ROLLS_COUNTED))
     shown: dict[range, Counter[int]] = {}
     for faces, face in islice(dice, DICE_COUNTED):
         if len(faces) > 1:

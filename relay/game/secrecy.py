@@ -18,11 +18,12 @@ from typing import Any
 from adapters.messages import Phrase, Retry
 from relay.game.command import Audience, Command
 from relay.game.game import Game
-from relay.game.models import PLAYING, AnyCharacter, Character
+from relay.game.models import NAME, PLAYING, AnyCharacter, Character, Fate
 from relay.game.record import LineKind, dice_of, facts_of, message_of
 from relay.game.state import Edit
-from relay.parsing.names import matches, pick
-from storage import record
+from relay.parsing.names import matches, pick, whole_matches
+from relay.parsing.text import fold
+from storage import names, record, state
 from storage.games import Member
 from storage.record import Line
 
@@ -50,11 +51,23 @@ class View:
         numbers came from an NPC's meter."""
         return [] if facts_of(entry).keys() & {"choice", "veiled"} else dice_of(entry)
 
-    def roller(self, entry: Line) -> str:
-        """Who made it. For a revealed roll, that is not the GM who revealed it."""
-        revealed = entry.kind == LineKind.ROLL and entry.about
-        source = record.find(self.game.db, self.game.id, seq=entry.about or 0) if revealed else None
-        return (source or entry).author
+    def origin(self, entry: Line) -> Line:
+        """Return the secret roll that the entry reveals, or else the entry itself. That has the
+        roller and the time of the roll, but its text is not for the viewer."""
+        if entry.kind != LineKind.ROLL or entry.about is None:
+            return entry
+        source = record.find(self.game.db, self.game.id, seq=entry.about)
+        return source if source and source.hidden else entry
+
+    def dice_by_roll(self) -> Iterator[list[tuple[range, int]]]:
+        """Yield the dice of each roll that the viewer has seen, the latest first. A secret roll
+        comes once, at the time when it was rolled, however often it has been revealed."""
+        shown: set[int] = set()
+        for line in record.backwards_of(self.game.db, self.game.id, LineKind.ROLL):
+            if (origin := self.origin(line)) is not line:
+                shown.add(origin.seq)
+            elif self.sees(line) or line.seq in shown:
+                yield self.dice(line)
 
     def knows(self, character: AnyCharacter) -> bool:
         return self.gm or _met(self.game, character)
@@ -83,26 +96,66 @@ class View:
         """It comes only of what happens in the open, so an NPC's is public too."""
         return self.game.system.sheets.view(self.game.situation, character).condition
 
-    def find(self, typed: str, *, unmet_too: bool = False) -> AnyCharacter:
-        """The whole character that is meant. Its whole name finds any; a refusal, which may be
-        said in a room, offers only those that the table has met."""
-        game = self.game
-        if exact := game.cast.named(typed):
-            return exact
-        near = {c.name: c for c in game.cast.resembling(typed) if unmet_too or self.knows(c)}
-        if len(meant := matches(typed, near)) == 1:
-            return near[meant[0]]
-        met = {each.name: _met(game, each) for each in game.cast.all()}
-        public = [name for name in met if met[name]]
-        findable = met if self.gm or unmet_too else public
-        found = game.cast.named(pick(typed, findable, "This game has no character", public))
-        assert found is not None
-        return found
+    def address_of(self, character: AnyCharacter) -> str:
+        """Return the last part of a link to it, which never comes to mean another character.
+
+        It goes by the name, since the gaps between ids would show how many NPCs there are. Those
+        who have had one name in turn are numbered apart.
+        """
+        holders = names.holders(self.game.db, self.game.id, NAME.name, fold(character.name))
+        if holders[1:] and character.id in holders:
+            return f"{character.public_id}-{holders.index(character.id) + 1}"
+        return character.public_id
+
+    def matching(self, typed: str) -> list[AnyCharacter]:
+        """Return the characters, whole, that the viewer could mean by this text.
+
+        An NPC that they have not met answers only to its whole name, and only while it is in play.
+        So typing cannot discover its name or its fate.
+        """
+        cast = self.game.cast
+        if (exact := cast.named(typed)) and self._may_name(exact, typed):
+            return [exact]
+        near = {each.name: each for each in cast.resembling(typed) if self._may_name(each, typed)}
+        return [near[name] for name in matches(typed, near)]
+
+    def find(self, typed: str) -> AnyCharacter:
+        """Return the one character, whole, that is meant. A refusal may be said in a room, so it
+        offers only those that the table has met."""
+        if len(meant := self.matching(typed)) == 1:
+            return meant[0]
+        public = [each.name for each in self.game.cast.all() if _met(self.game, each)]
+        named = {each.name: each for each in meant}
+        return named[pick(typed, named, "This game has no character", public)]
+
+    def _may_name(self, character: AnyCharacter, typed: str) -> bool:
+        in_play = character.fate is Fate.PLAYING
+        return self.knows(character) or (in_play and bool(whole_matches(typed, [character.name])))
 
 
 def view(game: Game, viewer: Member | None = None) -> View:
     """With no viewer, the game as anyone at all may see it."""
     return View(game, viewer.number, viewer.number in game.gms) if viewer else View(game)
+
+
+def characters_in(game: Game, entry: Line) -> list[AnyCharacter]:
+    """Return those that acted in an entry that stands, or that it changed."""
+    if not game.played:
+        return []
+    kind, changes = game.system.sheets.kind, state.changes_by(game.db, game.id, entry.seq)
+    return [game.cast[int(key)] for key in {c.key for c in changes if c.kind == kind.name}]
+
+
+def is_revealable(game: Game, entry: Line) -> bool:
+    """Return whether this is a secret roll that stands, and shows no more of an NPC than an open
+    roll may. The dice of an NPC's damage, or of its new rating, are part of its sheet."""
+    if not entry.hidden or entry.kind != LineKind.ROLL or entry.struck_by:
+        return False
+    facts = facts_of(entry)
+    if "revealable" in facts:
+        return bool(facts["revealable"])
+    is_check = "result" in facts  # Its game has already left an NPC's meters out of it.
+    return is_check or not any(each.npc for each in characters_in(game, entry))
 
 
 def revealed(secret: Line) -> Phrase:

@@ -1,7 +1,7 @@
 """Finding a name from what was typed, and vetting a new one."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sized
 
 from rapidfuzz.distance import OSA
 
@@ -41,12 +41,18 @@ def matches(typed: str, names: Iterable[str]) -> list[str]:
     )
 
 
+def whole_matches(typed: str, names: Iterable[str]) -> list[str]:
+    """Return the names that were typed in full, whatever their case, accents and spacing."""
+    wanted = _run_on(loose(typed))
+    return [name for name in names if _run_on(loose(name)) == wanted]
+
+
 def parted_by_and(items: Iterable[str], names: Collection[str] = ()) -> list[str]:
     """`Grit and Parkour` is two items, unless it is one of the names, as `Hide and Seek` may be."""
     return parted_unless(items, lambda typed: matches(typed, names))
 
 
-def parted_unless(items: Iterable[str], matching: Callable[[str], list[str]]) -> list[str]:
+def parted_unless(items: Iterable[str], matching: Callable[[str], Sized]) -> list[str]:
     parted = []
     for item in items:
         pieces = _AND.split(item, _MOST_ANDS)  # Every second one is an "and".

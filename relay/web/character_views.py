@@ -42,17 +42,17 @@ def known(view: View) -> list[AnyCharacter]:
     return list(filter(view.knows, view.game.cast.all()))
 
 
-def find(view: View, public_id: str) -> AnyCharacter | None:
+def find(view: View, address: str) -> AnyCharacter | None:
     """Whole, if the viewer knows of it."""
-    named = (each for each in view.game.cast.all() if each.public_id == public_id)
-    return next(filter(view.knows, named), None)
+    named = (each for each in view.game.cast.all() if address.startswith(each.public_id))
+    return next((c for c in named if view.knows(c) and view.address_of(c) == address), None)
 
 
 def cast_line(view: View, whole: AnyCharacter) -> CastLine:
     state = view.condition(whole) if whole.fate is Fate.PLAYING else whole.fate
     game = view.game
     player = None if whole.player is None else lasting_name(game, game.member(whole.player))
-    return CastLine(whole.public_id, whole.name, player, state)
+    return CastLine(view.address_of(whole), whole.name, player, state)
 
 
 def of(view: View, whole: AnyCharacter) -> CharacterView:

@@ -120,11 +120,14 @@ def roll(request: PageRequest) -> str:
     if line is None or not view.sees(line):
         raise Missing
     undo = record.find(db, line.game_id, seq=line.struck_by) if line.struck_by else None
-    earlier = islice(_earlier_rolls(view, line), EARLIER_ROLLS)
+    origin = view.origin(line)
+    earlier = islice(_earlier_rolls(view, origin), EARLIER_ROLLS)
     return template("roll.html").render(
         game_name=view.game.name,
         cited=chronicle.entry(view, line),
-        player=view.roller(line),
+        player=origin.author,
+        made_at=chronicle.moment(origin),
+        revealed=origin is not line,
         struck_at=chronicle.moment(undo) if undo else None,
         earlier=[chronicle.entry(view, each) for each in earlier],
     )
@@ -148,11 +151,8 @@ def export_html(game: Game) -> Iterator[str]:
 
 def _earlier_rolls(view: View, line: Line) -> Iterator[Line]:
     """What its roller rolled in the open before it, the latest first. To reveal is not to roll."""
-    by_roller = line._replace(member=(chronicle.source_of(view, line) or line).member)
-    for each in view.lines(record.backwards_of_by(view.game.db, LineKind.ROLL, by_roller)):
-        source = chronicle.source_of(view, each)
-        if source is None or not source.hidden:
-            yield each
+    earlier = view.lines(record.backwards_of_by(view.game.db, LineKind.ROLL, line))
+    return (each for each in earlier if view.origin(each) is each)
 
 
 def _open_contests(view: View, side: int | None = None) -> list[Phrase]:

@@ -1,7 +1,8 @@
 """People play at random with marked secrets of every kind, and no mark reaches an outsider.
 
 A mark is a word that only some may see. A command whose purpose is to show a secret releases its
-mark; anything else that shows one is a leak. Each planted leak shows that the test can fail.
+mark; anything else that shows one is a leak. A secret with no mark of its own leaks if it makes any
+difference to what an outsider sees. Each planted leak shows that the test can fail.
 """
 
 import random
@@ -14,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-from relay.commands import lists, speech
+from relay.commands import checks, lists, speech
 from relay.game import secrecy
 from tests.support.pages import every_page
 from tests.support.table import Table, said
@@ -24,19 +25,26 @@ PLAYERS = {"ann": "Vex", "bob": "Brick"}
 NPCS = ("Guard", "Spy")
 MARK = re.compile(r"(?i)zq[a-z]{3}qz")
 OPENING = """
-    <mara> !game new Test percentile
+    <mara> !game new Test {system}
     <cy> I am only watching.
-    <ann> !new Vex: Stealth, Singing, Charm
-    <bob> !new Brick: Stealth, Singing, Charm
-    <mara> !npc Guard: Stealth 30, Singing 40
-    <mara> !npc Spy: Stealth 60, Singing 10
+    <ann> !new Vex: {sheet}
+    <bob> !new Brick: {sheet}
+    <mara> !npc Guard: Stealth 3, Singing 4
+    <mara> !npc Spy: Stealth 5, Singing 1
     <mara> !publish
+    <ann> !macro m = secret
+    <bob> !macro m = rh
 """
+# By system. In pbta, a miss moves a meter.
+SHEETS = {"percentile": "Stealth, Singing, Charm", "pbta": "Stealth -1, Singing 0, Charm 1"}
 # Who types it, what they type, and who else may see the mark.
 SECRETS = [
     ("{player}", "!secret d20>10 # {mark}", "mara"),
     ("{player}", "!gmroll stealth\n{mark}", "mara"),
     ("{player}", "!m d6 {mark}", "mara"),
+    ("{player}", "!blindroll d20 # {mark}", ""),
+    ("{player}", "!selfroll d20 # {mark}", ""),
+    ("{player}", "!sr d20 # {mark}", ""),
     ("mara", "!as {npc}: secret stealth # {mark}", ""),
     ("{player}", "!whisper mara: {mark}", "mara"),
     ("mara", "!w ann, bob: well\n!roll d6\n{mark}", "ann bob"),
@@ -63,8 +71,26 @@ METER_ROLLS = [
     "!as {npc}: time +d6+{mark} minutes",
     "!as {npc}: clock Alarm +d4+{mark}",
     "!{mark} {npc}: -1",
+    "!{mark} {npc}: -d4",
+    "!set {npc}: {mark} d8",
     "!init move {npc} d20+{mark}",
     "!init move {npc} d20+{mark} stealth",
+]
+SECRET_CHECKS = [
+    "<mara pm> !as {character}: secret stealth",
+    "<mara> !secret {character}: charm",
+    "<ann pm> !secret stealth",
+]
+NAME_GUESSES = [
+    "!vs {name}: stealth",
+    "!vs {name} stealth",
+    "!tend {name}",
+    "!sheet {name}",
+    "!odds {name}: stealth",
+    "!say {name}: hello",
+    "!meter {name} HP",
+    "!init add {name} 3",
+    "!whisper {name}: hello",
 ]
 ASIDES = [
     "I wait. (({mark} (really) so)) And wait.",
@@ -122,15 +148,16 @@ class Leak(AssertionError):
 
 
 class SecretPlay:
-    def __init__(self, seen):
+    def __init__(self, seen, system):
         self.seen = seen
         self.folder = tempfile.TemporaryDirectory()
         self.table = Table(Path(self.folder.name, "table.db"))
         world = self.table.practice.world
         world.dice, world.commands_per_minute = random.Random(7).choice, 10**9
         world.web_url = "https://dice.example.org"
-        self.table.play(OPENING + "<ann> !macro m = secret\n<bob> !macro m = rh")
+        self.table.play(OPENING.format(system=system, sheet=SHEETS[system]))
         self.readers = {}  # By mark, until it is released.
+        self.meters = set()  # Marks that name an NPC's meter, which no roll releases.
         self.serials = count()
 
     def close(self):
@@ -170,7 +197,7 @@ class SecretPlay:
         """Only what the command is there to show."""
         verb, text, shown = re.search(r"!(\w+)|$", line)[1], said(answer), []
         if verb == "reveal" or (verb == "draw" and "choice" in answer.facts):
-            shown = MARK.findall(text)
+            shown = set(MARK.findall(text)) - self.meters
         elif verb == "give":
             shown = MARK.findall(sheets[re.search(r"gives (.+) to", text)[1]])
         elif answer.dice and any(reply.to is None for reply in answer.replies):
@@ -182,6 +209,8 @@ class SecretPlay:
         who, template, others = pick.choice(SECRETS)
         if "{npc}" in template and not all(self.is_npc(name) for name in NPCS):
             return  # One has been given away, so that might be no secret.
+        if "!rename" in template and self.table.game.system.name != "percentile":
+            return  # Elsewhere that would be a new name for the NPC, which is no secret.
         who = who.format(player=pick.choice(list(PLAYERS)))
         mark = self.new_mark([who.split()[0], *others.split()])
         where = " pm" if " " not in who and pick.random() < 0.3 else ""
@@ -211,8 +240,34 @@ class SecretPlay:
 
     def roll_a_hidden_meter(self, pick):
         npc, mark = pick.choice(NPCS), self.new_mark([GM])
+        self.meters.add(mark)
         if self.is_npc(npc) and self.enter(f"<{GM}> !meter {npc}: {mark} 9").ok:
-            self.enter(f"<{GM}> {pick.choice(METER_ROLLS).format(npc=npc, mark=mark)}")
+            answer = self.enter(f"<{GM}> {pick.choice(METER_ROLLS).format(npc=npc, mark=mark)}")
+            if answer.dice:
+                self.enter(f"<{GM}> !reveal s{answer.facts['number']}")
+
+    def check_in_secret(self, pick):
+        def public():
+            questions = ("!sheet Vex", "!sheet Brick", "!clock", "!status")
+            return [said(self.enter(f"<{OUTSIDER} pm> {each}")) for each in questions]
+
+        before = public()
+        answer = self.enter(self.fill(pick.choice(SECRET_CHECKS), pick))
+        self.seen["deferred"] += "deferred" in answer.facts
+        if (after := public()) != before:
+            raise Leak(f"a secret roll turned {before} into {after}")
+
+    def guess_at_a_name(self, pick):
+        """Part of an unmet NPC's name is answered just as a name that is nobody's."""
+        mark = self.new_mark([GM])
+        self.enter(f"<{GM} pm> !npc Lord{next(self.serials)} {mark}: Stealth 2")
+        guess, nobody = pick.choice(NAME_GUESSES), "zzzzz"
+        first, second = (
+            said(self.enter(f"<ann pm> {guess.format(name=name)}")).replace(name, "NAME")
+            for name in (mark[:5], nobody)
+        )
+        if first != second:
+            raise Leak(f"part of a name got {first}, and not {second}")
 
     def ask_as_an_outsider(self, pick):
         self.enter(f"/wait {pick.randint(0, 30)}h")
@@ -242,10 +297,11 @@ def run(games):
     seen = Counter()
     for seed in range(games):
         pick = random.Random(seed)
-        with closing(SecretPlay(seen)) as game:
+        with closing(SecretPlay(seen, "pbta" if seed % 3 == 1 else "percentile")) as game:
             steps = [game.tell_a_secret, game.play] * 4
             steps += [game.say_an_aside, game.roll_a_hidden_meter, game.undo_at_any_depth] * 2
             steps += [game.reveal_a_roll, game.ask_as_an_outsider]
+            steps += [game.check_in_secret, game.guess_at_a_name]
             for step in pick.choices(steps, k=60):
                 step(pick)
             game.look_from_outside()
@@ -254,7 +310,7 @@ def run(games):
 
 def test_no_mark_reaches_an_outsider():
     seen = run(games=20)
-    assert min(seen[what] for what in ("told", "undone", "pages", "released")) > 5, seen
+    assert min(seen[what] for what in ("told", "undone", "pages", "released", "deferred")) > 5, seen
 
 
 @pytest.mark.parametrize(
@@ -265,6 +321,9 @@ def test_no_mark_reaches_an_outsider():
         (secrecy.Guard, "hides_entry", lambda *_: False),
         (secrecy.Guard, "touch", lambda *_: None),
         (secrecy.Guard, "in_the_open", False),
+        (secrecy.View, "_may_name", lambda *_: True),
+        (secrecy, "is_revealable", lambda *_: True),
+        (checks, "defer_adds", lambda ctx, character, adds: adds),
         (secrecy, "is_for_gms", lambda character, **_: character.npc),
         (speech, "story_in", lambda spans: spans),
         (lists.HiddenItems, "split_comment", lambda _, text: tuple(f"{text}#".split("#")[:2])),

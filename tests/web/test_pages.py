@@ -1,14 +1,16 @@
 import html
 import re
+from datetime import UTC, datetime
 from urllib.parse import urldefrag, urljoin
 
 import pytest
 
 from relay.archive import chronicle
-from relay.game import secrecy
+from relay.game import fairness, secrecy
 from relay.web import paging
 from tests.archive.samples import SECRETS, UNRECORDED, game_of, play, retract
 from tests.support.pages import sheet_of
+from tests.support.table import said
 
 OPENING = "<mara> !game new Ledger percentile"
 
@@ -313,6 +315,58 @@ async def test_a_revealed_roll_is_its_rollers_and_is_struck_with_its_secret(site
     table.play("<mara> !undo s1")
     page = text_of(await site.get(link))
     assert "Struck by a GM" in page and "It stands" not in page
+
+
+async def test_a_roll_that_is_revealed_twice_is_cited_and_counted_as_of_the_roll(site, table):
+    table.play(
+        f"""{OPENING}
+        <bob> !roll d4 beforehand
+        <bob> !secret d6 sneaking
+        /wait 48h
+        <bob> !roll d4 afterwards
+        <mara> !reveal s1
+        <mara> !undo
+        <mara> !reveal s1"""
+    )
+    times = table.query("SELECT at FROM lines WHERE hidden OR number = 5 ORDER BY seq")
+    rolled, revealed = (datetime.fromtimestamp(at, UTC) for (at,) in times)
+    assert f"#5 ({rolled:%Y-%m-%d %H:%M} UTC)" in said(table.play("<ann> !cite 5"))
+    page = await site.get(site.link("<ann> !cite 5"))
+    days = dict(re.findall(r'>(When|Revealed)</dt><dd><time datetime="(.{10})', page))
+    assert days == {"When": f"{rolled:%Y-%m-%d}", "Revealed": f"{revealed:%Y-%m-%d}"}
+    assert "beforehand" in page and "afterwards" not in page
+    assert "The d6: 1 roll," in said(table.play("<ann> !stats"))
+
+
+def test_a_roll_from_long_ago_is_not_made_recent_by_its_reveal(table, monkeypatch):
+    monkeypatch.setattr(fairness, "ROLLS_COUNTED", 2)
+    table.play(f"{OPENING}\n<bob> !secret d6\n<bob> !roll d4\n<bob> [[d4]]\n<mara> !reveal s1")
+    assert said(table.play("<ann> !stats")).startswith("The d4: 2 rolls,")
+    assert "d6" not in said(table.play("<ann> !stats"))
+
+
+@pytest.mark.parametrize(
+    "handover",
+    [
+        "<mara> !rename Vex: Vesper\n<mara> !rename Bo: Vex",
+        "<mara> !rename Vex: Vesper\n<mara> !rename Bo: vex\n<mara> !rename vex: Vex",
+        "<mara> !undo 2\n<cy> !new Vex",
+        "<ann> !new Vesper\n<cy> !new Vex",
+    ],
+)
+async def test_a_link_to_a_sheet_never_leads_to_the_next_of_that_name(site, table, handover):
+    def link_to_vex():
+        return said(table.play("<mara> !sheet Vex")).split()[-1]
+
+    table.play("<mara> !game new Ledger\n<bob> !new Bo\n<ann> !new Vex")
+    home, old = site.link("<mara> !publish"), link_to_vex()
+    assert old == home + sheet_of("Vex")
+    table.play(handover)
+    cast, new = await site.get(home + "characters/"), link_to_vex()
+    assert await site.get(old) == cast
+    assert new in links_in(cast, home + "characters/") and await site.get(new) != cast
+    table.play("<mara> !rename Vex: Other\n<dee> !new Vex")
+    assert await site.get(new) == await site.get(home + "characters/")
 
 
 async def test_the_dead_have_no_track_and_nothing_to_spend(site, table):

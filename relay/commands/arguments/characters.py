@@ -39,10 +39,10 @@ def before_colon(text: str) -> tuple[str, str]:
 
 def leading_name(ctx: Context, text: str) -> tuple[str, str]:
     """The character that the text starts with, if any, and the rest."""
-    words, cast = text.split(), ctx.game.cast
+    words, view = text.split(), ctx.view
     for cut in range(min(len(words), LONGEST_NAME // 2), 0, -1):
         start = " ".join(words[:cut]).rstrip(",")
-        if cast.named(start) or len(cast.matching(start)) == 1:
+        if len(view.matching(start)) == 1:
             return start, " ".join(words[cut:])
     return "", text
 
@@ -79,8 +79,14 @@ class OpponentName(_Name[AnyCharacter]):
     usage = "OPPONENT"
 
     def parse(self, ctx: Context, text: str) -> AnyCharacter:
-        # Players meet an NPC in the GM's prose, so a word of its name will do, but not a letter.
-        return actors.living(ctx.view.find(text, unmet_too=len(text) > 2))
+        try:
+            opponent = ctx.view.find(text)
+        except Refusal as refusal:
+            if ctx.is_gm:
+                raise
+            advice = "For an NPC that has not rolled yet, type its whole name."
+            raise Refusal("{} {}", refusal.spans, advice) from None
+        return actors.living(opponent)
 
 
 class LivingNames(_Name[list[AnyCharacter]]):
@@ -94,7 +100,7 @@ class LivingNames(_Name[list[AnyCharacter]]):
             found = ctx.game.cast.of_players()
         else:
             items = list(dict.fromkeys(items_of(text)))
-            typed = dict.fromkeys(parted_unless(items, ctx.game.cast.matching))
+            typed = dict.fromkeys(parted_unless(items, ctx.view.matching))
             found = [actors.living(ctx.view.find(name)) for name in typed]
         if not found:
             raise Misuse(self.if_missing)

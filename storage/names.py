@@ -1,0 +1,24 @@
+"""Which characters have had a name, by the changes on a game's record."""
+
+from sqlalchemy import func, select
+
+from storage.database import Database, arg
+from storage.schema import changes
+
+
+def holders(db: Database, game_id: int, kind: str, key: str) -> list[int]:
+    """Return their ids, in the order in which they first took it. Struck entries count, so nobody's
+    place in that order ever changes."""
+    return db.rows(
+        int,
+        lambda: (
+            select(changes.c.after)
+            .where(changes.c.game_id == arg("game"), changes.c.kind == arg("kind"))
+            .where(changes.c.key == arg("key"), changes.c.after.is_not(None))
+            .group_by(changes.c.after)
+            .order_by(func.min(changes.c.seq))
+        ),
+        game=game_id,
+        kind=kind,
+        key=key,
+    )
