@@ -323,6 +323,9 @@ def _has_its_facts(line: FiledLine) -> bool:
     facts = line.facts or {}
     if line.kind in (LineKind.SCENE, LineKind.SESSION):
         return isinstance(facts.get("title"), str)
+    deferred = facts.get("deferred", {})
+    if not isinstance(deferred, dict) or any(type(n) is not int for n in deferred.values()):
+        return False
     tried = facts.get("tried", [])
     named = isinstance(tried, list) and all(isinstance(each, str) for each in tried)
     return named and (not tried or "success" in facts)

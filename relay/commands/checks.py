@@ -9,7 +9,7 @@ from relay.commands.arguments.skills import OWN_ACTION, SKILLS
 from relay.commands.context import Context
 from relay.commands.declaring import command, parse
 from relay.commands.meters import add_from_check
-from relay.commands.results import is_recorded, note_retry, report_result
+from relay.commands.results import defer_adds, is_recorded, note_retry, report_result
 from relay.game.command import Who
 from relay.game.models import AnyCharacter, Call
 from relay.game.record import LineKind
@@ -132,7 +132,8 @@ def roll_check(ctx: Context, action: Action[Any]) -> tuple[Wording, Phrase, bool
     if character and called:
         game.cast.save(character, call=None)
         ctx.comment = ctx.comment or comment_of(called.comment)
-    added = add_from_check(ctx, character, checked.adds) if called or is_recorded(ctx) else ()
+    adds = defer_adds(ctx, character, checked.adds)
+    added = add_from_check(ctx, character, adds) if called or is_recorded(ctx) else ()
     text = phrase("{}{}", checked.text, () if called else retry)
     return who, joined(". ", [text, added]), called is not None
 

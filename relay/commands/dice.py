@@ -14,7 +14,7 @@ from relay.commands.checks import give_answer, make_check, owed_roll
 from relay.commands.context import Context
 from relay.commands.declaring import command
 from relay.commands.results import is_recorded, note_retry, report_result
-from relay.game.command import Argument, Audience, Needs
+from relay.game.command import Argument, Needs
 from relay.game.dice_text import describe, explain
 from relay.game.system import Action, Answer
 from relay.game.waits import pending
@@ -146,21 +146,6 @@ class RepeatedDice(DiceOrSkill):
 def roll(ctx: Context, dice: Annotated[Roll, DiceOrSkill()]) -> None:
     """Rolls dice; [[2d6]] inside a sentence does too. In a game, a rating or meter can stand in
     them for its number. It also takes a skill, and alone it answers the GM's call."""
-    _roll(ctx, dice)
-
-
-@command(
-    "secret",
-    "!secret 2d6",
-    aliases=("rh",),
-    borrowed=("gmroll", "gmr", "gr", "sr", "sroll", "secretroll", "selfroll", "blindroll", "broll"),
-    needs=Needs.TABLE,
-    audience=Audience.PRIVATE,
-    on_menu=True,
-)
-def secret(ctx: Context, dice: Annotated[Roll, SecretRoll()]) -> None:
-    """Rolls for you and the GMs alone, numbered s1, s2…"""
-    ctx.take_part()
     _roll(ctx, dice)
 
 

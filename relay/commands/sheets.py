@@ -35,7 +35,7 @@ def sheet(ctx: Context, character: Annotated[AnyCharacter | None, AnyName()] = N
     seen = ctx.reply_view.character(character)
     ctx.facts |= {"advances": seen.advances, **game.system.sheets.facts(game.situation, seen)}
     ctx.facts["meters"] = meters.facts(seen.meters.values())
-    link = None if seen.npc else ctx.world.link(game, f"characters/{seen.public_id}")
+    link = None if seen.npc else ctx.world.link(game, f"characters/{ctx.view.address_of(seen)}")
     ctx.reply(joined(" ", [_describe(ctx, seen), link or ""]))
 
 

@@ -26,6 +26,7 @@ from relay.commands import (
     record,
     rules,
     seats,
+    secret_rolls,
     sheets,
     speech,
     story,
@@ -36,7 +37,7 @@ from relay.game.catalogue import Catalogue
 from relay.systems.defined import LIBRARY
 
 GROUPS = {
-    "dice": declared_in(dice, macros, lists),
+    "dice": declared_in(dice, secret_rolls, macros, lists),
     "characters": declared_in(characters, notes, sheets, meters, gm_characters),
     "actions": declared_in(checks, odds, contests, initiative),
     "story": declared_in(speech, whispers, held, story, asking, catching_up, record),

@@ -179,6 +179,7 @@ def vex(game):
         (lambda g: g["members"][0].update(nick="a> #5 <b"), "members.0.nick"),
         (lambda g: g["lines"].pop(3), "lines.3 is numbered out of turn"),
         (lambda g: line(g, "roll").update(number=2), "numbered out of turn"),
+        (lambda g: line(g, "roll").update(facts={"deferred": {"XP": "1"}}), "lacks a fact"),
         (lambda g: spans(g, "roll").append("a\n#99 b"), "line break"),
         (lambda g: spans(g, "roll").extend(["\n", "#99 b"]), "line break"),
         (lambda g: spans(g, "roll").append({"is": "Quote", "text": "a\nb"}), "line break"),

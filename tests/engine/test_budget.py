@@ -119,7 +119,7 @@ def test_a_key_in_a_line_that_is_not_played_still_ends(hall, ada):
 @pytest.mark.parametrize(
     "text",
     [
-        *("!sheet Vex", "!sheet bri", "!sheet", "!check parkour", "!roll", "!vs guar: parkour"),
+        *("!sheet Vex", "!sheet bri", "!sheet", "!check parkour", "!roll", "!vs guard: parkour"),
         *("!status", "!note Vex: rope", "!party"),
     ],
 )

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from relay.game import secrecy
 from relay.game.models import Character
 from relay.web import pages
 
@@ -27,6 +28,6 @@ def every_page(table):
         yield from page(make)
     yield from page(pages.story, **{"from": 0})
     for character in game.cast.all():
-        yield from page(pages.character, character=character.public_id)
+        yield from page(pages.character, character=secrecy.view(game).address_of(character))
     for (token,) in table.query("SELECT token FROM citations"):
         yield from page(pages.roll, roll=token)

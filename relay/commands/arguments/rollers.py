@@ -52,7 +52,9 @@ def note_rolled(ctx: Context, roller: AnyCharacter | None, requests: Iterable[Re
     used = [each.name for request in requests for each in request.names]
     if not (roller and used):
         return
-    if roller.npc and ctx.guard.in_the_open and roller.meters.keys() & map(fold, used):
-        ctx.guard.touch(roller)
-        raise Refusal(f"That would show a meter of {roller.name}'s. Roll it with !secret.")
+    if roller.npc and roller.meters.keys() & map(fold, used):
+        if ctx.guard.in_the_open:
+            ctx.guard.touch(roller)
+            raise Refusal(f"That would show a meter of {roller.name}'s. Roll it with !secret.")
+        ctx.facts["revealable"] = False
     ctx.game.cast.note_action(roller, used)

@@ -9,8 +9,8 @@ from relay.archive.chronicle import Heading, Prose
 from relay.game import undoing
 from relay.game.models import REVEALED
 from relay.game.outbox import LetterKind
-from relay.game.record import LineKind, message_of, reference
-from relay.game.secrecy import View
+from relay.game.record import message_of, reference
+from relay.game.secrecy import View, is_revealable
 from relay.web.html_renderer import HtmlRenderer
 from relay.web.rendering import template
 from relay.web.seat.viewer import Viewer
@@ -104,7 +104,6 @@ def _actions(view: View, entry: Line) -> list[Json]:
         return []
     named = {"entry": reference(entry).removeprefix("#")}
     actions = [button("Undo", Invocation("undo", named))] if entry.member is not None else []
-    is_secret_roll = entry.hidden and entry.kind == LineKind.ROLL
-    if is_secret_roll and not view.game.state.get(REVEALED, entry.number):
+    if is_revealable(view.game, entry) and not view.game.state.get(REVEALED, entry.number):
         actions.append(button("Reveal", Invocation("reveal", named)))
     return actions

@@ -42,7 +42,7 @@ def state(viewer: Viewer, online: Set[int]) -> Json:
         "me": {
             "name": attendance.name_of(world, game, me).text,
             "gm": view.gm,
-            "character": next((c.public_id for c in usual or own), None),
+            "character": next(map(view.address_of, usual or own), None),
         },
         "sheets": [sheets.sheet(view, each) for each in own],
         "cast": [sheets.summary(view, each) for each in cast],
