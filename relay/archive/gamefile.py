@@ -12,7 +12,7 @@ from rules.dice import limits
 from storage.state import Change
 
 FORMAT = "tableside game"
-VERSION = 2
+VERSION = 3
 # In the order in which they are written, and summed.
 SECTIONS = ("name", "system", "members", "counters", "things", "lines", "changes", "acts")
 NO_GAME_YET = 0  # The game of a row that has been read, and not yet added.

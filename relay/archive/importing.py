@@ -29,7 +29,8 @@ from relay.game.waits import pending
 from relay.parsing.text import fold
 from storage import acts, games, record, search, state
 from storage.acts import Act
-from storage.conversion.games import game_file
+from storage.conversion import games as from_version_1
+from storage.conversion import turns as from_version_2
 from storage.database import Database
 from storage.games import GameRow
 from storage.record import Line
@@ -105,10 +106,10 @@ def _parse(content: bytes) -> GameFile:
             f"it is from a newer release (format {version}; this one reads {VERSION}). "
             "Upgrade Tableside"
         )
-    if version not in (1, VERSION):
+    if version not in range(1, VERSION + 1):
         raise Damaged("its version is missing or wrong")
     try:
-        file = GameFile.model_validate(_upgraded(document) if version == 1 else document)
+        file = GameFile.model_validate(_upgraded(document))
     except ValidationError as error:
         raise first_problem(error) from None
     if file.checksum != checksum_of(document):
@@ -145,11 +146,15 @@ def _with_rules(file: GameFile, catalogue: Catalogue, filed: object) -> System:
 
 
 def _upgraded(document: dict[str, Any]) -> dict[str, Any]:
-    """What comes out is checked like any other file."""
+    """Return the file in the newest version. What comes out is checked like any other file."""
+    version = document["version"]
     try:
-        return game_file(document)
+        for older, upgrade in enumerate((from_version_1.game_file, from_version_2.game_file), 1):
+            if version <= older:
+                document = upgrade(document)
     except (LookupError, TypeError, ValueError, AttributeError) as error:
-        raise Damaged(f"it is not as version 1 was written ({error!a})") from None
+        raise Damaged(f"it is not as version {version} was written ({error!a})") from None
+    return document
 
 
 def _as_rows(file: GameFile, system: System) -> CheckedGame:

@@ -260,7 +260,8 @@ class Validation:
             case Meter(name=name):
                 return key == fold(name) and _is_name(name) and meters.is_sound(value)
             case TurnOrder(places=places, turn=turn):
-                return turn in dict(places)
+                owned = all(self._is_mention(Name(p.name, p.member, p.character)) for p in places)
+                return owned and turn in range(len(places)) and not places[turn].done
             case RandomList(name=name, weights=weights, left=left):
                 copies = [weight for _, weight in weights]
                 dealt = left is None or (len(left) == len(copies) and all(n >= 0 for n in left))

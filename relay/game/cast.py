@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
-from relay.game.models import NAME, TURN_ORDER, AnyCharacter, Character, Fate
+from relay.game.models import NAME, AnyCharacter, Character, Fate
 from relay.game.state import GameState
 from relay.game.system import Sheets
 from relay.parsing.names import matches, new_name, slips
@@ -112,9 +112,7 @@ class Cast:
 
     def rename(self, character: AnyCharacter, name: str) -> AnyCharacter:
         self._state.put(NAME, None, fold(character.name))
-        renamed = self.save(character, name=self._claim(name, character.id))
-        self._rename_in_turn_order(character.name, renamed.name)
-        return renamed
+        return self.save(character, name=self._claim(name, character.id))
 
     def note_action(self, character: AnyCharacter, rolled: Iterable[str] = ()) -> None:
         """For the next entry. If none is made, the character has not acted."""
@@ -160,13 +158,6 @@ class Cast:
 
     def _these(self, ids: Iterable[int]) -> list[AnyCharacter]:
         return [self[character_id] for character_id in ids]
-
-    def _rename_in_turn_order(self, old: str, new: str) -> None:
-        order = self._state.get(TURN_ORDER)
-        if order and old in dict(order.places) and new not in dict(order.places):
-            places = tuple((new if name == old else name, score) for name, score in order.places)
-            turn = new if order.turn == old else order.turn
-            self._state.put(TURN_ORDER, replace(order, places=places, turn=turn))
 
     def _claim(self, typed: str, character_id: int) -> str:
         name = new_name(typed)

@@ -109,11 +109,29 @@ class Session:
 
 
 @dataclass(frozen=True)
+class Place:
+    """A place in the turn order: a character's, a member's, or else a label that the GMs play."""
+
+    name: str  # For display alone.
+    score: int | FiniteFloat
+    character: int | None = None
+    member: int | None = None
+    done: bool = False  # It has no turn left in this round.
+
+    def mention(self) -> Name:
+        return Name(self.name, self.member)
+
+
+@dataclass(frozen=True)
 class TurnOrder:
-    places: tuple[tuple[str, int | FiniteFloat], ...]  # Names and scores, highest first.
-    turn: str
+    places: tuple[Place, ...]  # Highest first.
+    turn: int  # The index of the place that is acting.
     round: int = 1
     began: int | None = None  # The seq of the entry that began this turn.
+
+    @property
+    def acting(self) -> Place:
+        return self.places[self.turn]
 
 
 @dataclass(frozen=True)

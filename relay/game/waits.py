@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
 
-from adapters.messages import Choice, Invocation, Name, Phrase
-from relay.game.attendance import by_lasting_name, name_of
+from adapters.messages import Choice, Invocation, Phrase
+from relay.game import turns
+from relay.game.attendance import name_of
 from relay.game.game import Game
 from relay.game.models import ASKED, TURN_ORDER, AnyCharacter, Ask, Contest, Fate
 from relay.game.record import LineKind
@@ -18,7 +19,6 @@ from relay.game.secrecy import View, view
 from relay.game.system import Answer, Awaited
 from relay.game.world import World
 from relay.parsing.attempts import Attempt
-from relay.parsing.names import matches
 from relay.parsing.prose import comment_of
 from relay.refusal import Refusal
 from relay.wording import difficulty, joined, listing, mentions, phrase, roughly, spans_of
@@ -163,29 +163,14 @@ def can_act(game: Game, character: AnyCharacter) -> bool:
     return character.fate is Fate.PLAYING
 
 
-def character_in_turn(game: Game, name: str) -> AnyCharacter | None:
-    """Whom a name in the turn order stands for. A nick comes before a part of a name."""
-    if (character := game.cast.named(name)) or by_lasting_name(game, name):
-        return character
-    cast = {each.name: each for each in game.cast.resembling(name) if each.fate is Fate.PLAYING}
-    meant = matches(name, cast)
-    return cast[meant[0]] if len(meant) == 1 else None
-
-
-def holders_of_turn(game: Game, name: str) -> tuple[int, ...]:
-    """Who answers for a name in the turn order: a character's player, a nick, or the GMs."""
-    if character := character_in_turn(game, name):
-        return game.answering_for(character)
-    return (member,) if (member := by_lasting_name(game, name)) else game.gms
-
-
 def turn_waits(game: Game) -> Iterator[Wait]:
     if order := game.state.get(TURN_ORDER):
-        holders, began = holders_of_turn(game, order.turn), order.began
+        place = turns.up_to_date(game, order.acting)
+        holders, began = turns.holders(game, place), order.began
         posted = began is not None and any(has_posted(game, each, began) for each in holders)
         yield Wait(
-            f"turn {order.round} {order.turn}",
-            phrase("It is {}'s turn, in round {}.", Name(order.turn), order.round),
+            f"turn {order.round} {order.acting.name}",
+            phrase("It is {}'s turn, in round {}.", place, order.round),
             holders,
             "!next when it is done.",
             remind=not posted,

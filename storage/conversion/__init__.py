@@ -1,5 +1,6 @@
-"""From what format 0001 stored to what format 0002 stores, for a database and a game file alike.
+"""From what one format stored to what the next stores, for a database and a game file alike.
 
-It takes JSON and gives JSON. It describes two formats that no longer change, so it imports nothing
-that describes today's, and a later format leaves it as it is and converts what it gives.
+`games.py` leads from format 0001 to 0002, and `turns.py` from 0002 to 0003. Each takes JSON and
+gives JSON. Released formats no longer change, so nothing here imports what describes today's, and a
+later format leaves it as it is and converts what it gives.
 """

@@ -137,7 +137,7 @@ def test_the_same_file_saved_another_way_is_the_same_game(exported, elsewhere, s
         (lambda text: b"SQLite format 3\0\xff\xfe", "not a game in JSON"),
         (lambda text: "[]", "not a game in JSON"),
         (lambda text: "[" * 100_000, "nested too deeply"),
-        (lambda text: text.replace('"version": 2', '"version": 3'), "newer release (format 3"),
+        (lambda text: text.replace('"version": 3', '"version": 4'), "newer release (format 4"),
         (lambda text: text.replace("rolled 94", "rolled 14"), "checksum does not match"),
         (lambda text: text.replace('"changes"', '"chances"'), "changes: Field required"),
     ],
@@ -148,6 +148,10 @@ def test_a_damaged_file_is_refused_with_the_cause(exported, elsewhere, spoil, ca
 
 def thing(game, kind):
     return next(each for each in game["things"] if each["kind"] == kind)
+
+
+def first_place(game):
+    return thing(game, "turn order")["value"]["places"][0]
 
 
 def line(game, kind):
@@ -221,7 +225,10 @@ def vex(game):
         (lambda g: thing(g, "contest")["value"].update(sides=[1, 99]), "missing character"),
         (lambda g: thing(g, "gms").update(value=[99]), "is no gms that"),
         (lambda g: thing(g, "gms").update(kind="wizards"), "unknown kind"),
-        (lambda g: thing(g, "turn order")["value"].update(turn="Nobody"), "is no turn order"),
+        (lambda g: thing(g, "turn order")["value"].update(turn=2), "is no turn order"),
+        (lambda g: first_place(g).update(character=99), "is no turn order"),
+        (lambda g: first_place(g).update(member=99), "is no turn order"),
+        (lambda g: first_place(g).update(done=True), "is no turn order"),
         (lambda g: thing(g, "list")["value"].update(weights=[]), "is no list that"),
         (lambda g: g["things"].append(g["things"][0]), "lists something twice"),
         (lambda g: g["changes"][0].update(seq=9999), "belongs to no entry"),
