@@ -1,40 +1,36 @@
 """Weighted random lists, and decks, which are lists that are drawn without replacement."""
 
-import re
 from bisect import bisect_left
 from contextlib import suppress
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import Annotated
 
 from adapters.messages import InlineRoll
 from relay.commands import actors
 from relay.commands.arguments import rollers
 from relay.commands.arguments.characters import NewName
-from relay.commands.arguments.text import Items
 from relay.commands.context import Context
 from relay.commands.declaring import command
 from relay.commands.results import is_recorded, report_result
 from relay.game.command import Argument, Audience, Who
 from relay.game.dice_text import describe
 from relay.game.models import RANDOM_LIST, RandomList
+from relay.parsing.lists import Weights, items_in, require_known_odds, weights_of
 from relay.parsing.names import pick
 from relay.parsing.prose import LONGEST_COMMENT, prose_of
 from relay.parsing.text import fold
-from relay.parsing.values import number_of
-from relay.refusal import Refusal
-from relay.wording import Wording, count, echo, joined, listing, phrase, quote
+from relay.refusal import Misuse, Refusal
+from relay.wording import Wording, count, joined, listing, phrase, quote
 from rules import dice
 
 MOST_LISTS = 100
 MOST_ITEMS = 100
-HEAVIEST = 999
 CARDS = [
     f"{rank} of {suit}"
     for suit in ("Clubs", "Diamonds", "Hearts", "Spades")
     for rank in ("Ace", *range(2, 11), "Jack", "Queen", "King")
 ]
-_WEIGHTED = re.compile(r"(?:([-+.]?d?[0-9][-+.,/d0-9]*+) ?[x×] )?(.+)", re.IGNORECASE)
 
 
 class ListName(Argument[RandomList]):
@@ -49,11 +45,33 @@ class ListName(Argument[RandomList]):
         return list(_lists(ctx))
 
 
-class HiddenItems(Items):
+class NewListName(NewName):
+    def take(self, ctx: Context, text: str) -> tuple[str, str]:
+        """The colon must be on the first line, or that of a row such as `1: rain` would end it."""
+        first, *rows = text.splitlines() or [""]
+        name, rest = super().take(ctx, first)
+        return name, "\n".join([rest, *rows])
+
+
+class ListToExtend(ListName):
+    separator = ": "
+
+    def take(self, ctx: Context, text: str) -> tuple[str, str]:
+        return NewListName().take(ctx, text)
+
+
+class HiddenItems(Argument[list[str]]):
+    """Items as they were typed, each with its quotes and its weight or numbers."""
+
     usage = "A, B, 3x C"
-    line_joiner = ", "
+    line_joiner = "\u2028"  # A line break, but not the one by which a whisper runs on.
     confidential = True
-    sentences = True
+    verbatim = True
+
+    def parse(self, ctx: Context, text: str) -> list[str]:
+        if not (items := items_in(text)):
+            raise Misuse()
+        return items
 
     def split_comment(self, text: str) -> tuple[str, str]:
         """None: a comment is public, so a # taken for one would show the rest of the list."""
@@ -68,6 +86,9 @@ def draw(ctx: Context, name: Annotated[RandomList | None, ListName()] = None) ->
         none_yet = f"No lists yet. A GM types {set_list.examples[0]}"
         ctx.reply(f"Lists: {names}." if names else none_yet)
         return
+    # A GM may try out a list. For anyone else, that would be a way to read it.
+    if not is_recorded(ctx) and not (ctx.is_gm and name.left is None):
+        raise Refusal("A draw is for everyone to see, so make it at the table.")
     if name.left is None:
         place, rest = _place_drawn(ctx, _copies(name)), ""
     else:
@@ -87,11 +108,14 @@ def draw(ctx: Context, name: Annotated[RandomList | None, ListName()] = None) ->
     in_the_open=True,
 )
 def set_list(
-    ctx: Context, name: Annotated[str, NewName("LIST")], items: Annotated[list[str], HiddenItems()]
+    ctx: Context,
+    name: Annotated[str, NewListName("LIST")],
+    items: Annotated[list[str], HiddenItems()],
 ) -> None:
     """Makes or replaces a random list, whose items stay hidden until they are drawn. Dice in
     an item, such as [[2d4]], are rolled then."""
-    _store(ctx, new_list(name, items), f"list {name}, with {count(len(items), 'item')}")
+    require_known_odds(items)
+    _set(ctx, new_list(name, items))
 
 
 @command(
@@ -103,13 +127,40 @@ def set_list(
     in_the_open=True,
 )
 def set_deck(
-    ctx: Context, name: Annotated[str, NewName("DECK")], items: Annotated[list[str], HiddenItems()]
+    ctx: Context,
+    name: Annotated[str, NewListName("DECK")],
+    items: Annotated[list[str], HiddenItems()],
 ) -> None:
     """Makes or replaces a deck: a list whose items stay out once they are drawn. A first item of
     cards stands for the usual 52."""
-    made = new_list(name, [*CARDS, *items[1:]] if fold(items[0]) == "cards" else items)
-    left = _copies(made)
-    _store(ctx, replace(made, left=left), f"deck {name}, with {count(sum(left), 'card')}")
+    require_known_odds(items)
+    made = _checked(name, _with_cards(weights_of(items)))
+    _set(ctx, replace(made, left=_copies(made)))
+
+
+@command(
+    "draw add",
+    "!draw add Rumours: the well is dry",
+    who=Who.GM,
+    audience=Audience.PRIVATE,
+    in_the_open=True,
+)
+def add_items(
+    ctx: Context,
+    name: Annotated[RandomList, ListToExtend()],
+    items: Annotated[list[str], HiddenItems()],
+) -> None:
+    """Adds items to a random list or a deck."""
+    first = sum(_copies(name)) + 1  # A numbered table goes on where it left off.
+    require_known_odds(items, first)
+    more = weights_of(items, first)
+    if name.left is None:
+        longer = _checked(name.name, [*name.weights, *more])
+    else:
+        longer = _checked(name.name, [*name.weights, *_with_cards(more)])
+        longer = replace(longer, left=(*name.left, *_copies(longer)[len(name.left) :]))
+    ctx.game.state.put(RANDOM_LIST, longer, fold(name.name))
+    ctx.record(phrase("{} adds to {}, which now has {}.", ctx.name, name.name, _size(longer)))
 
 
 @command("draw shuffle", "!draw shuffle Fates", who=Who.GM, in_the_open=True)
@@ -125,32 +176,51 @@ def shuffle(ctx: Context, name: Annotated[RandomList, ListName("DECK")]) -> None
 def drop_list(ctx: Context, name: Annotated[RandomList, ListName()]) -> None:
     """Removes a random list or a deck."""
     ctx.game.state.put(RANDOM_LIST, None, fold(name.name))
-    kind = "list" if name.left is None else "deck"
-    ctx.record(phrase("{} removes the {} {}.", ctx.name, kind, name.name))
+    ctx.record(phrase("{} removes the {} {}.", ctx.name, _kind(name), name.name))
 
 
 def new_list(name: str, items: list[str]) -> RandomList:
-    weighted = [match for item in items if (match := _WEIGHTED.fullmatch(item))]
-    if len(items) > MOST_ITEMS or any(len(item[2]) > LONGEST_COMMENT for item in weighted):
+    return _checked(name, weights_of(items))
+
+
+def _checked(name: str, weights: Weights) -> RandomList:
+    if len(weights) > MOST_ITEMS or any(len(item) > LONGEST_COMMENT for item, _ in weights):
         raise Refusal(f"A list holds {MOST_ITEMS} items of up to {LONGEST_COMMENT} characters.")
-    for item in weighted:
-        if not 1 <= (number_of(item[1] or "1") or 0) <= HEAVIEST:
-            raise Refusal(
-                "The weight in {} must be a whole number from 1 to {}.", echo(item[0]), HEAVIEST
-            )
-        for text in prose_of(item[2], dice.is_roll).rolls:
+    for item, _ in weights:
+        for text in prose_of(item, dice.is_roll).rolls:
             dice.parse(text, rollers.any_names(text))
-    return RandomList(name, tuple((item[2], int(item[1] or 1)) for item in weighted))
+    return RandomList(name, tuple(weights))
 
 
-def _store(ctx: Context, made: RandomList, described: str) -> None:
+def _with_cards(weights: Weights) -> Weights:
+    """Put the usual 52 in place of `cards`, where only jokers or other packs come before it."""
+    packs = list(takewhile(lambda each: fold(each[0]) in ("cards", "joker", "jokers"), weights))
+    copies = sum(weight for item, weight in packs if fold(item) == "cards")
+    jokers = (each for each in packs if fold(each[0]) != "cards")
+    return [*((card, copies) for card in CARDS if copies), *jokers, *weights[len(packs) :]]
+
+
+def _set(ctx: Context, made: RandomList) -> None:
     if f"draw {fold(made.name).split()[0]}" in ctx.commands:
         raise Refusal(f"!draw {made.name} would be read as another command. Choose another name.")
+    old = ctx.game.state.get(RANDOM_LIST, fold(made.name))
     ctx.game.state.put(RANDOM_LIST, made, fold(made.name))
     if len(_lists(ctx)) > MOST_LISTS:
         raise Refusal(f"A game holds {MOST_LISTS} lists. Remove one with !draw drop LIST.")
-    text = phrase("{} sets the {}.", ctx.name, described)
-    ctx.record(text, hint=f"Anyone may type !draw {made.name}")
+    deed = f"sets the {_kind(made)} {made.name}, with {_size(made)}"
+    hint = f"Anyone may type !draw {made.name}"
+    if old:
+        deed += f", which replaces the {_kind(old)} of that name"
+        hint = f"To keep the old items too, !undo that and type !draw add {made.name}: ITEMS"
+    ctx.record(phrase("{} {}.", ctx.name, deed), hint=hint)
+
+
+def _kind(of: RandomList) -> str:
+    return "list" if of.left is None else "deck"
+
+
+def _size(of: RandomList) -> str:
+    return count(len(of.weights), "item") if of.left is None else count(sum(of.left), "card")
 
 
 def _copies(of: RandomList) -> tuple[int, ...]:
@@ -158,7 +228,7 @@ def _copies(of: RandomList) -> tuple[int, ...]:
 
 
 def _label(of: RandomList) -> str:
-    return of.name if of.left is None else f"{of.name} ({count(sum(of.left), 'card')})"
+    return of.name if of.left is None else f"{of.name} ({_size(of)})"
 
 
 def _place_drawn(ctx: Context, copies: tuple[int, ...]) -> int:
@@ -167,8 +237,6 @@ def _place_drawn(ctx: Context, copies: tuple[int, ...]) -> int:
 
 
 def _deal(ctx: Context, deck: RandomList, left: tuple[int, ...]) -> int:
-    if not is_recorded(ctx):
-        raise Refusal("A draw changes the deck for everyone, so make it at the table.")
     if not any(left):
         raise Refusal(f"{deck.name} has run out. A GM types !draw shuffle {deck.name}")
     place = _place_drawn(ctx, left)

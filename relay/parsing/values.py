@@ -1,4 +1,4 @@
-"""Lists, numbers, ratings and lengths of time.
+"""Lists, numbers, ratings, lengths of time and days.
 
 Each reads all of its text or none of it. Where dice may stand for a number, the number is handed on
 as text, for `relay/commands/arguments/numbers.py` to read or roll.
@@ -6,6 +6,8 @@ as text, for `relay/commands/arguments/numbers.py` to read or roll.
 
 import re
 import unicodedata
+from contextlib import suppress
+from datetime import date, datetime, timedelta
 from fractions import Fraction
 
 from relay.parsing.text import plain, tidy
@@ -16,6 +18,11 @@ _COMMA = re.compile(
     r"(?: (?:and|or) (?=[^,;]*+$))?",
     re.IGNORECASE,
 )
+_ENCLOSED = re.compile(
+    r"""(?<!\w)"[^"]*+"|(?<!\w)'(?:[^']|\b'\b)*+'(?= ?(?:[,;|]|$))"""  # Not `6" nail` or `'tis`.
+    r"|\((?:[^()]|\([^()]*+\))*+\)|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]|\{[^{}]*+\}"
+)
+_OR = re.compile(" or ", re.IGNORECASE)
 _ONLY_NUMBERS = re.compile(r"[1-9][0-9]*+(?:,[1-9][0-9]*+)++")  # `100,200,300` is three.
 _AND_AFTER_NUMBER = re.compile(r"(?<=[0-9]) (?:and|&) ", re.IGNORECASE)
 
@@ -36,14 +43,42 @@ _UNIT = re.compile(
 )
 _RUN_ON_UNIT = re.compile(r"(?<=[0-9][dw])(?=[0-9]++[mhd](?![a-z]))")  # `1d12h`
 _MINUTES = {"m": 1, "h": 60, "d": 24 * 60, "w": 7 * 24 * 60, "mo": 30 * 24 * 60}
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_DATES = ("%Y-%m-%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
+_AROUND_A_DATE = re.compile(
+    r"(?<=[0-9])(?:st|nd|rd|th)\b|(?<=sep)t\b|\b(?:the|of|next|this)\b|[,.]"
+)
 
 
 def items_of(text: str) -> list[str]:
-    """Parted by bars if there are any, or else by commas."""
+    """Return the items of a list, parted by bars if there are any, or else by commas. Neither parts
+    what is inside quotes or brackets."""
+    return list(map(tidy, quoted_items_of(text)))
+
+
+def quoted_items_of(text: str) -> list[str]:
+    """Return the same items, with any quotes still around them."""
     if _ONLY_NUMBERS.fullmatch(text):
         return text.split(",")
-    parts = (_BAR if _BAR.search(text) else _COMMA).split(text)
-    return [item for part in parts if (item := tidy(part))]
+    return _split(text, _BAR if _BAR.search(_masked(text)) else _COMMA)
+
+
+def choices_of(text: str) -> list[str]:
+    """Return the items of `a, b or c`, with any quotes still around them."""
+    items, masked = quoted_items_of(text), _masked(text)
+    if _BAR.search(masked) or ", or " in masked.lower():
+        return items
+    return [*items[:-1], *(part for last in items[-1:] for part in _split(last, _OR))]
+
+
+def _masked(text: str) -> str:
+    return _ENCLOSED.sub(lambda enclosed: "_" * len(enclosed[0]), text)
+
+
+def _split(text: str, separator: re.Pattern[str]) -> list[str]:
+    cuts = [0, *(at for each in separator.finditer(_masked(text)) for at in each.span()), len(text)]
+    parts = (text[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True))
+    return [" ".join(part.split()) for part in parts if tidy(part)]
 
 
 def rated_items_of(text: str) -> list[str]:
@@ -126,3 +161,22 @@ def minutes_of(text: str) -> int | None:
             return None
         minutes += size * unit
     return int(minutes) if periods and minutes.denominator == 1 else None
+
+
+def day_of(text: str, today: date) -> date | None:
+    """Return the day meant by `tomorrow`, `Mon`, `5 March` or `2027-03-05`. Without a year, it is
+    the first such day after today."""
+    words = _AROUND_A_DATE.sub(" ", text.lower()).split()
+    if words == ["tomorrow"]:
+        return today + timedelta(days=1)
+    weekdays = [n for n, name in enumerate(_WEEKDAYS) if words and name.startswith(words[0])]
+    if len(weekdays) == 1 and not words[1:]:
+        return today + timedelta(days=(weekdays[0] - today.weekday() - 1) % 7 + 1)
+    typed = " ".join(words[1:] if weekdays else words)
+    for year in ("", f" {today.year}", f" {today.year + 1}"):
+        for form in _DATES:
+            with suppress(ValueError):
+                day = datetime.strptime(typed + year, form).date()
+                if day > today or not year:
+                    return day if not weekdays or day.weekday() in weekdays else None
+    return None

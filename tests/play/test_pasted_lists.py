@@ -1,0 +1,72 @@
+"""A list is read with the odds that it was printed with, or refused."""
+
+import pytest
+
+from relay.parsing.lists import items_in, require_known_odds, weights_of
+from relay.refusal import Refusal
+
+
+def read(text):
+    require_known_odds(items := items_in(text))
+    return dict(weights_of(items))
+
+
+@pytest.mark.parametrize(
+    ("text", "odds"),
+    [
+        ("01-60 a, 61-00 b", {"a": 60, "b": 40}),
+        ("01–60\ta, c\n61—100\tb", {"a, c": 60, "b": 40}),
+        ("1 - 3: a\n4: b", {"a": 3, "b": 1}),
+        ("1 to 3 a, 4~6 b", {"a": 3, "b": 3}),
+        ('1-3,"a, c"\n4,b', {"a, c": 3, "b": 1}),
+        ("1. a, c\n2. b, d", {"a, c": 1, "b, d": 1}),
+        ("1: a, 2) b", {"a": 1, "b": 1}),
+        ("- a, c\n- 2x b, d", {"a, c": 1, "b, d": 2}),
+        ("a\nb, c\nd", {"a": 1, "b, c": 1, "d": 1}),
+        ("a, b,\nc, d", {"a": 1, "b": 1, "c": 1, "d": 1}),
+        ("“a, b”, 2x 'c, d', e (f, g)", {"a, b": 1, "c, d": 2, "e (f, g)": 1}),
+        ('6" nail, 8" nail', {'6" nail': 1, '8" nail': 1}),
+        ("'tis true, dogs' day", {"'tis true": 1, "dogs' day": 1}),
+        ("10 x 10 cell, 3x 10 gold, 2 x a", {"10 x 10 cell": 1, "10 gold": 3, "a": 2}),
+        ("10 gold, 50 gold", {"10 gold": 1, "50 gold": 1}),
+        ("1-2 orcs, a wolf", {"1-2 orcs": 1, "a wolf": 1}),
+        ('"1-2 orcs", "3-4 rats"', {"1-2 orcs": 1, "3-4 rats": 1}),
+        ("10:30 tea, 1.5 litres", {"10:30 tea": 1, "1.5 litres": 1}),
+        ("2 of Cups\n3 of Cups\n4 of Cups", {"2 of Cups": 1, "3 of Cups": 1, "4 of Cups": 1}),
+    ],
+)
+def test_the_odds_are_kept(text, odds):
+    assert read(text) == odds
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2-4 a, 5-9 b, 10-12 c",
+        "2. a\n3. b\n4. c",
+        "2\ta\n3\tb\n4\tc",
+        "1-2 a, 4-6 b",
+        "1-4 a, 3-6 b",
+        "6- miss, 7-9 weak, 10+ hit",
+        "01-60 a, cool, 61-00 b",
+        "01-60 a, cool",
+        "01-60 a 61-00 b",
+        "1. a 2. b 3. c",
+        "d100 01-60 a 61-00 b",
+        "d100\tWeather\n01-60\ta\n61-00\tb",
+        "Weather\n1 a\n2 b\n3 c",
+        "1\na\n2\nb\n3\nc",
+        "1-3\na\n4-6\nb",
+        "| d6 | Weather |\n|---|---|\n| 1-4 | a |\n| 5-6 | b |",
+        "1-4 | a\n5-6 | b",
+        "**1-4** a\n**5-6** b",
+        "01-60晴れ、61-00雨",
+        "a (1-4), b (5-6)",
+        "60% a, 40% b",
+        "a, b\nc, d",
+        "a, b,\nc\nd",
+    ],
+)
+def test_what_could_be_misread_is_refused(text):
+    with pytest.raises(Refusal):
+        read(text)
