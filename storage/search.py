@@ -26,17 +26,39 @@ LINE_WORK = 25  # For each that a search has to read for itself.
 
 _SEQS = 2**32
 _SWEEP = "search sweep"  # A mark, so that it outlasts a restart.
-# Scripts that put no space between words. Each character counts as one, so any run can be found.
-_UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
-_UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ё": "е"})
+# Scripts that put no space between words, and Korean, which puts none before a particle. Each
+# character counts as a word, so any run can be found.
+_UNSPACED = re.compile(
+    r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]"
+)
+# Hebrew's points and accents, Arabic's vowel marks, and the stroke that stretches an Arabic word.
+_OPTIONAL_MARKS = re.compile(
+    r"[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7"
+    r"\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed]"
+)
+_UNACCENTED = (
+    str.maketrans("øłđıё", "oldiе")
+    | str.maketrans("άέήίόύώϊϋ", "αεηιουωιυ")
+    | str.maketrans("\u0622\u0623\u0625\u0671", "\u0627" * 4)  # Alef, with each of its marks.
+)
+
+
+def unmarked(text: str) -> str:
+    """Return text in lower case, without the marks that FTS5 would not take off by itself."""
+    text = unicodedata.normalize("NFKC", text).casefold().translate(_UNACCENTED)
+    return _OPTIONAL_MARKS.sub("", text)
 
 
 def folded(text: str) -> str:
-    """What FTS5's own folding leaves undone, for the index and for a search alike."""
-    if text.isascii():
-        return text
-    text = unicodedata.normalize("NFKC", text).casefold().translate(_UNACCENTED)
-    return _UNSPACED.sub(r" \g<0> ", text)
+    """Return text as FTS5 is given it, for the index and for a search alike."""
+    return text if text.isascii() else _UNSPACED.sub(r" \g<0> ", unmarked(text))
+
+
+def refold(driver: sqlite3.Connection) -> None:
+    """Index afresh the lines whose words an earlier release folded less than this one does."""
+    rows = driver.execute("SELECT rowid, words FROM search")
+    stale = [(new, rowid) for rowid, old in rows if (new := folded(old)).split() != old.split()]
+    driver.executemany("UPDATE search SET words = ? WHERE rowid = ?", stale)
 
 
 def add(driver: sqlite3.Connection, game_id: int, lines: Iterable[tuple[Any, ...]]) -> None:

@@ -5,6 +5,7 @@ first, and there is no count or rank, so a line that the asker may not see chang
 """
 
 import re
+from bisect import bisect_left
 from dataclasses import replace
 
 from adapters.messages import NEWLINE, Phrase, Span, Spoiler, UserText
@@ -18,6 +19,7 @@ from storage.database import Database
 from storage.record import Line
 
 MOST_WORDS = 16
+MOST_UNSPACED = 48  # Characters, in scripts where the index takes each for a word.
 LINES_IN_A_TICK = 250
 EXCERPT = 240  # Characters.
 _LEAD = 60  # How many of them come before the word that was sought.
@@ -28,9 +30,12 @@ _WORD = re.compile(r"[^\W_]+")
 def find(view: View, text: str, most: int, before: int = record.END) -> list[Line]:
     """The newest first, from before that seq. It only reads, so any connection will do."""
     text = plain(" ".join(lines_of(text)))
-    if not 0 < len(_WORD.findall(search.folded(text))) <= MOST_WORDS:
+    bare = search.unmarked(text)
+    if not 0 < len(_WORD.findall(bare)) <= MOST_WORDS:
         raise Refusal(f"Give from 1 to {MOST_WORDS} words or numbers to look for.")
-    game, terms = view.game, filter(_WORD.search, text.split())
+    if len(_WORD.findall(search.folded(text))) > MOST_UNSPACED:
+        raise Refusal(f"Give at most {MOST_UNSPACED} characters to look for.")
+    game, terms = view.game, filter(_WORD.search, bare.split())
     seqs = search.matching(
         game.db, game.id, terms, all_hidden=view.gm, hidden_by=view.member, before=before, most=most
     )
@@ -45,9 +50,7 @@ def excerpt(line: Line, sought: str = "") -> Phrase:
     spans = [UserText(" ") if span == NEWLINE else span for span in message.spans]
     texts = [s.text if isinstance(s, Spoiler | UserText) else PLAIN.span(s) for s in spans]
     whole = "".join(texts)
-    stems = "|".join(word[:_STEM] for word in _WORD.findall(sought))
-    found = re.search(rf"\b(?:{stems})", whole, re.IGNORECASE)
-    start = max(min(found.start() - _LEAD if found else 0, len(whole) - EXCERPT), 0)
+    start = max(min(_position_of(sought, whole) - _LEAD, len(whole) - EXCERPT), 0)
     kept: list[Span] = [message.speaker, *"…" * (start > 0)]
     at = 0
     for span, text in zip(spans, texts, strict=True):
@@ -55,6 +58,18 @@ def excerpt(line: Line, sought: str = "") -> Phrase:
             kept.append(replace(span, text=part) if isinstance(span, Spoiler | UserText) else span)
         at += len(text)
     return (*kept, *"…" * (start + EXCERPT < len(whole)))
+
+
+def _position_of(sought: str, text: str) -> int:
+    """Return where the first of these words is in the text, or 0."""
+    words = _WORD.findall(search.unmarked(sought))
+    stems = "|".join((r"\b" if word.isascii() else "") + word[:_STEM] for word in words)
+    if not (found := re.search(stems, search.unmarked(text), re.ASCII)):
+        return 0
+    # The marks that were taken off have moved it.
+    return bisect_left(
+        range(len(text)), found.start(), key=lambda n: len(search.unmarked(text[:n]))
+    )
 
 
 class Indexer:

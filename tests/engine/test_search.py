@@ -59,6 +59,26 @@ def test_words_are_found_however_they_are_typed(ada, found):
         assert not found(ada, text), text
 
 
+@pytest.mark.parametrize(
+    ("written", "typed"),
+    [
+        ("드래곤이 마을을 공격했다", "드래곤"),
+        ("드래곤이 마을을 공격했다", "마을 드래곤이"),
+        ("Vex가 왔다", "vex"),
+        ("رأينا التِّنِّين", "التنين"),
+        ("رأينا التنين", "التِّنِّين"),
+        ("رأينا التنـــين", "راينا التنين"),
+        ("הַדְּרָקוֹן בָּא", "הדרקון"),
+        ("בית־הדרקון", "הַדְּרָקוֹן"),
+        ("Ο δράκος", "ΔΡΑΚΟΣ"),
+    ],
+)
+def test_particles_and_vowel_marks_do_not_matter(ada, found, written, typed):
+    ada.says("كَتَبَ " * 100 + f"{written} near the bridge. " + "Later. " * 100)
+    assert f"{written} near the bridge" in found(ada, typed)
+    assert not found(ada, "곤래드")
+
+
 def test_search_text_is_never_syntax(ada, found):
     ada.says("Osric rows.")
     for text in (
@@ -79,7 +99,7 @@ def test_search_text_is_never_syntax(ada, found):
         'x" OR "osric',
     ):
         assert not found(ada, text), text
-    assert not any(ada.writes(f"!find {text}").ok for text in ("", '"" *', "word " * 17))
+    assert not any(ada.writes(f"!find {text}").ok for text in ("", '"" *', "word " * 17, "山" * 49))
 
 
 def test_hidden_lines_change_nothing_for_others(hall, gm, ada, found):

@@ -248,6 +248,19 @@ def test_old_lines_are_indexed_by_the_upgrade(version, table):
     assert indexed == as_stored(version, "SELECT count(*) FROM lines")
 
 
+@pytest.mark.parametrize("version", ["0002"])
+def test_old_lines_are_indexed_afresh(version):
+    with closing(sqlite3.connect(shutil.copy(KEPT / f"{version}.db", "old.db"))) as db, db:
+        db.execute(
+            "INSERT INTO search (rowid, scope, words)"
+            " SELECT game_id * 4294967296 + seq, 'open' || game_id, '드래곤이 التِّنِّين'"
+            " FROM lines WHERE message LIKE '%a trap%'"
+        )
+    table = Table(Path("old.db"))
+    with table.db:
+        assert "a trap" in said(table.play("<ann> !find 드래곤 التنين"))
+
+
 def test_an_imported_game_can_be_searched(mill):
     assert "Haggling 55" in said(mill.play("<zoe> !find haggling miller"))
 
