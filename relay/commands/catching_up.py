@@ -1,5 +1,7 @@
 """For players who were away."""
 
+import re
+from datetime import UTC, datetime
 from itertools import islice
 from typing import Annotated
 
@@ -15,7 +17,7 @@ from relay.game.models import SCENE
 from relay.game.record import retold
 from relay.game.replies import message
 from relay.game.waits import Wait, pending
-from relay.parsing.values import minutes_of, number_of
+from relay.parsing.values import day_of, minutes_of, number_of
 from relay.refusal import Misuse, Refusal
 from relay.wording import Wording, ago, duration, echo, joined, phrase, quote
 from storage import games, people, record
@@ -27,6 +29,8 @@ MOST_WAITS_SHOWN = 10
 FURTHEST_RECAP = 1000
 MOST_FOUND = 8
 MOST_DAYS_AWAY = 365
+_HOUR_OF_RETURN = 12  # In UTC, when nearly every time zone has the same date.
+_UNTIL = re.compile(r"(?:until|'?till?|to|back on) ")
 
 
 class LinesBack(Argument[int]):
@@ -43,19 +47,29 @@ class LinesBack(Argument[int]):
         return min((line.seq for line in lines), default=1)
 
 
-class Absence(Argument[int]):
-    """In minutes."""
+class Absence(Argument[tuple[int, str]]):
+    """When it ends, and how to tell the table of it."""
 
-    usage = "3d"
+    usage = "3d or until DAY"
     harmless = True
     if_missing = "Say for how long."
 
-    def parse(self, ctx: Context, text: str) -> int:
-        if not (minutes := minutes_of(text.lower().removeprefix("for "))):
-            raise Misuse("Say for how long, in hours, days or weeks.")
-        if minutes > MOST_DAYS_AWAY * 24 * 60:
+    def parse(self, ctx: Context, text: str) -> tuple[int, str]:
+        text, today = text.lower(), datetime.fromtimestamp(ctx.now, UTC).date()
+        if minutes := minutes_of(re.sub("^(?:an?|one) ", "1 ", text.removeprefix("for "))):
+            until, told = int(ctx.now) + minutes * 60, f"for {duration(minutes)}"
+        elif (day := day_of(_UNTIL.sub("", text, count=1), today)) and day > today:
+            until = int(
+                datetime(day.year, day.month, day.day, _HOUR_OF_RETURN, tzinfo=UTC).timestamp()
+            )
+            told = f"until {day:%A} {day.day} {day:%B}"
+        else:
+            raise Misuse(
+                "Say for how long, in hours, days or weeks, or name a day that is to come."
+            )
+        if until - ctx.now > MOST_DAYS_AWAY * 24 * 3600:
             raise Refusal(f"That goes up to {MOST_DAYS_AWAY} days. For longer, type !quiet.")
-        return minutes
+        return until, told
 
 
 @command("status", audience=Audience.ASKER)
@@ -115,12 +129,13 @@ def find(ctx: Context, words: Annotated[str, FreeText("WORDS")]) -> None:
     ctx.reply(joined(NEWLINE, [*lines, older]) or nothing)
 
 
-@command("away", "!away 3d", "!away 2 weeks", needs=Needs.NOTHING)
-def away(ctx: Context, time: Annotated[int, Absence()]) -> None:
+@command("away", "!away 3d", "!away 2 weeks", "!away until Monday", needs=Needs.NOTHING)
+def away(ctx: Context, time: Annotated[tuple[int, str], Absence()]) -> None:
     """Stops your reminders for that long, in all your games, and tells whoever waits on you."""
-    reminders.set_away(ctx.world, ctx.player, until=int(ctx.now) + time * 60)
-    _tell_waiting_tables(ctx, f"is away for {duration(time)}")
-    ctx.reply("You get no reminders until then, or until you type !back.")
+    until, told = time
+    reminders.set_away(ctx.world, ctx.player, until)
+    _tell_waiting_tables(ctx, f"is away {told}")
+    ctx.reply(f"You get no reminders {told}, unless you type !back.")
 
 
 @command("back", needs=Needs.NOTHING)
