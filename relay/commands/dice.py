@@ -9,7 +9,7 @@ from adapters.messages import Phrase
 from relay.commands import actors
 from relay.commands.arguments import rollers
 from relay.commands.arguments.skills import OWN_ACTION
-from relay.commands.arguments.text import Items
+from relay.commands.arguments.text import Choices
 from relay.commands.checks import give_answer, make_check, owed_roll
 from relay.commands.context import Context
 from relay.commands.declaring import command
@@ -156,11 +156,8 @@ def repeat(ctx: Context, dice: Annotated[Roll, RepeatedDice()]) -> None:
 
 
 @command("choose", "!choose left, right, back", needs=Needs.NOTHING, in_the_open=True)
-def choose(ctx: Context, options: Annotated[list[str], Items()]) -> None:
+def choose(ctx: Context, options: Annotated[list[str], Choices()]) -> None:
     """Picks one at random."""
-    if len(options) == 1:
-        options = re.split(" or ", options[0], flags=re.IGNORECASE)
-    options[-1] = options[-1].rstrip("?") or options[-1]
     if len(options) < 2:
         raise Misuse("Give at least two choices, with commas between.")
     if len(options) > MOST_CHOICES or max(map(len, options)) > LONGEST_COMMENT:

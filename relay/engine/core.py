@@ -57,7 +57,8 @@ from storage.usage import OverBudget
 
 _TOO_LONG = (
     f"That message was not passed on: the limit is {LONGEST_MESSAGE:,} characters and "
-    f"{MOST_LINES} lines. Send it in parts."
+    f"{MOST_LINES} lines. Send prose in parts. Start a long list with !draw set, and go on with "
+    "!draw add."
 )
 _UNSAVED = (
     "{}, I could not save your message, so none of it was rolled or passed on. "

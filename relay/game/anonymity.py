@@ -167,8 +167,11 @@ class Anonymiser:
         def rewritten(kind: str, path: str, stored: str | None) -> str | None:
             if stored and kind == TURN_ORDER.name:
                 order = TURN_ORDER.load(stored)
-                places = tuple({self._place(name): n for name, n in order.places}.items())
-                new = replace(order, places=places, turn=self._place(order.turn))
+                places = tuple(
+                    each if each.character else replace(each, name=self._place(each.name))
+                    for each in order.places
+                )
+                new = replace(order, places=places)
                 return stored if new == order else TURN_ORDER.dump(new)
             for comment in comments if stored and kind in _WITH_COMMENTS else ():
                 if path.endswith('"comment"]') and stored == stored_json(comment):

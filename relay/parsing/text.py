@@ -29,7 +29,9 @@ _PLAIN = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {
 _QUOTED = re.compile(r"""["][^"]*+["]|'(?:[^']|\b'\b)*+'""")
 _ACCENT_OR_NUMBER_SIGN = re.compile(r"[\u0300-\u036f]|#(?=[0-9])")
 _UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
-_COMMENT_MARK = re.compile(r"(?<!\b[A-Za-z])#(?![0-9]++\b)|#(?=[^\W\d])")  # Not `C#` or `#3`.
+_COMMENT_MARK = re.compile(  # Not `4#d20`, `C#` or `#3`.
+    r"(?!(?<=[0-9])#\(*+[0-9]*+[dD](?:[0-9%]|[Ff]\b))(?:(?<!\b[A-Za-z])#(?![0-9]++\b)|#(?=[^\W\d]))"
+)
 
 
 def lines_of(message: str) -> list[str]:

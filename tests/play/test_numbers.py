@@ -88,7 +88,7 @@ def names_in(state):
             yield value["name"]
             yield from (n for part in ("skills", "talents", "ratings") for n in sheet.get(part, ()))
         elif kind == "turn order":
-            yield from dict(value["places"])
+            yield from (place["name"] for place in value["places"])
         elif kind == "list":
             yield value["name"]
 

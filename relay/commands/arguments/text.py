@@ -6,9 +6,10 @@ from typing import Annotated, TypeVar
 
 from relay.commands.context import Context
 from relay.game.command import Argument
+from relay.parsing.lists import has_uneven_odds
 from relay.parsing.prose import comment_of, uncovered, without_asides
 from relay.parsing.text import fold, plain_in_place, tidy
-from relay.parsing.values import items_of
+from relay.parsing.values import choices_of, items_of
 from relay.refusal import Misuse, Refusal
 
 T = TypeVar("T")
@@ -86,6 +87,16 @@ class Items(Argument[list[str]]):
     def split_comment(self, text: str) -> tuple[str, str]:
         mark = _COMMENT_AFTER_LIST.search(plain_in_place(text))
         return (text[: mark.start()], text[mark.end() :].strip()) if mark else (text, "")
+
+
+class Choices(Items):
+    def parse(self, ctx: Context, text: str) -> list[str]:
+        if has_uneven_odds(choices := choices_of(text)):
+            raise Refusal(
+                "Each choice has the same chance, so put each in quotes if its numbers are part of "
+                "it. For other odds, a GM makes a list with !draw set."
+            )
+        return list(map(tidy, choices))
 
 
 Spoken = Annotated[str, Speech()]

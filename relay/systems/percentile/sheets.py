@@ -15,7 +15,7 @@ from relay.game.record import Facts
 from relay.game.state import Path
 from relay.game.system import Pending, Rating, Revised, Sheets, SheetView, Situation, Track
 from relay.parsing.names import matches, parted_by_and, pick, require_commas
-from relay.parsing.text import loose, split_at, tidy
+from relay.parsing.text import fold, loose, split_at, tidy
 from relay.parsing.values import items_of, rated
 from relay.refusal import Misuse, Refusal
 from relay.systems.percentile import injury, lookup, talents
@@ -67,7 +67,7 @@ class PercentileSheets(Sheets[Sheet]):
         for item in items:
             skills.append(lookup.unused(item, skills))
         sheet = percentile.create(skills, dice, draft.sheet.starting_dice if draft else ())
-        return Revised(replace(sheet, hit=bool(draft and draft.sheet.hit)), _starting(sheet))
+        return Revised(_carried_over(draft.sheet, sheet) if draft else sheet, _starting(sheet))
 
     def rate(self, sheet: Sheet, typed: str, rating: int, before: Sheet) -> Revised[Sheet]:
         # A word inside a name does not count here: `Fu 30` beside Kung Fu is a new skill.
@@ -151,6 +151,18 @@ def reroll(ctx: Context, character: Controlled) -> None:
     sheet = percentile.reroll(character.sheet, ctx.dice)
     ctx.game.cast.save(character, sheet=sheet)
     ctx.record(phrase("{} rerolls {}: {}.", ctx.name, character, _starting(sheet)))
+
+
+def _carried_over(old: Sheet, new: Sheet) -> Sheet:
+    """Return a remade sheet with any hit that it owes, and each starting talent whose skill it
+    still has. Advances are given back, so talents that they bought are not kept."""
+    skills = {fold(skill): skill for skill in new.skills}
+    talents = {
+        talent: skills[fold(skill)]
+        for talent, skill in list(old.talents.items())[: old.starting_talents_taken]
+        if fold(skill) in skills and fold(talent) not in skills
+    }
+    return replace(new, hit=old.hit, talents=talents, starting_talents_taken=len(talents))
 
 
 def _starting(sheet: Sheet) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Set
 from dataclasses import replace
 
-from relay.game import attendance, reminders, seating
-from relay.game.models import PLAYING, SCENE, TURN_ORDER, Fate
+from relay.game import attendance, reminders, seating, turns
+from relay.game.models import PLAYING, SCENE, Fate
 from relay.game.secrecy import View
 from relay.game.waits import can_act, contest_wait, pending
 from relay.game.world import World
@@ -28,7 +28,7 @@ def state(viewer: Viewer, online: Set[int]) -> Json:
     cast = character_views.known(view)
     own = [c for c in cast if c.fate is Fate.PLAYING and c.player == me.number]
     usual = [c for c in cast if c.id == game.state.get(PLAYING, me.number)]
-    order = game.state.get(TURN_ORDER)
+    order = turns.current(game)
     return anywhere | {
         "game": {
             "id": game.id,
@@ -48,7 +48,12 @@ def state(viewer: Viewer, online: Set[int]) -> Json:
         "cast": [sheets.summary(view, each) for each in cast],
         "waits": list(_waits(viewer, view)),
         "clocks": sheets.meters(game.clocks),
-        "turns": order and {"round": order.round, "turn": order.turn, "places": order.places},
+        "turns": order
+        and {
+            "round": order.round,
+            "turn": order.acting.name,
+            "places": [(each.name, each.score) for each in order.places],
+        },
         "here": _here(world, view, online),
     }
 

@@ -1,9 +1,14 @@
 """What 0.3.0 stores beyond format 0002."""
 
-from typing import Any
+import json
+import sqlite3
+from typing import Any, cast
 
 import sqlalchemy as sa
 from alembic import op
+
+from storage import search
+from storage.conversion import turns
 
 revision = "0003"
 down_revision = "0002"
@@ -11,6 +16,9 @@ down_revision = "0002"
 
 def upgrade() -> None:
     _create_holds()
+    db = cast(sqlite3.Connection, op.get_bind().connection.driver_connection)
+    _give_turns_owners(db)
+    search.refold(db)
 
 
 def _create_holds() -> None:
@@ -43,3 +51,47 @@ def _create_holds() -> None:
 def _reference(name: str, table: str, on_delete: str, **options: Any) -> sa.Column[int]:
     key = sa.ForeignKey(f"{table}.id", ondelete=on_delete)
     return sa.Column(name, sa.Integer(), key, **options)
+
+
+def _give_turns_owners(db: sqlite3.Connection) -> None:
+    """Store whose each place in a turn order is, in the present order and in its history."""
+
+    def stored(order: object) -> str | None:
+        return json.dumps(order, ensure_ascii=False, separators=(",", ":")) if order else None
+
+    where = "WHERE game_id = ? AND kind IN ('character', 'turn order')"
+    with_turns = (
+        "SELECT game_id FROM things WHERE kind = :kind"
+        " UNION SELECT game_id FROM changes WHERE kind = :kind"
+    )
+    for (game,) in db.execute(with_turns, {"kind": turns.KIND}).fetchall():
+        things = [
+            {"kind": kind, "key": key, "value": json.loads(value)}
+            for kind, key, value in db.execute(
+                f"SELECT kind, key, value FROM things {where}", (game,)
+            )
+        ]
+        changes = [
+            {"seq": seq, "kind": kind, "key": key, "path": json.loads(path)}
+            | {"before": json.loads(before or "null"), "after": json.loads(after or "null")}
+            for seq, kind, key, path, before, after in db.execute(
+                f"SELECT seq, kind, key, path, before, after FROM changes {where}", (game,)
+            )
+        ]
+        nicks = db.execute(
+            "SELECT nick, min(member) FROM nicks WHERE game_id = ? GROUP BY nick", (game,)
+        )
+        members = db.execute("SELECT number FROM members WHERE game_id = ?", (game,))
+        turns.convert(things, changes, dict(nicks), {number for (number,) in members})
+        db.executemany(
+            "UPDATE things SET value = ? WHERE game_id = ? AND kind = ?",
+            ((stored(t["value"]), game, turns.KIND) for t in things if t["kind"] == turns.KIND),
+        )
+        db.executemany(
+            "UPDATE changes SET before = ?, after = ? WHERE game_id = ? AND seq = ? AND kind = ?",
+            (
+                (stored(c["before"]), stored(c["after"]), game, c["seq"], turns.KIND)
+                for c in changes
+                if c["kind"] == turns.KIND
+            ),
+        )
