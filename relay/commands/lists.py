@@ -64,7 +64,7 @@ class HiddenItems(Argument[list[str]]):
     """Items as they were typed, each with its quotes and its weight or numbers."""
 
     usage = "A, B, 3x C"
-    line_joiner = "\u2028"  # A line break, but not the one by which a whisper runs on.
+    line_joiner = "\n"
     confidential = True
     verbatim = True
 

@@ -29,6 +29,7 @@ class Note(Caption):
 
 class SecretNote(Note):
     confidential = True
+    past_commands = True
 
 
 @command("note", "!note Vex: a coil of rope", "!note Vex: -rope", timeless=True)

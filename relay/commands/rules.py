@@ -38,6 +38,7 @@ class RulesText(Speech):
 
     usage = "YAML"
     confidential = True
+    past_commands = True
     document = True
 
     def parse(self, ctx: Context, text: str) -> str:

@@ -23,6 +23,7 @@ MOST_WHISPERS_WAITING = 50
 
 class Whispered(Speech):
     confidential = True
+    past_commands = True
 
 
 @command(

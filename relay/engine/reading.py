@@ -112,7 +112,7 @@ class Reader:
             elif parts and isinstance(part, Talk) and (longer := _extended(parts[taker], line)):
                 parts[taker] = longer
                 continue
-            elif _confides(part):
+            elif _goes_past_commands(part):
                 taker, ended = len(parts), False
             elif taker < 0:
                 ended = False
@@ -289,11 +289,9 @@ def _first_word(text: str) -> str:
     return plain(text).partition(" ")[0].rstrip(":,.?")
 
 
-def _confides(part: Part) -> bool:
-    """Whether it is a whisper or the like, whose text may run on over any number of lines."""
-    if not isinstance(part, TypedCommand):
-        return False
-    return _is_confidential(part.command) and part.command.line_joiner == "\n"
+def _goes_past_commands(part: Part) -> bool:
+    last = part.command.last if isinstance(part, TypedCommand) else None
+    return last is not None and last.past_commands
 
 
 def takes_lines(part: Part) -> bool:

@@ -59,6 +59,7 @@ class Argument(ABC, Generic[T]):
     sentences = False  # It keeps a closing full stop or question mark.
     line_joiner = ""  # What joins on the next lines of a message. With nothing, they are prose.
     paragraphs = False  # It goes on past a blank line.
+    past_commands = False  # It takes prose even after a further command, so that none is relayed.
     confidential = False  # It may hold a secret, so even a misspelling of its command is kept back.
     document = False  # When invoked, it is a whole file, whose lines and indents are kept.
     harmless = False  # It can hold no secret, so a look-up that has only such is relayed as typed.

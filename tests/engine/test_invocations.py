@@ -86,3 +86,9 @@ def test_a_stale_choice_is_refused_though_its_command_would_work(gm, ada):
 def test_no_choice_offers_a_hidden_skill(gm, ada):
     gm.writes("!npc Guard: Spear 40")
     assert "Spear" not in choices(ada.says("!vs Guard: Grit")) | choices(gm.says("!hit Guard"))
+
+
+def test_a_line_break_in_an_argument_lets_no_player_set_a_clock(gm, ada):
+    gm.says("!clock Alarm 2/6")
+    assert "Only a GM" in ada.invokes(Invocation("clock", {"change": "Alarm\n5"})).text
+    assert "2/6" in ada.says("!clock").text

@@ -22,7 +22,7 @@ from relay.parsing.names import (
     parted_unless,
     require_no_number,
 )
-from relay.parsing.text import plain, split_at, tidy
+from relay.parsing.text import loose, plain, split_at, tidy
 from relay.parsing.values import items_of
 from relay.refusal import Misuse, Refusal
 from relay.wording import echo
@@ -159,18 +159,34 @@ class SpeakerName(ActorName):
             return True
         if ctx.acting or _TIME_OF_DAY.match(plain(text)):
             return False
-        if matches(name, (each.name for each in cast.resembling(name) if ctx.view.knows(each))):
-            return True
+        known = filter(ctx.view.knows, cast.resembling(name))
+        if named := [each for each in known if f" {loose(name)} " in f" {loose(each.name)} "]:
+            return self._is_enough(ctx, name, named[0])
         public = secrecy.view(ctx.game)  # The refusal may be said in a room.
         if near := next(filter(public.knows, cast.a_slip_from(name)), None):
             raise Refusal("This game has no character {}. Did you mean {}?", echo(name), near)
         if ctx.is_gm:
             raise Refusal(
-                "This game has no character {}. Start with one from !party, "
-                "or bring in someone new with !npc NAME.",
+                "This game has no character {}. If that is part of the text, put a name from "
+                "!party and a colon before it. For someone new, first type !npc NAME.",
                 echo(name),
             )
         return False
+
+    def _is_enough(self, ctx: Context, words: str, character: AnyCharacter) -> bool:
+        """Return whether some words of a character's name will do for all of it. They may only
+        address that character, so they never choose another speaker than the usual one."""
+        if loose(words) == loose(character.name) or character == actors.default(ctx):
+            return True
+        if not actors.controls(ctx, character):
+            return False
+        ctx.guard.touch(character)
+        raise Refusal(
+            "To speak as {}, type that whole name. If {} is part of the text, put the speaker's "
+            "name and a colon before it.",
+            character,
+            echo(words),
+        )
 
 
 class OwnerName(SpeakerName):
@@ -178,6 +194,9 @@ class OwnerName(SpeakerName):
 
     def parse(self, ctx: Context, text: str) -> AnyCharacter:
         return actors.use(ctx, actors.controlled(ctx, text)) if text else actors.actor(ctx)
+
+    def _is_enough(self, ctx: Context, words: str, character: AnyCharacter) -> bool:
+        return True
 
 
 class NewName(Argument[str]):
