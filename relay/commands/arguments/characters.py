@@ -161,7 +161,7 @@ class SpeakerName(ActorName):
             return False
         known = filter(ctx.view.knows, cast.resembling(name))
         if named := [each for each in known if f" {loose(name)} " in f" {loose(each.name)} "]:
-            return self._is_enough(ctx, name, named[0])
+            return self._is_enough(ctx, name, named)
         public = secrecy.view(ctx.game)  # The refusal may be said in a room.
         if near := next(filter(public.knows, cast.a_slip_from(name)), None):
             raise Refusal("This game has no character {}. Did you mean {}?", echo(name), near)
@@ -173,12 +173,14 @@ class SpeakerName(ActorName):
             )
         return False
 
-    def _is_enough(self, ctx: Context, words: str, character: AnyCharacter) -> bool:
+    def _is_enough(self, ctx: Context, words: str, named: list[AnyCharacter]) -> bool:
         """Return whether some words of a character's name will do for all of it. They may only
         address that character, so they never choose another speaker than the usual one."""
-        if loose(words) == loose(character.name) or character == actors.default(ctx):
+        if any(loose(words) == loose(each.name) for each in named) or named == [
+            actors.default(ctx)
+        ]:
             return True
-        if not actors.controls(ctx, character):
+        if not (character := next((each for each in named if actors.controls(ctx, each)), None)):
             return False
         ctx.guard.touch(character)
         raise Refusal(
@@ -195,7 +197,7 @@ class OwnerName(SpeakerName):
     def parse(self, ctx: Context, text: str) -> AnyCharacter:
         return actors.use(ctx, actors.controlled(ctx, text)) if text else actors.actor(ctx)
 
-    def _is_enough(self, ctx: Context, words: str, character: AnyCharacter) -> bool:
+    def _is_enough(self, ctx: Context, words: str, named: list[AnyCharacter]) -> bool:
         return True
 
 
