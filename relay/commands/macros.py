@@ -96,7 +96,7 @@ def macro(
     ctx: Context, name: Annotated[str, MacroName()] = "", body: Annotated[str, MacroBody()] = ""
 ) -> None:
     """Makes a shortcut of your own, called as !NAME, or lists yours. What you type after !NAME is
-    added to it; a bonus goes to the roll, not to its target."""
+    added to it; a bonus makes the roll better, even one that must come under its target."""
     own = people.macros_of(ctx.db, ctx.player.id)
     if not name and not body:
         none_yet = f"You have no macros: {macro.examples[0]}"

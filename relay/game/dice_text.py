@@ -48,6 +48,10 @@ _EXPLANATIONS = {
         "I cannot read {}. Count dice as in 6d10cs>=8, and take off failures "
         "as in 6d10cs>=8f1, or put # before a comment."
     ),
+    Reason.OTHER_TARGET: (
+        "Is {} a target? Count the dice that reach it as in 6d10cs>=8, "
+        "or compare their total as in (6d10)>=8, or put # before a comment."
+    ),
     Reason.OTHER_LIMIT: (
         "I cannot read {}: dice here have no minimum or maximum. Put # before a comment."
     ),

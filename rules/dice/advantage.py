@@ -7,11 +7,16 @@ from rules.dice.tree import Chain, Count, Expression, Group, Negation, Select, T
 
 
 def with_advantage(expression: Expression, highest: bool) -> Expression:
+    """Rolls the d20 twice and keeps one. A d20 that already keeps the other is rolled once."""
     keep = Select(keep=True, highest=highest, count=1)
+    opposite = replace(keep, highest=not highest)
     d20s: list[Term] = []
 
     def changed(part: Expression) -> Expression:
         match part:
+            case Term(2, 20, (only,)) if only == opposite:
+                d20s.append(replace(part, modifiers=(keep,)))
+                return Term(1, 20, ())
             case Term(count, 20, modifiers):
                 if count == 1 and not any(isinstance(each, Select | Count) for each in modifiers):
                     part = replace(part, count=2, modifiers=(*modifiers, keep))

@@ -18,6 +18,7 @@ class Reason(Enum):
     OTHER_EXPLODE = auto()  # 3d6 ie6
     OTHER_REROLL = auto()  # 4d6 r2
     OTHER_COUNT = auto()  # 6d10f1
+    OTHER_TARGET = auto()  # 6d10 diff 6
     OTHER_LIMIT = auto()  # 8d6mi2
     NUMBER_IN_WORDS = auto()  # d20 plus five
     UNCLEAR_ADVANTAGE = auto()  # d20 no advantage

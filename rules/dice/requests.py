@@ -9,7 +9,7 @@ from rules.dice.advantage import with_advantage
 from rules.dice.errors import DiceError, Meaning, Reading, Reason
 from rules.dice.grammar import read, spelled
 from rules.dice.limits import MAX_DICE, MAX_RESULTS
-from rules.dice.names import NO_NAMES, Marked, Names, folded, mark_roll
+from rules.dice.names import NO_NAMES, Marked, Names, folded, lengthened, mark_roll
 from rules.dice.readings import require_one_notation, require_one_reading
 from rules.dice.splitting import rolls_in, split
 from rules.dice.tree import Chain, Comparison, Expression, Group, Name, notation, parts
@@ -17,6 +17,7 @@ from rules.dice.validation import validate
 
 _MOST_DOUBTS = 4  # That one hint settles. Each may double its length.
 _SCALING = re.compile(r"[*/×÷]|x ?[0-9]")
+_NEW_TARGET = re.compile(r"[^#;]*[<>=≥≤≠]")
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,10 @@ def _require_no_stray_name(request: Request, marked: Marked, names: Names) -> Re
     before, found, _ = marked.text.rpartition(word or "#")
     if not (names and word and found) or re.search(r"#\s*$|\[$", before):
         return request
-    if folded(word) in set(map(folded, names)) - {folded(each.name) for each in request.names}:
+    meant = folded(word)
+    if not isinstance(request.expression, Chain):  # In `d20+2 dex`, it only labels the bonus.
+        meant = lengthened(meant, map(folded, names)) or meant
+    if meant in set(map(folded, names)) - {folded(each.name) for each in request.names}:
         rolled = f"{request.repeats}#" * (request.repeats > 1) + str(request.expression)
         added = f"{rolled}+{word}{request.comparison or ''}"
         commented = f"{marked.restored(before).rstrip()} # {word}"
@@ -114,25 +118,38 @@ def _require_no_stray_name(request: Request, marked: Marked, names: Names) -> Re
 
 
 def amended(text: str, addition: str, names: Names = NO_NAMES) -> str:
-    """The text of some rolls, with more typed after them. That goes to the first roll, ahead of its
-    comparison and its comment, so that a bonus changes the total and not the target."""
+    """Returns the text of some rolls with an addition to the first, ahead of its comment. A bonus
+    always helps: it goes to the total, or to the target of a roll that must come under it."""
     first, *others = _rolls_in(text, names)
     try:
         old = parse(first, names)
     except DiceError:
         return f"{text} {addition}"  # The addition may complete it.
-    scaled = isinstance(old.expression, Chain) and _SCALING.match(addition)
-    longer = f"{old.repeats}#{Group(old.expression) if scaled else old.expression} {addition}"
+    longer = f"{old.repeats}#{_open_to(addition, old)} {addition}"
     try:
         new, *added = parse_all(longer, names)
     except DiceError:
         return longer  # To be refused when it is rolled.
-    roll = f"{new.repeats}#{notation(new.expression, new.comparison or old.comparison)}"
+    roll = notation(new.expression, new.comparison or old.comparison)
+    roll = f"{new.repeats}#{roll}" if new.repeats > 1 else roll
     comment = "" if "#" in addition else old.comment
     if not others and not added:
-        return f"{roll} # {comment} {new.comment}"
+        comment = f"{comment} {new.comment}".strip()
+        return f"{roll} # {comment}" if comment else roll
     rolls = "; ".join([f"{roll} {comment}", *others, *_rolls_in(longer, names)[1:]])
     return f"{rolls} # {new.comment}" if new.comment else rolls
+
+
+def _open_to(addition: str, roll: Request) -> str:
+    """Returns the roll's notation up to the end of the side that takes the addition."""
+
+    def whole(side: Expression) -> Expression:
+        return Group(side) if isinstance(side, Chain) and _SCALING.match(addition) else side
+
+    test = roll.comparison
+    if test and test.is_under and not _NEW_TARGET.match(addition):
+        return notation(roll.expression, replace(test, target=whole(test.target)))
+    return str(whole(roll.expression))
 
 
 def require_within_limits(requests: Sequence[Request]) -> None:
@@ -153,7 +170,8 @@ def _understand(
     certain_dice = validate(expression, comparison)  # First, as it limits the tree's depth.
     require_one_reading(typed, text, expression, comparison)
     if advantage is not None:
-        expression = with_advantage(expression, advantage)
+        is_under = comparison is not None and comparison.is_under
+        expression = with_advantage(expression, highest=advantage != is_under)
         certain_dice = validate(expression, comparison)
     written = notation(expression, comparison)
     used = (

@@ -7,12 +7,23 @@ position in what is left is a position in what was typed.
 """
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from rules.dice.errors import DiceError, Reason
 from rules.dice.limits import MAX_LENGTH, MAX_RESULTS
 from rules.dice.names import NO_NAMES, Names, mark_roll
-from rules.dice.spellings import DICE, DIE, LETTER, MODIFIER, UNREAD, reason_for
+from rules.dice.spellings import (
+    DICE,
+    DIE,
+    LETTER,
+    MODIFIER,
+    TARGET,
+    UNREAD,
+    UNREAD_AFTER_POOL,
+    UNREAD_AT_FIRST,
+    reason_for,
+)
 
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _SYMBOL = r"[^\w\s\#]"
@@ -66,6 +77,17 @@ _DIFFICULTY = re.compile(
     (?(open) \) ) [.,:;?]?+ (?= [\s\#] | $ )""",
     _FLAGS,
 )
+_UNREAD_AT_FIRST = re.compile(UNREAD_AT_FIRST, _FLAGS)
+_UNREAD_AFTER_POOL = re.compile(UNREAD_AFTER_POOL, _FLAGS)
+_TARGET = re.compile(TARGET, _FLAGS)
+_POOL = re.compile(
+    r"""(?! 1d ) (?P<count> [0-9]++ | \( [^()]*+ \) ) [dwкд] (?P<sides> [0-9]++ )
+    (?P<modifiers> [^-+*/]*+ ) (?P<added> .*+ )""",
+    _FLAGS,
+)
+_HAS_TEST = re.compile(r"[<>=≥≤≠k]|t\d", re.IGNORECASE)
+_LARGEST_COUNTED_DIE = 12  # Games that roll a pool of d20s count those under the target.
+_BETWEEN_ADVANTAGES = re.compile(r"\s*+(?:and|[&/])?\s*+", re.IGNORECASE)
 _HIDDEN = re.compile(
     rf"\(\( \s? (?! {DIE} | {_ADV}\) ) {LETTER} .*? (?: \)\) | $ ) | \|\| .+? \|\|", _FLAGS
 )
@@ -87,7 +109,7 @@ class Parts(NamedTuple):
     repeats: int
     expression: str
     comment: str  # With any labels.
-    advantage: bool | None  # False is disadvantage.
+    advantage: bool | None  # False is disadvantage. With both it is None, since they cancel.
 
 
 def starts_with_dice(text: str, names: Names = NO_NAMES) -> bool:
@@ -134,7 +156,9 @@ def split(text: str) -> Parts:
     expression = marks[:end].rstrip(_CLOSING).lstrip()
     if _D20_TOTAL.fullmatch(expression) and (difficulty := _DIFFICULTY.match(marks, prose)):
         expression, prose = f"{expression} >={difficulty['number']}", difficulty.end()
+    expression, prose = _take_target(expression, head, prose)
     _require_prose(head, prose)
+    _require_no_modifier(expression, head, prose)
     labels = []
     for label in _LABEL.finditer(head, 0, prose):
         _require_prose(label[1], 0)
@@ -172,9 +196,38 @@ def _take_advantage(head: str) -> tuple[bool | None, str]:
     in_a_sentence = word.endswith("age") and not found[0]["lead"] and before[-1:].isalpha()
     if in_a_sentence and not re.search(r"(?i)[dwкд]20\b", head):
         return None, head  # 4dF to create an advantage
-    if in_a_sentence or found[0]["denied"] or found[1:]:
+    gaps = (head[one.end() : other.start()] for one, other in pairwise(found))
+    together = all(map(_BETWEEN_ADVANTAGES.fullmatch, gaps))
+    if in_a_sentence or not together or any(each["denied"] for each in found):
         raise DiceError(Reason.UNCLEAR_ADVANTAGE)
-    return word.startswith("adv"), _blanked(_ADVANTAGE, head, " ")
+    kinds = {each["word"].lower().startswith("adv") for each in found}
+    start, end = found[0].start(), found[-1].end()
+    return kinds.pop() if len(kinds) == 1 else None, head[:start].ljust(end) + head[end:]
+
+
+def _take_target(expression: str, head: str, prose: int) -> tuple[str, int]:
+    """Reads `6d10 tn8` as a count, and returns the expression and where its comment now starts.
+    Any other target that is a face of a pool's dice is refused, or the sum would pass for hits."""
+    pool, target = _POOL.match(expression), _TARGET.search(head)
+    if not (pool and target) or _HAS_TEST.search(expression):
+        return expression, prose
+    sides, face = int(pool["sides"]), int(target["number"])
+    is_first = target.start() == prose
+    if face > sides or (target["prose"] and (pool["added"] or not is_first)):  # 2d6+3 target 2
+        return expression, prose
+    is_plain = pool["modifiers"] in ("", "!") and not pool["added"] and pool["count"] != "2"
+    if target["tn"] and is_first and is_plain and sides <= _LARGEST_COUNTED_DIE:
+        return f"{expression}cs>={face}", _skip(_SPACE, head, target.end())
+    raise DiceError(Reason.OTHER_TARGET, target[0])
+
+
+def _require_no_modifier(expression: str, head: str, prose: int) -> None:
+    """Refuses a comment whose first word may be another roller's modifier."""
+    pool = _POOL.match(expression)
+    after_pool = pool and not pool["added"] and _UNREAD_AFTER_POOL.match(head, prose)
+    if after_pool or _UNREAD_AT_FIRST.match(head, prose):
+        unread = head[prose : prose + MAX_LENGTH].strip()
+        raise DiceError(reason_for(unread, Reason.UNKNOWN_TEXT), unread)
 
 
 def _find_comment(text: str) -> tuple[int, int]:

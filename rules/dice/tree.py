@@ -50,6 +50,11 @@ class Comparison:
     sign: str
     target: Expression
 
+    @property
+    def is_under(self) -> bool:
+        """Whether a low roll passes."""
+        return self.sign in ("<", "<=")
+
     def __str__(self) -> str:
         return f"{self.sign}{self.target}"
 

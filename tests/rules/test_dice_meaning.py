@@ -48,6 +48,15 @@ SPELLINGS = {
     "1d20 ||a; d6||": ["d20 ||a; d6||"],
     "4d6dl1": ["4d6d1", "4d6 d1", "4d6-L", "4d6 - L", "4d6pl1"],
     "4d6dh1+2": ["4d6-H+2", "4d6ph1+2"],
+    "1d20+5": ["d20+5 adv dis", "d20 advantage and disadvantage +5", "2d20kh+5 dis"],
+    "2d20kl1<=12": ["d20<=12 adv", "d20<=12 adv adv"],
+    "6d10cs>=8": ["6d10 tn8", "6d10 TN: 8"],
+    "6d10!cs>=8 climb": ["6d10! tn 8, climb"],
+    "3d6 tn 12": ["3d6 tn 12"],
+    "1d20+5 vs 15": ["d20+5 vs 15"],
+    "8d6 target 2 burns": ["8d6 target 2 burns"],
+    "2d6+3 target 2": ["2d6+3 target 2"],
+    "1d20+2 g1": ["d20+2 g1"],
     "3#2d6": ["x3 2D6", "rep3 2d6"],
     "(2d20kh1)+5": ["(d20 adv)+5"],
     "4d6kh3": ["4d6 k3"],
@@ -140,16 +149,28 @@ WORDS = {
         *["climb +5", "climb -1", "climb-1", "climb (+5)", "climb +5 up", "with a +2 bonus"],
         *["to hit d8+3", "fire x2", "fire /2", "climb >= 15", "str k3", "hit -b 2"],
     ],
-    Reason.OTHER_KEEP: ["take highest", "drop the lowest", "keep 3", "best 2"],
-    Reason.OTHER_EXPLODE: ["ie6", "exploding", "xo"],
+    Reason.OTHER_KEEP: [
+        *["take highest", "drop the lowest", "keep 3", "best 2", "keep two", "high 2"],
+        *["best of 3", "bonus die", "elven accuracy"],
+    ],
+    Reason.OTHER_TARGET: ["tn 12", "diff 6", "target 8", "vs 8", "hits on 5", "hit tn8", "[tn 8]"],
+    Reason.UNKNOWN_TEXT: ["ds10", "km2", "h", "9a", "rote", "half", "plus prof", "bonus 2 climb"],
+    Reason.OTHER_EXPLODE: ["ie6", "exploding", "xo", "8-again"],
     Reason.OTHER_REROLL: ["r2", "ir2", "reroll 1s"],
     Reason.OTHER_COUNT: ["f1", "b1", "tl6", "cf<3"],
-    Reason.OTHER_LIMIT: ["mi2", "max5"],
+    Reason.OTHER_LIMIT: ["mi2", "max5", "min 2"],
     Reason.NUMBER_IN_WORDS: [
         *["plus five", "climb minus Two", "twice", "three times", "stab 3 times", "fire halved"],
         "divided by 2",
+        "add 3",
     ],
-    Reason.UNCLEAR_ADVANTAGE: ["no advantage", "adv dis", "to take advantage of him"],
+    Reason.UNCLEAR_ADVANTAGE: [
+        "no advantage",
+        "adv or dis",
+        "to take advantage of him",
+        "advntage",
+        "disadvantge",
+    ],
     Reason.ADVANTAGE_WITHOUT_D20: ["adv"],
 }
 
@@ -177,10 +198,15 @@ def test_slips_are_refused(text):
         ("d20+5>=15", ">=17", "1d20+5>=17"),
         ("2#2d6+3", "*2", "2#(2d6+3)*2"),
         ("d20>=9 hit; d8 harm", "-1", "1d20-1>=9 hit; 1d8 harm"),
+        ("d%<=45 spot", "+10 torch", "1d100<=45+10 spot torch"),
+        ("d%<40+5", "/2", "1d100<(40+5)/2"),
+        ("d%<=45", "<=30", "1d100<=30"),
+        ("d20<=12", "adv -2", "2d20kl1<=12-2"),
+        ("d20+5 adv", "dis", "1d20+5"),
         ("d%<=", "45", "1d100<=45"),
     ],
 )
-def test_an_addition_goes_to_the_roll(stored, typed, meant):
+def test_a_bonus_helps_the_roll(stored, typed, meant):
     assert understood(amended(stored, typed)) == meant
 
 

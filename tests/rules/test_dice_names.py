@@ -22,6 +22,11 @@ NAMES = {"Cool": -1, "Hard": 2, "Hard Luck": 3, "Dex": 4, "Lore (Elves)": 5, "d6
         ("2d6 # cool", "2d6", 2, "cool"),
         ("2d6[cool]", "2d6", 2, "cool"),
         ("2d6 # 1+cool", "2d6", 2, "1+cool"),
+        ("2d6+coo", "2d6+Cool(-1)", 1, ""),
+        ("(har)d6", "(Hard(2))d6", 2, ""),
+        ("2d6 - har har", "2d6", 2, "har har"),
+        ("2d6 (har har)", "2d6", 2, "(har har)"),
+        ("2d6+2 har", "2d6+2", 4, "har"),
         ("2d6+Cool(-1)", "2d6+Cool(-1)", 1, ""),
     ],
 )
@@ -34,7 +39,16 @@ def test_a_name_stands_for_its_number(typed, understood, total, comment):
 
 @pytest.mark.parametrize(
     "typed",
-    ["2d6+coo", "2d6+cooler", "2d6 fire + cool", "2d6 plus cool", "(cool)d6", "2d6+0\ue000"],
+    [
+        "2d6+co",
+        "2d6+lor",
+        "2d6 coo",
+        "2d6+cooler",
+        "2d6 fire + cool",
+        "2d6 plus cool",
+        "(cool)d6",
+        "2d6+0\ue000",
+    ],
 )
 def test_no_name_is_guessed_at_or_left_out(typed):
     with pytest.raises(DiceError):
