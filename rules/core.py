@@ -1,7 +1,8 @@
 """What every set of rules shares."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any
 
 # Draws one of the given faces: `dice(range(1, 7))` is a d6.
 Dice = Callable[[range], int]
@@ -13,6 +14,7 @@ class Work:
     machine; 1 is about a tenth of a microsecond."""
 
     done: int = 0
+    known: dict[Hashable, Any] = field(default_factory=dict)  # Odds that it has paid for already.
 
 
 class Illegal(Exception):

@@ -18,6 +18,7 @@ from relay.game.command import Argument, Needs
 from relay.game.dice_text import describe, explain
 from relay.game.system import Action, Answer
 from relay.game.waits import pending
+from relay.parsing.attempts import BONUS_DICE
 from relay.parsing.prose import LONGEST_COMMENT, as_typed, comment_of, without_asides
 from relay.parsing.text import plain, plain_in_place, tidy, visible
 from relay.refusal import Misuse, Refusal
@@ -28,9 +29,11 @@ from rules.dice import DiceError, Names, Outcome, Request
 MOST_CHOICES = 100
 
 _DIE = re.compile(r"(?<![a-z])d[0-9%]", re.IGNORECASE)
+_BONUS_DIE = re.compile(r" (?:bonus|penalty) [0-9]*d[0-9]+", re.IGNORECASE)
 _LONE_NUMBER = re.compile("[0-9]+[dD]?")  # Games of pools write three dice as `3d`.
 _NEGATIVE = re.compile(r"-[0-9]{1,2}(?: [^\W\d]{3}.*)?")
 _ONLY_MODIFIER = re.compile("([+-] ?[0-9]{1,2})?")
+_SIGNED_DICE = re.compile("[+-] ?[0-9]*[dD][0-9]+")
 
 Rolls = tuple[Request, ...]
 Roll = Rolls | Action[Any] | Answer
@@ -69,11 +72,15 @@ class DiceOrSkill(Argument[Roll]):
             return owed
         if _ONLY_MODIFIER.fullmatch(text) and actors.is_called(ctx):
             return OWN_ACTION.parse(ctx, text)
+        is_bonus_die = _SIGNED_DICE.fullmatch(text) and actors.is_called(ctx)
+        if is_bonus_die and BONUS_DICE in ctx.game.system.checks.options:
+            return OWN_ACTION.parse(ctx, text)
         if _NEGATIVE.fullmatch(text) and ctx.in_game and -1 in ctx.game.system.sheets.ratings:
             ctx.take_part()
             return OWN_ACTION.parse(ctx, text)  # A rating, as `+1` is.
         if _LONE_NUMBER.fullmatch(text) and ctx.in_game and ctx.command is roll:
             self._refuse_rating(text)
+        rollers.require_no_check(ctx, text)
         with rollers.reading(ctx, actors.meant(ctx), text) as names:
             if requests := self.requests_in(typed, names):
                 return requests
@@ -81,7 +88,7 @@ class DiceOrSkill(Argument[Roll]):
             waits = pending(ctx.game) if ctx.in_game and ctx.member else []
             mine = next((wait for wait in waits if wait.remind and ctx.me.number in wait.on), None)
             raise Refusal(mine.told(ctx.game)) if mine else Misuse()
-        if _DIE.search(text):
+        if _DIE.search(_BONUS_DIE.sub("", text)):
             raise Misuse("Put the dice first, and any words after them, as in d20+5 adv.")
         if not ctx.in_game:
             raise Misuse("That is not dice, and no game is open here to have skills.")

@@ -40,6 +40,7 @@ class DiceOrSides(Argument[Asked]):
         roller = actors.meant(ctx)
         with rollers.reading(ctx, roller, text) as names:
             if has_dice(plain(text)) and (rolls := _DICE.requests_in(text, names)):
+                rollers.require_no_check(ctx, plain(text))
                 if roller and any(each.names for each in rolls):
                     actors.use(ctx, roller)
                 return rolls

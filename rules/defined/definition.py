@@ -1,11 +1,11 @@
 """A game as its file defines it. Each name in a formula is spelt as it was declared."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from rules.dice.formulas import names_in, sources_of_faces, taken_as_faces
-from rules.dice.tree import Expression, Name
+from rules.dice.tree import Chain, Expression, Name, Select, Term, parts
 
 # What is typed with a roll.
 STAT, GROUP, BONUS, NEED = TYPED = ("stat", "group", "bonus", "need")
@@ -21,6 +21,7 @@ class Ratings:
     points: int | None = None
     roll: Expression | None = None
     open: bool = False
+    highest_added: int = 0  # For a stat that a player adds, in place of `highest`.
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,11 @@ class MeterRule:
 class Option:
     steps: Formulas
     adds: Formulas
+
+    def cancels(self, other: "Option") -> bool:
+        """Whether it keeps the best of the very dice of which the other keeps the worst, or the
+        other way round, as advantage and disadvantage do."""
+        return self.steps != other.steps == {s: _mirrored(f) for s, f in self.steps.items()}
 
 
 @dataclass(frozen=True)
@@ -85,12 +91,31 @@ class Roll:
                     waiting += self.forms_of(source.name)
         return frozenset(found)
 
+    @cached_property
+    def bonus_changes_dice(self) -> bool:
+        """Whether a bonus changes which dice are rolled, as in a pool."""
+        return not names_in(*self._terms()).isdisjoint(self._fed_by([BONUS]))
+
+    @property
+    def takes_bonus_dice(self) -> bool:
+        """Whether a bonus only adds to its total, so that `+d4` can have no other meaning."""
+        return "total" in self._fed_by([BONUS]) and not self.bonus_changes_dice
+
+    @property
+    def is_percentile(self) -> bool:
+        return any(term.sides == 100 for term in self._terms())
+
+    def steps_with(self, words: Iterable[str]) -> dict[str, Expression]:
+        """Returns its steps as these options leave them."""
+        steps, chosen = dict(self.steps), [self.options[word] for word in words]
+        for option in chosen:
+            if not any(map(option.cancels, chosen)):
+                steps.update(option.steps)
+        return steps
+
     def moved_by(self, names: Iterable[str]) -> set[str]:
         """The meters to which it may add an amount that comes from these, even through steps."""
-        sources = set(names)
-        for step in self.steps:
-            if names_in(*self.forms_of(step)) & sources:
-                sources.add(step)
+        sources = self._fed_by(names)
         every = [each.adds for each in self.options.values()] + [each.adds for each in self.results]
         return {meter for adds in every for meter in adds if names_in(adds[meter]) & sources}
 
@@ -98,6 +123,17 @@ class Roll:
         """Its own formula, and each that an option puts in its place."""
         every = (self.steps, *(option.steps for option in self.options.values()))
         return [steps[step] for steps in every if step in steps]
+
+    def _fed_by(self, names: Iterable[str]) -> set[str]:
+        """Returns these names, and the steps that read them, even through other steps."""
+        sources = set(names)
+        for step in self.steps:
+            if names_in(*self.forms_of(step)) & sources:
+                sources.add(step)
+        return sources
+
+    def _terms(self) -> Iterator[Term]:
+        return (part for part in parts(*self._formulas()) if isinstance(part, Term))
 
     def _formulas(self) -> Iterator[Expression]:
         yield from (*self.steps.values(), *self.notes.values())
@@ -121,3 +157,17 @@ class Definition:
     @cached_property
     def stats(self) -> tuple[str, ...]:
         return tuple(stat for stats in self.groups.values() for stat in stats)
+
+
+def _mirrored(formula: Expression) -> Expression:
+    """Returns dice that keep or drop the lowest where these do the highest, and the reverse."""
+    match formula:
+        case Term(_, _, modifiers):
+            flipped = (
+                replace(each, highest=not each.highest) if isinstance(each, Select) else each
+                for each in modifiers
+            )
+            return replace(formula, modifiers=tuple(flipped))
+        case Chain(first, steps):
+            return Chain(_mirrored(first), tuple((sign, _mirrored(f)) for sign, f in steps))
+    return formula

@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 from rules.core import Dice, Illegal, Work
-from rules.defined.definition import NEED, Formulas, Result, Roll
+from rules.defined.definition import BONUS, NEED, Formulas, Result, Roll
 from rules.dice import DiceError, Pool, Reason
+from rules.dice.formulas import names_in
 from rules.dice.rolling import Rolled, Roller
+from rules.dice.tree import Expression
 from rules.dice.weighing import Weigher
 
 MOST_FACES_READ = 50_000  # By all the formulas of one roll.
@@ -27,8 +30,19 @@ class Lacking(Illegal):
 @dataclass(frozen=True)
 class Setup:
     roll: Roll
-    options: tuple[str, ...]  # No two of them replace the same step.
+    options: tuple[str, ...]  # Any two that replace the same step agree, or cancel.
     values: Values
+    bonus: Expression | None = None  # The whole bonus, if it has dice.
+
+    @cached_property
+    def steps(self) -> Formulas:
+        """A bonus with dice is a step too, just before the first that reads it."""
+        steps: dict[str, Expression] = {}
+        for name, formula in self.roll.steps_with(self.options).items():
+            if self.bonus is not None and BONUS in names_in(formula):
+                steps.setdefault(BONUS, self.bonus)
+            steps[name] = formula
+        return steps
 
 
 class Step(NamedTuple):
@@ -71,6 +85,16 @@ def play(setup: Setup, dice: Dice) -> Played:
 
 
 def weigh(setup: Setup, work: Work) -> Chances:
+    """Returns the chances of a roll. Equal ratings of one game share the work of weighing them."""
+    read = frozenset(each for each in setup.values.items() if each[0] in setup.roll.names)
+    key = setup.roll.name, setup.options, setup.bonus, read
+    if key not in work.known:
+        work.known[key] = _weigh(setup, work)
+    chances: Chances = work.known[key]
+    return chances
+
+
+def _weigh(setup: Setup, work: Work) -> Chances:
     weigher = Weigher(work)
 
     def once() -> tuple[str | None, tuple[str, ...], int | None]:
@@ -132,11 +156,8 @@ class _Run:
 
     def _roll_steps(self, setup: Setup) -> None:
         roll, roller = setup.roll, self._roller
-        steps = dict(roll.steps)
-        for word in setup.options:
-            steps.update(roll.options[word].steps)
-        self._steps = steps
-        for name, formula in steps.items():
+        self._steps = setup.steps
+        for name, formula in setup.steps.items():
             with_faces = name in roll.read_as_faces
             rolled = roller.rolled(formula) if with_faces else number(roller.value(formula))
             self._rolled[name] = rolled

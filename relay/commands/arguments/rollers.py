@@ -10,13 +10,16 @@ from contextlib import contextmanager
 
 from relay.commands.context import Context
 from relay.game.models import AnyCharacter
+from relay.parsing.attempts import BONUS_DICE
 from relay.parsing.names import matches, suggestion
 from relay.parsing.text import fold
 from relay.refusal import Refusal
 from relay.wording import echo
 from rules.dice import DiceError, Names, Reason, Request
+from rules.dice.names import SHORTEST_START
 
 _OPERAND = re.compile(r"[-+*/(<>=×÷≥≤≠] ?([^\W\d]\w*)")
+_NAME_AND_BONUS_DIE = re.compile(r"((?:[^\W\d]++ )*?[^\W\d]++) ([-+])(1?d(?:[468]|1[02]))\b", re.I)
 
 
 def names_of(ctx: Context, roller: AnyCharacter | None) -> Names:
@@ -35,7 +38,7 @@ def reading(ctx: Context, roller: AnyCharacter | None, text: str) -> Iterator[Na
     try:
         yield names
     except DiceError as error:
-        if roller and any(fold(name) in fold(text) for name in names):
+        if roller and any(fold(name)[:SHORTEST_START] in fold(text) for name in names):
             ctx.guard.touch(roller)
         unknown = error.reason is Reason.UNKNOWN_TEXT and re.match(r"\w+", error.text)
         # The grammar has taken the d of `dex` for a die.
@@ -45,6 +48,18 @@ def reading(ctx: Context, roller: AnyCharacter | None, text: str) -> Iterator[Na
             advice = suggestion(word, matches(word, names) or names) + " Put # before a comment."
             raise Refusal("{} has no rating or meter {}.{}", roller, echo(word), advice) from None
         raise
+
+
+def require_no_check(ctx: Context, text: str) -> None:
+    """Refuses `stealth +d4` as dice, in a game where it is also a check with a bonus die."""
+    found = _NAME_AND_BONUS_DIE.match(text)
+    if found and ctx.in_game and BONUS_DICE in ctx.game.system.checks.options:
+        name, sign, die = found.groups()
+        raise Refusal(
+            "For a check, write {}. For that die and the rating alone, write {}.",
+            echo(f"{name} {'bonus' if sign == '+' else 'penalty'} {die}"),
+            echo(f"{sign.strip('+')}{die}+{name}"),
+        )
 
 
 def note_rolled(ctx: Context, roller: AnyCharacter | None, requests: Iterable[Request]) -> None:

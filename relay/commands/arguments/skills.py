@@ -21,6 +21,7 @@ from relay.parsing.values import number_of
 from relay.refusal import Misuse, Refusal
 
 _SIGNED = re.compile(r"[+-][0-9]{1,9}\b")
+_BONUS = re.compile(rf"{_SIGNED.pattern}|[+-] ?[0-9]*d[0-9]", re.IGNORECASE)
 _PLUS_BEFORE_NAME = re.compile(r"^\+ ?(?=[^\W\d])")  # Some books write "roll +Cool".
 _RATING = re.compile(r"[^\W\d][ =:]*+[0-9]")
 
@@ -96,7 +97,7 @@ class OwnAction(Argument[Action[Any]]):
     def attempt(self, ctx: Context, text: str) -> Attempt:
         """After a call, `+1` or an option alone adds to that, and names nothing."""
         options = ctx.game.system.checks.options
-        is_ending = _SIGNED.match(text) or Option(text.partition(" ")[0].lower()) in options
+        is_ending = _BONUS.match(text) or Option(text.partition(" ")[0].lower()) in options
         if is_ending and actors.is_called(ctx):
             typed = attempt_of(f"0 {text}", options)
             if typed.names == ("0",):

@@ -5,9 +5,11 @@ such as a call, a secret roll or a question of odds, can carry any roll.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from itertools import combinations, product
 
 from adapters.messages import Verdict
@@ -25,11 +27,15 @@ from relay.systems.free.sheets import Hero
 from relay.wording import Wording, echo, joined, phrase, quote
 from rules.core import Dice
 from rules.defined import rolls, sheets
-from rules.defined.definition import BONUS, GROUP, NEED, STAT, Definition, Roll
+from rules.defined.definition import BONUS, GROUP, NEED, STAT, Definition, Option, Roll
 from rules.defined.rolls import Lacking, Played, Setup, Step, number
 from rules.defined.sheets import Sheet
 from rules.dice import DiceError, Reason
+from rules.dice.formulas import formula
+from rules.dice.tree import Expression
 from rules.dice.validation import fixed_value
+
+_MOST_TENS_DICE = 2
 
 
 class DefinedChecks(Checks[Sheet]):
@@ -38,7 +44,9 @@ class DefinedChecks(Checks[Sheet]):
         self.options = endings_of(game.rolls)
 
     def resolve(self, character: Hero | None, typed: Attempt) -> Attempt:
-        return resolve(self._game, character, typed)
+        attempt = resolve(self._game, character, typed)
+        _require_no_tens_dice(roll_of(self._game, attempt), typed.shift)
+        return attempt
 
     def as_called(self, attempt: Attempt) -> Attempt:
         return replace(attempt, shift=attempt.shift + attempt.modifier, modifier=0)
@@ -54,12 +62,15 @@ class DefinedChecks(Checks[Sheet]):
         bonus = typed.shift + typed.modifier
         if restated and asked.shift in (typed.shift, bonus):  # That much is the call's own.
             bonus -= asked.shift
-        return replace(asked, modifier=bonus, options=asked.options | typed.options)
+        own_dice = Counter(typed.dice) - Counter(asked.dice if restated else ())
+        dice = (*asked.dice, *own_dice.elements())
+        return replace(asked, modifier=bonus, options=asked.options | typed.options, dice=dice)
 
     def check(
         self, now: Situation, character: Hero | None, attempt: Attempt, dice: Dice
     ) -> Checked:
-        game, attempt = self._game, self.resolve(character, attempt)  # A call may be an old one.
+        game = self._game
+        attempt = resolve(game, character, attempt)  # A call may be an old one.
         setup = setup_of(game, character, attempt)
         hidden = _hidden_names(character, attempt, setup.roll)
         moved = setup.roll.moved_by(hidden)
@@ -102,12 +113,16 @@ def resolve(game: Definition, hero: Hero | None, typed: Attempt) -> Attempt:
     typed = _with_leading_roll(game, hero, typed)
     roll, name = roll_of(game, typed), typed.names[0]
     words = [word for word in typed.options if word != roll.name]
-    for word in [*words, *[BONUS] * bool(typed.shift or typed.modifier)]:
+    for word in [*words, *[BONUS] * bool(typed.shift or typed.modifier or typed.dice)]:
         if word not in roll.options and word not in roll.names & {NEED, BONUS}:
             what = "bonus or penalty" if word == BONUS else word
             raise Refusal(f"The {roll.name} roll takes no {what}. See !rules {roll.name}")
+    if typed.dice:
+        _require_fit_bonus_dice(roll, typed)
     for one, other in combinations((word for word in words if word != NEED), 2):
-        if both := roll.options[one].steps.keys() & roll.options[other].steps.keys():
+        first, second = roll.options[one], roll.options[other]
+        both = first.steps.keys() & second.steps.keys()
+        if both and not _can_join(first, second):
             raise Refusal(f"Give {one} or {other}, not both: each changes the {min(both)}.")
     if not roll.takes_stat:
         if fold(name) not in (roll.name, "0"):
@@ -149,7 +164,8 @@ def setup_of(game: Definition, hero: Hero | None, attempt: Attempt) -> Setup:
                 values[GROUP] = values[group]
     if (rating := _rating(game, hero, name)) is not None:
         values[STAT] = number(rating)
-    return Setup(roll, tuple(word for word in attempt.options if word in roll.options), values)
+    options = tuple(word for word in attempt.options if word in roll.options)
+    return Setup(roll, options, values, _bonus_of(attempt))
 
 
 def named(game: Definition, hero: Hero | None, attempt: Attempt) -> str:
@@ -164,6 +180,7 @@ def named(game: Definition, hero: Hero | None, attempt: Attempt) -> str:
         name = f"{roll.name} with {name}"
     bonus, need = attempt.shift + attempt.modifier, attempt.options.get(NEED)
     parts = [name, *[f"{'bonus' if bonus > 0 else 'penalty'} {abs(bonus)}"] * bool(bonus)]
+    parts += attempt.dice
     parts += [word for word in roll.options if word in attempt.options]
     return ", ".join([*parts, *[f"need {need}"] * (need is not None)])
 
@@ -183,6 +200,39 @@ def explained(hero: Hero | None) -> Iterator[None]:
         raise
 
 
+def _bonus_of(attempt: Attempt) -> Expression | None:
+    """Returns the whole bonus as a formula, if it has dice."""
+    if not attempt.dice:
+        return None
+    return formula(f"{attempt.shift + attempt.modifier}{''.join(attempt.dice)}", ())
+
+
+def _require_fit_bonus_dice(roll: Roll, attempt: Attempt) -> None:
+    if not roll.takes_bonus_dice:
+        more = ", so +1 is one more die" if roll.bonus_changes_dice else ", such as +10"
+        raise Refusal(f"The {roll.name} roll takes its bonus as a number{more}.")
+    if own := {f"+{each}" for each in roll.steps.values()}.intersection(attempt.dice):
+        raise Refusal(f"This roll has its own dice, so leave out {min(own)}.")
+    _bonus_of(attempt)  # A call for dice that cannot be rolled could never be answered.
+
+
+def _can_join(one: Option, other: Option) -> bool:
+    """Whether two options that replace the same step may be typed together. One with a cost may
+    not, since it would be paid for nothing."""
+    return not (one.adds or other.adds) and (one == other or one.cancels(other))
+
+
+def _require_no_tens_dice(roll: Roll, shift: int) -> None:
+    """In many d100 games, `bonus 1` and `bonus 2` mean more dice for the tens, not more points."""
+    if 0 < abs(shift) <= _MOST_TENS_DICE and roll.is_percentile and not roll.bonus_changes_dice:
+        word, keep = ("bonus", "kl") if shift > 0 else ("penalty", "kh")
+        raise Refusal(
+            f"Do you mean a {word} die? This roll has none, but ({abs(shift) + 1}d10{keep}1-1)*10"
+            f"+d10 gives a d100 with the same odds. To change the rating by {abs(shift)}, type "
+            f"{shift:+} in place of {word} {abs(shift)}."
+        )
+
+
 def _refusal_of(lacking: Lacking, hero: Hero | None) -> Refusal:
     if lacking.name in (STAT, GROUP):
         return Refusal(f"That roll needs a {lacking.name} of this game here. Name one.")
@@ -196,10 +246,11 @@ def _refusal_of(lacking: Lacking, hero: Hero | None) -> Refusal:
 def _require_affordable(game: Definition, hero: Hero, setup: Setup) -> None:
     """An option would be free if its meter could move no further. One that moves a meter back to
     where it starts, as healing does, is no cost."""
+    as_new = cache(lambda rule: meter_of(rule, setup.values, max))
     for word, rule in product(setup.options, game.meters):
         cost, meter = setup.roll.options[word].adds.get(rule.name), hero.meters.get(fold(rule.name))
         if meter and cost and (amount := fixed_value(cost)):
-            new = meter_of(rule, setup.values, max)
+            new = as_new(rule)
             end, new_end = (m.maximum if amount > 0 else m.minimum for m in (meter, new))
             if meter.value == end and new.value != new_end:
                 raise Refusal(

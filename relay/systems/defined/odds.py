@@ -30,7 +30,9 @@ class DefinedOdds(Odds[Sheet]):
             chances = rolls.weigh(setup, work)
         exact, results = chances.exact, chances.results
         facts: dict[str, object] = {
-            "results": {name: fraction(chance, exact) for name, chance in results.items()},
+            "results": {
+                name: fraction(chance, exact) for name, chance in results.items() if chance
+            },
             "exact": exact,
         }
         parts = [f"{name} {odds(chance, exact)}" for name, chance in results.items() if chance]
@@ -47,6 +49,14 @@ class DefinedOdds(Odds[Sheet]):
             unseen = [s for s in game.stats if s in setup.roll.names and fold(s) not in given]
             text += f" That takes {listing(unseen)} as 0." * bool(unseen)
         return Forecast(text, facts)
+
+    def inputs(self, now: Situation, character: Hero) -> object:
+        read = (
+            character.meters.get(fold(rule.name))
+            for rule in self._game.meters
+            if any(rule.name in roll.names for roll in self._game.rolls)
+        )
+        return character.sheet, character.call, [meter and meter.value for meter in read]
 
     def charts(self, now: Situation, character: Hero) -> list[Chart]:
         return self._charts

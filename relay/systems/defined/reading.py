@@ -66,7 +66,7 @@ def endings_of(rolls: Sequence[Roll]) -> tuple[attempts.Option, ...]:
     """The words with which a check may end."""
     words = [*(roll.name for roll in rolls[1:]), *(word for roll in rolls for word in roll.options)]
     need = attempts.Option(NEED, takes_number=True, signed=True)
-    return need, *map(attempts.Option, dict.fromkeys(words))
+    return need, attempts.BONUS_DICE, *map(attempts.Option, dict.fromkeys(words))
 
 
 class _Reader:
@@ -147,7 +147,12 @@ class _Reader:
         floor = 0 if "points" in fields else RATINGS[0]
         low = fields["from"].number(RATINGS) if "from" in fields else floor
         high = fields["to"].number(range(low, RATINGS.stop)) if "to" in fields else RATINGS[-1]
-        is_open = fields["open"].yes() if "open" in fields else not self._groups
+        is_open, highest_added = not self._groups, high
+        if (opening := fields.get("open")) and isinstance(opening.value, dict):
+            top = opening.fields(("to",), required=["to"])["to"]
+            is_open, highest_added = True, top.number(range(low, RATINGS.stop))
+        elif opening:
+            is_open = opening.yes()
         room = MOST_SKILLS if is_open else len(self._stats)
         share, points, roll = fields.get("share"), fields.get("points"), fields.get("roll")
         if roll and not self._groups:
@@ -161,6 +166,7 @@ class _Reader:
             points.number(range(least, max(least, high * stats) + 1)) if points else None,
             _formula(roll, ()) if roll else None,
             is_open,
+            highest_added,
         )
 
     def _meter(self, node: Node) -> MeterRule:

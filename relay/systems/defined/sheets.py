@@ -24,6 +24,8 @@ from rules.defined.sheets import Sheet
 class DefinedSheets(FreeSheets):
     def __init__(self, game: Definition) -> None:
         self._game = game
+        ends = (end for rule in game.meters for end in (rule.minimum, rule.start, rule.maximum))
+        self.meters_work = len(game.stats) + sum(len(str(end)) for end in ends)
 
     def scores(self, sheet: Sheet) -> dict[str, int]:
         return sheets.scores(self._game, sheet)
@@ -55,12 +57,11 @@ class DefinedSheets(FreeSheets):
 
     def rate(self, sheet: Sheet, typed: str, rating: int, before: Sheet) -> Revised[Sheet]:
         name, rule = self._stat(typed, sheet), self._game.ratings
-        if not rule.lowest <= rating <= rule.highest:
+        highest = rule.highest if name in self._game.stats else rule.highest_added
+        if not rule.lowest <= rating <= highest:
             own = name not in self._game.stats and rating > 0
             meter = f" If it is a meter, give it as {name} {rating}/{rating}." if own else ""
-            raise Refusal(
-                f"{name} must be from {rule.lowest} to {rule.highest} in this game.{meter}"
-            )
+            raise Refusal(f"{name} must be from {rule.lowest} to {highest} in this game.{meter}")
         stored = next((each for each in sheet.ratings if fold(each) == fold(name)), name)
         if len(ratings := sheet.ratings | {stored: rating}) > MOST_SKILLS:
             raise Refusal(f"A sheet holds {MOST_SKILLS} ratings.")

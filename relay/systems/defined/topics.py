@@ -61,6 +61,8 @@ def _characters(game: Definition) -> str:
         sentences.append("Name stats of your own as you make a character.")
     if (rule.lowest, rule.highest) != (RATINGS[0], RATINGS[-1]):
         sentences.append(f"A rating runs from {rule.lowest} to {rule.highest}.")
+    if rule.highest_added != rule.highest:
+        sentences.append(f"One that you add can go up to {rule.highest_added}.")
     sentences += [starting_rule(game), "A stat that was not given is 0." * bool(game.stats)]
     return " ".join(filter(None, sentences)) or "A character has no ratings."
 

@@ -7,9 +7,9 @@ credit: >
 also: [dnd, 5e, D&D, dnd5e, dnd 5e, D&D 5e]
 stats:
   Modifiers: [Strength, Dexterity, Constitution, Intelligence, Wisdom, Charisma]
-# Add skills, saves and weapons with their whole bonus. They stop at 10, so that a score of 16 is
-# refused, and not taken for +16.
-ratings: {from: -5, to: 10, open: yes}
+# The six modifiers stop at 10, so that a score of 16 is refused, and not taken for +16. Add skills,
+# saves and weapons with their whole bonus, up to 20.
+ratings: {from: -5, to: 10, open: {to: 20}}
 rolls:
   check:
     help: >
