@@ -6,6 +6,7 @@ So whatever was rolled for them, or added since by hand, is kept.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from relay.commands.arguments.meters import Adjustment
 from relay.commands.arguments.numbers import amount_of
@@ -13,10 +14,12 @@ from relay.commands.context import Context
 from relay.commands.meters import adjust
 from relay.game import meters
 from relay.game.models import AnyCharacter, Meter
+from relay.game.system import Sheets
 from relay.parsing.names import require_commas, require_no_verb
 from relay.parsing.text import fold
 from relay.refusal import Refusal
 from relay.wording import Wording, joined, listing, phrase
+from rules.core import Dice
 
 
 def rate(ctx: Context, character: AnyCharacter, typed: Sequence[Adjustment]) -> Wording:
@@ -59,7 +62,7 @@ def revise(
     rules, held, followed = ctx.game.system.sheets, dict(character.meters), {}
     # If the lowest dice and the highest give the same change, it depends on no roll.
     trials = [
-        [meters.keyed(rules.meters(each, dice)) for each in (character.sheet, sheet)]
+        [starting_meters(ctx, rules, each, dice) for each in (character.sheet, sheet)]
         for dice in (min, max)
     ]
     for key, own in character.meters.items():
@@ -85,12 +88,27 @@ def consequences(character: AnyCharacter, followed: Mapping[str, bool]) -> Wordi
 def give_starting_meters(ctx: Context, character: AnyCharacter) -> Wording:
     """Those of the game's rules. One that was typed too keeps its numbers, and gets their words."""
     character = ctx.game.cast[character.id]
-    starting = meters.keyed(ctx.game.system.sheets.meters(character.sheet, ctx.dice))
+    starting = starting_meters(ctx, ctx.game.system.sheets, character.sheet, ctx.dice)
     held = starting | character.meters
     for key in starting.keys() & character.meters.keys():
         held[key] = replace(held[key], full=starting[key].full, empty=starting[key].empty)
     ctx.game.cast.save(character, meters=held)
     return meters.described(each for key, each in starting.items() if key not in character.meters)
+
+
+def starting_meters(
+    ctx: Context, rules: Sheets[Any], sheet: object, dice: Dice
+) -> dict[str, Meter]:
+    """Returns the meters that the rules give a sheet, and charges the message for the work. Its
+    dice are charged here too, since `min` and `max` may stand in for real ones."""
+    usage = ctx.db.usage
+
+    def charged(faces: range) -> int:
+        usage.charge(1)
+        return dice(faces)
+
+    usage.charge(rules.meters_work)
+    return meters.keyed(rules.meters(sheet, charged))
 
 
 def _shifted(own: Meter, old: Meter, new: Meter) -> Meter:

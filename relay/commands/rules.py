@@ -10,6 +10,7 @@ from relay.commands.checks import end_void_calls
 from relay.commands.context import Context
 from relay.commands.declaring import command
 from relay.commands.lists import MOST_LISTS
+from relay.commands.rating import starting_meters
 from relay.game import meters
 from relay.game.command import Audience, Feature, Needs, Who
 from relay.game.game import Game
@@ -161,9 +162,9 @@ def _changes(old: Mapping[str, object], new: Mapping[str, object]) -> list[str]:
 def _update_meters(ctx: Context, old: System, new: System) -> None:
     """Only those whose rule changed. Any dice are no roll, since an NPC's would be in the open."""
     for character in ctx.game.cast.in_play():
-        before, after = (each.sheets.meters(character.sheet, max) for each in (old, new))
-        if changed := {fold(meter.name) for meter in after if meter not in before}:
-            fresh = meters.keyed(new.sheets.meters(character.sheet, ctx.world.chance))
+        before, after = (starting_meters(ctx, s.sheets, character.sheet, max) for s in (old, new))
+        if changed := {key for key, meter in after.items() if meter != before.get(key)}:
+            fresh = starting_meters(ctx, new.sheets, character.sheet, ctx.chance)
             own = character.meters
             own = own | {
                 key: _carried(own.get(key), m) for key, m in fresh.items() if key in changed

@@ -100,6 +100,7 @@ class Revised(Generic[Sheet]):
 class Sheets(ABC, Generic[Sheet]):
     kind: Kind[Character[Sheet]]  # From `character_kind`.
     ratings = range(HIGHEST_RATING + 1)  # What may be typed as one.
+    meters_work = 0  # What one call of `meters` takes from a message's budget, apart from its dice.
 
     @abstractmethod
     def scores(self, sheet: Sheet) -> Mapping[str, int]: ...
@@ -241,6 +242,10 @@ class Odds(ABC, Generic[Sheet]):
         self, now: Situation, ours: Action[Sheet], theirs: Action[Sheet], work: Work
     ) -> Forecast | None:
         return None
+
+    def inputs(self, now: Situation, character: Character[Sheet]) -> object:
+        """Returns all that the chances of the character's ratings depend on, for a cache's key."""
+        return now, character.sheet, character.call
 
     def charts(self, now: Situation, character: Character[Sheet]) -> list[Chart]:
         return []

@@ -26,7 +26,7 @@ _DIGEST_KEY = secrets.token_bytes()  # Or a character's id could be worked out f
 
 @dataclass(frozen=True)
 class _OddsKey:
-    """For the cache. Sheets cannot be hashed, so a digest stands in for the last two fields."""
+    """For the cache. A digest of what the odds depend on stands in for the last two fields."""
 
     system: System
     digest: str
@@ -50,7 +50,9 @@ def sheet(view: View, whole: AnyCharacter) -> Json:
     game = view.game
     odds: Mapping[str, str | None] = {}
     if _controls(view, whole) and can_act(game, whole):
-        odds = _odds(_OddsKey(game.system, _digest(whole, game.situation), game.situation, whole))
+        rules, now = game.system.odds, game.situation
+        inputs = rules.inputs(now, whole) if rules else (now, whole)
+        odds = _odds(_OddsKey(game.system, _digest(inputs), now, whole))
     return summary(view, whole) | {
         "scale": seen.scale,
         "ratings": [
@@ -95,16 +97,18 @@ def _digest(*values: object) -> str:
 
 @lru_cache(maxsize=SHEETS_CACHED)
 def _odds(of: _OddsKey) -> Mapping[str, str | None]:
-    """For each rating that can be checked, those of what its button will roll, which may be a check
-    that was called for. They cost more than all else in the panels, and seldom change."""
+    """Returns the chance for each rating that has a button, which may roll a check that was called
+    for. The whole sheet gets the work of one `!odds`, and low ratings go first, since a small pool
+    costs least."""
     system, character, odds = of.system, of.character, dict[str, str | None]()
-    for rating in system.sheets.view(of.situation, character).ratings:
+    ratings, work = system.sheets.view(of.situation, character).ratings, Work()
+    for rating in sorted(ratings, key=lambda each: each.score):
         with suppress(Illegal, Refusal):
             attempt = system.checks.resolve(character, Attempt((rating.name,)))
             if character.call and character.call.attempt.names == attempt.names:
                 attempt = character.call.attempt
             odds[rating.name] = None  # What is too much to weigh can still be rolled.
             action = Action(character, attempt)
-            facts = system.odds.of_check(of.situation, action, Work()).facts if system.odds else {}
+            facts = system.odds.of_check(of.situation, action, work).facts if system.odds else {}
             odds[rating.name] = percent(Fraction(facts["chance"])) if "chance" in facts else None
     return odds
