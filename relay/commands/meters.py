@@ -29,6 +29,7 @@ from relay.wording import echo, joined, phrase
 
 Held = Mapping[str, Meter]  # By folded name.
 _LOOK = Adjustment()
+_ONLY_AMOUNT = re.compile("$|[-+=(0-9]")
 _ONE_OR_OTHER = re.compile("[0-9]+ ?/ ?[0-9]*d", re.IGNORECASE)
 
 
@@ -38,6 +39,7 @@ def meter(
 ) -> None:
     """Makes, sets, moves or shows a meter, such as hit points. Its name is then a command too, so
     with HP you can type hp -3. An NPC's meters are hidden."""
+    _require_no_rating(ctx, character, change.name)
     if change.amount:
         _, text = adjust(ctx, character, change)
         ctx.record(phrase("{}: {}.", actors.credited(ctx, character), text))
@@ -91,23 +93,24 @@ def drop_clock(ctx: Context, name: Annotated[str, Words("CLOCK")]) -> None:
 
 def as_command(ctx: Context, typed: Typed, acting: str) -> tuple[Command, str] | None:
     """`!hp -3` as `!meter HP -3`, and `!alarm +1` as `!clock Alarm +1`. Only meters that the sender
-    may see count, so that trying words tells nobody what an NPC has."""
+    may see count, so that trying words tells nobody what an NPC has. The sender's own ratings
+    count too, so that `!meter` can say why they do not move."""
     if not ctx.in_game:
         return None
 
-    def among(held: Iterable[Meter]) -> str:
+    def among(names: Iterable[str]) -> str:
         wanted = loose(typed.verb)
-        return next(
-            (m.name for m in held if "".join(filter(str.isalnum, loose(m.name))) == wanted), ""
-        )
+        return next((n for n in names if "".join(filter(str.isalnum, loose(n))) == wanted), "")
 
     text, comment = meter.split_comment(typed.rest)
     owner, amount = MeterOwner().take(ctx, plain(text))
     character = actors.meant(ctx, owner or acting)
-    name = among(character.meters.values()) if character else ""
-    if not name and (shared := among(ctx.game.clocks.values())):
+    name = among(m.name for m in character.meters.values()) if character else ""
+    if not name and (shared := among(m.name for m in ctx.game.clocks.values())):
         return clock, f"{shared} {typed.rest}"
-    name = name or among(m for each in ctx.game.cast.of_players() for m in each.meters.values())
+    name = name or among(m.name for c in ctx.game.cast.of_players() for m in c.meters.values())
+    if character and not name and _ONLY_AMOUNT.match(amount):  # Words may be for another bot.
+        name = among(ctx.game.system.sheets.scores(character.sheet))
     return (meter, f"{owner}{': ' * bool(owner)}{name} {amount} # {comment}") if name else None
 
 
@@ -117,12 +120,7 @@ def adjust(
     """Saves the character, for the caller to record."""
     missing, roller = f"{character.name} has no meter", ctx.acting or character
     changed, text = _adjusted(ctx, character.meters, change, missing, roller)
-    ratings = ctx.game.system.sheets.names(character.sheet)
-    if fold(changed.name) in set(map(fold, ratings)) - character.meters.keys():
-        raise Refusal(
-            f"{changed.name} is a rating already. Give the meter another name, or first !unset "
-            "the rating."
-        )
+    _require_no_rating(ctx, character, changed.name)
     return _save(ctx, character, changed), text
 
 
@@ -142,6 +140,15 @@ def add_from_check(ctx: Context, character: AnyCharacter | None, adds: Mapping[s
     if character and hidden:
         ctx.tell(phrase("{}: {}.", character, joined("; ", hidden)))
     return joined("; ", shown)
+
+
+def _require_no_rating(ctx: Context, character: AnyCharacter, name: str) -> None:
+    ratings = ctx.game.system.sheets.names(character.sheet)
+    if fold(name) in set(map(fold, ratings)) - character.meters.keys():
+        raise Refusal(
+            f"{name} is a rating, not a meter: !sheet shows it, and !set changes it. For a meter "
+            f"of that name, first !unset the rating, then type !meter {name} VALUE/MAXIMUM."
+        )
 
 
 def _save(ctx: Context, character: AnyCharacter, changed: Meter) -> AnyCharacter:
@@ -181,6 +188,11 @@ def _adjusted(
     if _ONE_OR_OTHER.match(change.amount):  # As in a loss of 1/1d6, by how a check went.
         raise Refusal("That could be two amounts or a division. Give just the one that applies.")
     value = int(amount.value)
+    if old and change.maximum and value < old.minimum <= 0:
+        half = f"-({-value}/{change.maximum})"
+        raise Refusal(
+            f"{old.name} cannot be {value}. To take off the result of a division, type {half}"
+        )
     if change.sign and old:
         size = max(value, 0)  # Damage of d4-2 never heals.
         new, text = meters.moved(old, size if change.sign == "+" else -size, amount.rolled)

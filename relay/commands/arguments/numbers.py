@@ -39,6 +39,8 @@ _SIGN_WORDS = {"plus": "+", "minus": "-", "negative": "-"}
 _LINK_WORDS = {"at", "@", "on", "is", "has", "with", "gets", "got", "rolls", "rolled"}
 _OPTION = re.compile(r" (--?[a-z]++)(?!\S)", re.IGNORECASE)  # Avrae's `-p 12`.
 _NUMBER_THEN_WORD = re.compile(r"[0-9]++ [^\W\d]{2}")
+# Without its parentheses, `13/2` may be thirteen out of two, and `-5+2` either 7 or 3 less.
+_ARITHMETIC = re.compile(r"-?\([-+*/×÷()0-9 ]++(?<=[0-9)])|[0-9]++ ?[*×] ?[0-9]++")
 _PARTED_DICE = re.compile(r"[0-9]++ [dD][0-9%F]|d (?:4|6|8|10|12|20|100)\b")
 
 
@@ -65,7 +67,8 @@ def amount_of(
         return Amount(value)
     try:
         with rollers.reading(ctx, roller, text) as names:
-            if not has_dice(text) or not dice.starts_with_dice(text, names):
+            has_roll = has_dice(text) and dice.starts_with_dice(text, names)
+            if not (has_roll or _ARITHMETIC.fullmatch(text)):
                 raise _no_number(ctx, text, roller)
             request = dice.parse(text, names)
     except dice.DiceError as error:
@@ -78,9 +81,7 @@ def amount_of(
         )
     rollers.note_rolled(ctx, roller, [request])
     outcomes = dice.roll(request, ctx.dice)
-    if len(ctx.thrown) > dice.limits.MAX_DICE:
-        raise dice.DiceError(dice.Reason.TOO_MANY_DICE)
-    return Amount(Fraction(outcomes[0].total), (describe(request, outcomes),))
+    return Amount(Fraction(outcomes[0].total), (describe(request, outcomes),) if has_roll else ())
 
 
 def _no_number(ctx: Context, text: str, roller: AnyCharacter | None) -> Refusal:
