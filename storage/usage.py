@@ -14,6 +14,7 @@ ROW_WORK = 5
 CHARACTERS_IN_A_UNIT = 40  # Of a row that is read or written.
 STEPS_COUNTED_TOGETHER = 1000  # Of SQLite's virtual machine.
 STEPS_WORK = 40
+DIE_WORK = 15
 
 ROW_BYTES = 100  # Its numbers, and its part of the indexes.
 LONG_ROW_BYTES = 900  # SQLite puts the rest of such a row on pages of its own.
@@ -26,9 +27,10 @@ class OverBudget(Exception):
 
 class Usage:
     def __init__(self, driver: sqlite3.Connection) -> None:
-        self.work = self.written = 0
+        self.work = self.written = self.dice = 0
         self.most_work: float = inf
         self.most_written: float = inf
+        self.most_dice: float = inf
         driver.row_factory = self._read
         # It only counts: to interrupt a statement would end the whole transaction.
         driver.set_progress_handler(self._stepped, STEPS_COUNTED_TOGETHER)
@@ -37,6 +39,13 @@ class Usage:
         self.work += work
         if self.work > self.most_work or self.written > self.most_written:
             raise OverBudget
+
+    def charge_die(self) -> None:
+        """For one that is about to be drawn."""
+        if self.dice >= self.most_dice:
+            raise OverBudget
+        self.dice += 1
+        self.charge(DIE_WORK)
 
     @contextmanager
     def exempt(self) -> Iterator[None]:

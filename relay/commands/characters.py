@@ -9,7 +9,7 @@ from relay.commands.arguments.meters import Adjustment
 from relay.commands.arguments.text import Speech, Words
 from relay.commands.context import Context
 from relay.commands.declaring import command
-from relay.commands.rating import give_starting_meters, rate, revise
+from relay.commands.rating import give_starting_meters, rate, revise, starting_meters
 from relay.game import meters
 from relay.game.command import Feature
 from relay.game.models import PLAYING, AnyCharacter, Meter
@@ -44,7 +44,7 @@ def make(ctx: Context, name: str, text: str = "", ratings: Sequence[Adjustment] 
     character = game.cast.rename(draft, name) if draft else game.cast.add(name, ctx.me.number)
     if draft and fold(name) != fold(draft.name):
         _require_nothing_to_lose(ctx, draft, name)
-    made = game.system.sheets.create(game.situation, text, draft, ctx.dice, ctx.world.chance)
+    made = game.system.sheets.create(game.situation, text, draft, ctx.dice, ctx.chance)
     advances = character.advances + character.spent
     retyped = {fold(each.name) for each in ratings}
     kept = {key: each for key, each in _own_meters(ctx, character).items() if key not in retyped}
@@ -173,7 +173,7 @@ def _extras(ctx: Context, character: AnyCharacter) -> list[str]:
 def _own_meters(ctx: Context, character: AnyCharacter) -> dict[str, Meter]:
     """Return its meters, but for those that are still as the rules could have started them."""
     sheets = ctx.game.system.sheets
-    lowest, highest = (meters.keyed(sheets.meters(character.sheet, dice)) for dice in (min, max))
+    lowest, highest = (starting_meters(ctx, sheets, character.sheet, dice) for dice in (min, max))
 
     def is_as_started(meter: Meter, low: Meter, high: Meter) -> bool:
         if low.value == low.maximum and high.value == high.maximum and meter.value != meter.maximum:

@@ -150,9 +150,15 @@ class Context:
         return self.view if self.guard.private or not self.in_public else secrecy.view(self.game)
 
     def dice(self, faces: range) -> int:
+        self.db.usage.charge_die()
         face = self.world.dice(faces)
         self.thrown.append((faces[0], faces[-1], face))
         return face
+
+    def chance(self, faces: range) -> int:
+        """Draw a die that is no roll, and so stays off the record."""
+        self.db.usage.charge_die()
+        return self.world.chance(faces)
 
     def reply(self, text: Wording) -> None:
         """Answer a look-up, where it was asked unless the answer is private."""

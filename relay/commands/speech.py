@@ -67,6 +67,7 @@ def speak(
     if character and not ctx.at_table:
         ctx.tell(phrase("The table has heard {}.", character))
     line = _keep(ctx, said)
+    inline.hint()
     if prose.rolls and lateness.has_play_moved_on(ctx):
         ctx.answer_here(lateness.not_run(ctx, f"[[{prose.rolls[0]}]]"))
     elif prose.rolls:

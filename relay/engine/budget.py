@@ -23,7 +23,6 @@ MOST_SECONDS = 0.5  # Of CPU: a last defence, against work that nothing counts.
 PART_WORK = 100
 CHARACTER_WORK = 2  # To read it.
 LETTER_WORK = 20
-DIE_WORK = 15
 
 T = TypeVar("T")
 
@@ -32,7 +31,7 @@ class Budget:
     def __init__(self, usage: Usage, lines: int) -> None:
         self._usage = usage
         self._work, self._written = usage.work, usage.written
-        self._dice = 0
+        self._dice = usage.dice
         # The clock can only stop a message between its lines, and is slow to read.
         self._start = thread_time() if lines > 1 else None
 
@@ -53,16 +52,13 @@ class Budget:
             raise OverBudget
         usage, earlier = self._usage, len(ctx.replies.letters)
         usage.most_work, usage.most_written = self._work + MOST_WORK, self._written + MOST_BYTES
+        usage.most_dice = self._dice + MAX_DICE
         try:
             result = action()
             for letter in ctx.replies.letters[earlier:]:
                 size = size_of(messages.dump(letter.message))
                 usage.written += ROW_BYTES + size
                 usage.charge(LETTER_WORK + size // 40)
-            self._dice += len(ctx.thrown)
-            if self._dice > MAX_DICE:
-                raise OverBudget
             return result
         finally:
-            usage.most_work = usage.most_written = inf
-            usage.work += DIE_WORK * len(ctx.thrown)
+            usage.most_work = usage.most_written = usage.most_dice = inf

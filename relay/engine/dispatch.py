@@ -130,6 +130,7 @@ class Dispatcher:
             nonlocal kept
             ctx.take_part()
             kept = speech.narrate(ctx, prose.spans, talk.unknown_command)
+            inline.hint()
 
         def roll() -> None:
             lateness.require_timely(ctx, f"[[{prose.rolls[0]}]]")

@@ -16,6 +16,7 @@ from adapters.messages import Invocation
 from relay.commands import actors, meters
 from relay.commands.arguments import rollers
 from relay.commands.arguments.characters import before_colon
+from relay.commands.bonuses import with_bonus
 from relay.commands.context import Context
 from relay.commands.dice import DiceOrSkill
 from relay.commands.keys import Credential
@@ -234,7 +235,8 @@ class Reader:
         body = self._macro(verb) if macros else None
         if body and (command := self._anywhere(body.verb)):
             names = rollers.names_of(self._ctx, actors.meant(self._ctx, acting))
-            return self._longest(command, _after_macro(command, body.rest, rest, names))
+            stored, rest = with_bonus(self._ctx, command, body.rest, rest, acting)
+            return self._longest(command, _after_macro(command, stored, rest, names))
         if command := self._catalogue.borrowed.get(verb):  # A game may have its own form of it.
             return self._longest(self._commands.get(command.name, command), rest)
         if found := meters.as_command(self._ctx, typed, acting):

@@ -152,7 +152,8 @@ def character_waits(game: Game, character: AnyCharacter) -> Iterator[Wait]:
 
 def called_for(attempt: Attempt) -> str:
     options = (f", {word}" + f" {n}" * (n is not None) for word, n in attempt.options.items())
-    return f"{listing(attempt.names)}{difficulty(attempt.shift)}{''.join(options)}"
+    dice = "".join(f" {each}" for each in attempt.dice)
+    return f"{listing(attempt.names)}{difficulty(attempt.shift)}{dice}{''.join(options)}"
 
 
 def can_act(game: Game, character: AnyCharacter) -> bool:

@@ -9,6 +9,7 @@ from relay.parsing.values import items_of, number_of
 from relay.refusal import Refusal
 
 LARGEST_SHIFT = 100
+MOST_BONUS_DICE = 5
 _BARE = "+N or -N"
 
 
@@ -21,27 +22,38 @@ class Option:
     signed: bool = False  # Its number may be negative.
 
 
+BONUS_DICE = Option("+DICE")  # Among a game's options, it lets a check end in `+d4`.
+
+
 @dataclass(frozen=True, slots=True)
 class Attempt:
     names: tuple[str, ...] = ()
     shift: int = 0  # A bonus is plus, a penalty minus.
     modifier: int = 0  # A bare +N or -N, which each game reads in its own way.
     options: dict[str, int | None] = field(default_factory=dict)  # By word, with any number.
+    dice: tuple[str, ...] = ()  # Bonuses that are rolled, each as `+1d4` or `-2d6`.
 
 
 def attempt_of(text: str, options: tuple[Option, ...] = ()) -> Attempt:
     given: dict[str, int | None] = {}
     text = unclosed(" ".join(text.split()))
     signed = {_BARE, *(option.word for option in options if option.signed)}
+    dice: list[str] = []
     while ending := _ending(options).search(text):
+        text = text[: ending.start()].rstrip(" ,")
+        if ending["sides"]:
+            sign = "-" if ending["less"] else "+"
+            dice.insert(0, f"{sign}{ending['count'] or 1}d{ending['sides']}")
+            if len(dice) > MOST_BONUS_DICE:
+                raise Refusal(f"Give at most {MOST_BONUS_DICE} bonuses in dice, each like +3d6.")
+            continue
         word = (ending["word"] or ending["flag"] or "").lower() or _BARE
         if word in given:
             raise Refusal(f"Give {word} only once.")
         sign, digits = ending["sign"], ending["number"]
         given[word] = None if ending["flag"] else _number(word, sign, digits, word in signed)
-        text = text[: ending.start()].rstrip(" ,")
     shift = (given.pop("bonus", 0) or 0) - (given.pop("penalty", 0) or 0)
-    return Attempt(tuple(items_of(text)), shift, given.pop(_BARE, 0) or 0, given)
+    return Attempt(tuple(items_of(text)), shift, given.pop(_BARE, 0) or 0, given, tuple(dice))
 
 
 def _number(word: str, sign: str, digits: str, signed: bool) -> int:
@@ -58,9 +70,12 @@ def _number(word: str, sign: str, digits: str, signed: bool) -> int:
 @lru_cache
 def _ending(options: tuple[Option, ...]) -> re.Pattern[str]:
     numbered = ["bonus", "penalty", *(re.escape(o.word) for o in options if o.takes_number)]
-    flags = [re.escape(option.word) for option in options if not option.takes_number]
+    flags = [re.escape(o.word) for o in options if not o.takes_number and o != BONUS_DICE]
+    offered = "" if BONUS_DICE in options else "(?!)"
     return re.compile(
         rf"(?:(?:(?<!\w)(?P<word>{'|'.join(numbered)}) ?|(?=[+-]))(?P<sign>[+-]?) ?"
-        rf"(?P<number>[0-9]++)|(?<= )(?P<flag>{'|'.join(flags) or '(?!)'}))$",
+        rf"(?P<number>[0-9]++)|(?<= )(?P<flag>{'|'.join(flags) or '(?!)'})"
+        rf"|(?:(?P<less>-|\bpenalty -?)|\+|\bbonus \+?) ?{offered}"
+        r"(?P<count>[0-9]{0,4})d(?P<sides>[0-9]{1,7}))$",
         re.IGNORECASE,
     )
