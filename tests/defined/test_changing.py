@@ -140,3 +140,14 @@ def test_an_export_with_wrong_rules_is_refused(table, moves, tmp_path, spoiled):
     game["checksum"] = checksum_of(game)
     result = tableside("import", "-", "--db", tmp_path / "other.db", input=json.dumps(game))
     assert result.exit_code == 1 and "Line" in result.stderr
+
+
+def test_a_list_whose_odds_would_be_lost_is_refused_unless_a_game_has_it_already(table):
+    def rules(items):
+        return f"{{title: T, rolls: {{go: {{steps: {{total: d6}}}}}}, lists: {{Foes: [{items}]}}}}"
+
+    table.play(f"<mara> !game new Test\n<mara> !rules paste confirm {rules('1-5 rat, 6 bear')}")
+    assert table.play("/dice 5\n<mara> !draw Foes").facts["choice"] == "rat"
+    for_2d6 = rules("2-7 rat, 8-12 bear")
+    assert "looks like a table" in said(table.enter(f"<mara> !rules paste confirm {for_2d6}"))
+    assert [each.name for each in table.catalogue.system_of("free", (for_2d6,)).lists] == ["Foes"]

@@ -14,6 +14,7 @@ from relay.game import dice_text
 from relay.game.cast import MOST_SKILLS
 from relay.game.meters import LARGEST, MOST_METERS
 from relay.parsing import attempts
+from relay.parsing.lists import require_known_odds
 from relay.parsing.names import LONGEST_NAME, matches, new_name, new_skill_name, suggestion
 from relay.parsing.text import fold, loose, plain
 from relay.refusal import Refusal
@@ -58,7 +59,8 @@ _USAGE = {
 
 
 def read(lines: Sequence[str], commands: Collection[str] = ()) -> Definition:
-    """No roll may take the name of one of `commands`."""
+    """Return the game that a file defines. No roll may take the name of one of `commands`. With
+    none, the file is a game's stored copy, which must load even if it would not be admitted now."""
     return _Reader(commands).definition(document(lines))
 
 
@@ -92,7 +94,7 @@ class _Reader:
         for name in (*self._groups, *self._stats):
             _at(self._taken[fold(name)], new_skill_name, name, (), (), endings_of(rolls))
         also = fields["also"].items(MOST_PARTS) if "also" in fields else []
-        lists = map(_list, _entries(fields, "lists", MOST_LISTS))
+        lists = map(self._list, _entries(fields, "lists", MOST_LISTS))
         return Definition(
             _label(fields["title"], fields["title"].word()),
             defused(_text(fields, "credit", LONGEST_TEXT)),
@@ -168,6 +170,13 @@ class _Reader:
             is_open,
             highest_added,
         )
+
+    def _list(self, node: Node) -> tuple[str, tuple[tuple[str, int], ...]]:
+        items = [item.text(LONGEST_TEXT) for item in node.items(MOST_ITEMS)]
+        if self._commands:
+            _at(node, require_known_odds, items)
+        made = _at(node, new_list, _at(node, new_name, node.key), items)
+        return made.name, made.weights
 
     def _meter(self, node: Node) -> MeterRule:
         fields = {"max": node}
@@ -334,12 +343,6 @@ def _groups(stats: Node | None) -> list[Node]:
     if isinstance(stats.value, dict):
         return stats.entries(MOST_SKILLS)
     return [replace(stats, key="stats")]
-
-
-def _list(node: Node) -> tuple[str, tuple[tuple[str, int], ...]]:
-    items = [item.text(LONGEST_TEXT) for item in node.items(MOST_ITEMS)]
-    made = _at(node, new_list, _at(node, new_name, node.key), items)
-    return made.name, made.weights
 
 
 def _entries(fields: dict[str, Node], key: str, most: int = MOST_PARTS) -> list[Node]:
