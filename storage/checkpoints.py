@@ -1,10 +1,8 @@
 """Moving the write-ahead log into the database's file, and seeing that the file is still ours.
 
-The bot alone makes checkpoints, and never while a shell command has the database open: before
-SQLite 3.51.3, a write from another process during one can corrupt the file (sqlite.org/wal.html).
-So between checkpoints the file does not change, and if it has, it was deleted or replaced. A new
-modification time alone may be a `touch`. Each checkpoint therefore raises a number in the file's
-header, which tells the file from an earlier copy of it.
+Only a checkpoint writes to the file, and the log's index shows each one, whichever program made it.
+If the file has a new modification time and there was none, it was either touched or written over.
+The header tells which, since each of the bot's checkpoints advances the stamp in it.
 
 With `secure_delete`, SQLite overwrites what is deleted, but the log still holds the earlier pages.
 Emptying the log costs several syncs, so it is done only when asked, and a moment later, so that one
@@ -14,82 +12,107 @@ checkpoint serves many deletions.
 import fcntl
 import os
 import sqlite3
-from contextlib import suppress
+from dataclasses import dataclass
 from math import inf
 from pathlib import Path
 from time import monotonic
-from typing import BinaryIO
+from typing import NamedTuple, NoReturn
 
+from storage import stamps
+from storage.copies import JOURNAL_KIND
 from storage.database import Database, is_outage
+from storage.log_index import Progress, lock_byte
 
 DELAY_SECONDS = 1.0
+LONGEST_LAG = 10.0  # In seconds: how far the file alone, and so a plain copy of it, falls behind.
 LONGEST_LOG = 4 * 2**20  # In bytes, as SQLite would have it.
 _HEADER_BYTES = 100
-_USER_VERSION = slice(60, 64)  # In the header (sqlite.org/fileformat.html).
+_STAMP = slice(60, 64)  # In the header (sqlite.org/fileformat.html).
+_READERS_LOCK = 2**30 + 2  # The first of the bytes that SQLite locks to show who is connected.
 
 
+@dataclass
 class Replaced(Exception):
     """The database's files are no longer the ones that were opened."""
 
-
-def leave_to_bot(db: Database) -> None:
-    """For any other process that may write, until it closes the database."""
-    fcntl.flock(_take_over(db), fcntl.LOCK_SH)
+    stale_logs: list[Path]  # Ours, and beside a file that they would corrupt.
+    is_readable: bool  # Through the connection that is still open.
 
 
-def _take_over(db: Database) -> BinaryIO:
-    """Returns the log: of SQLite's files, the one that holds none of its own locks."""
-    db.driver.execute("PRAGMA wal_autocheckpoint = 0")
-    db.driver.execute("PRAGMA schema_version").fetchall()  # The first read opens the log.
-    return db.on_closing.enter_context(_log_of(db).open("rb"))
+class _Sight(NamedTuple):
+    """The file as it was last seen. The index is read first, so no checkpoint falls in between."""
+
+    progress: Progress
+    changed_at: int
+    size: int
+    header: bytes
+
+    @property
+    def stamp(self) -> int:
+        return int.from_bytes(self.header[_STAMP])
 
 
 class Checkpoints:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._due = 0.0  # The last run may have been killed with one still to do.
-        self._log = _take_over(db)
+        self._index = db.share_log()
+        self._emptying_due = 0.0  # The last run may have been killed with one still to do.
+        self._copying_due = inf
         self._log_size = 0
-        self._files = db.path, _log_of(db)
-        self._inodes = tuple(_stat(file).st_ino for file in self._files)
+        self._paths = db.path, *(Path(f"{db.path.resolve()}-{end}") for end in ("wal", "shm"))
+        self._inodes = [path.stat().st_ino for path in self._paths]
         # Kept open, since closing any descriptor of the file would drop SQLite's own locks.
         self._file = db.on_closing.enter_context(db.path.open("rb"))
-        self._changed_at, self._contents = self._look()
+        self._seen = self._look()
+        db.driver.execute("PRAGMA wal_autocheckpoint = 0")
         db.driver.execute(f"PRAGMA journal_size_limit = {LONGEST_LOG}")
 
     def ask(self) -> None:
-        self._due = min(self._due, monotonic() + DELAY_SECONDS)
+        """Have the log emptied soon."""
+        self._emptying_due = min(self._emptying_due, monotonic() + DELAY_SECONDS)
 
     def require_same_files(self) -> None:
-        file, log = map(_stat, self._files)
-        if (file.st_ino, log.st_ino) != self._inodes:
-            raise Replaced
-        if file.st_mtime_ns != self._changed_at:
-            if (file.st_size, self._header()) != self._contents or not self._is_intact():
-                raise Replaced
-            self._changed_at = file.st_mtime_ns
+        """Raise `Replaced` if a file was deleted, replaced or written over."""
+        progress = self._index.progress()
+        file, log, index = map(_stat, self._paths)
+        if not (file and log and index and [file.st_ino, log.st_ino, index.st_ino] == self._inodes):
+            self._give_up(overwritten=not self._is_still_ours(self._look()))
         self._log_size = log.st_size
+        if file.st_mtime_ns != self._seen.changed_at:
+            self._copy_soon()  # For a new stamp, which tells the file from a copy made now.
+        elif progress == self._seen.progress:
+            return
+        if not self._is_still_ours(now := self._look()):
+            self._give_up(overwritten=True)
+        self._seen = now
 
     def run_if_due(self) -> None:
         """Between transactions. It waits for no reader, but tries again until it has worked."""
-        if monotonic() >= self._due:
-            self._due = inf
+        if monotonic() >= self._emptying_due:
+            self._emptying_due = inf
             if not self._run("TRUNCATE"):
                 self.ask()
-        elif self._log_size > LONGEST_LOG:
-            self._run("PASSIVE")
+        elif monotonic() >= self._copying_due or self._log_size > LONGEST_LOG:
+            self._run("FULL")
+        elif self._copying_due == inf and self._index.has_changes():
+            self._copy_soon()
+
+    def finish(self) -> None:
+        """Stamp the file once more, so that every copy made during this run is older."""
+        self._run("TRUNCATE")
+
+    def _copy_soon(self) -> None:
+        self._copying_due = min(self._copying_due, monotonic() + LONGEST_LAG)
 
     def _run(self, mode: str) -> bool:
         self.require_same_files()
-        try:
-            fcntl.flock(self._log, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
+        self._copying_due = inf
         driver = self._db.driver
         (patience,) = driver.execute("PRAGMA busy_timeout").fetchone()
         self._db.wait_for_writers(0)
         try:
-            self._raise_number()
+            if stamps.of(self._db) == self._seen.stamp:  # Or a new one waits in the log.
+                self._advance_stamp()
             busy, _, _ = driver.execute(f"PRAGMA wal_checkpoint({mode})").fetchone()
         except sqlite3.Error as error:
             if not is_outage(error):
@@ -97,22 +120,34 @@ class Checkpoints:
             return False
         finally:
             self._db.wait_for_writers(patience / 1000)
-            fcntl.flock(self._log, fcntl.LOCK_UN)
-            self._changed_at, self._contents = self._look()
+            self._seen = self._look()
+        stamps.remember(self._db.path, self._seen.stamp)
         return not busy
 
-    def _raise_number(self) -> None:
-        (number,) = self._db.driver.execute("PRAGMA user_version").fetchone()
-        if number == int.from_bytes(self._header()[_USER_VERSION]):  # Or one waits in the log.
-            with suppress(sqlite3.OperationalError):  # A full disk needs its checkpoint even so.
-                self._db.driver.execute(f"PRAGMA user_version = {number + 1}")
+    def _advance_stamp(self) -> None:
+        try:
+            stamps.advance(self._db)
+        except sqlite3.OperationalError as error:
+            # A full disk needs its checkpoint even so. But another program's write may be starting
+            # the log again, which is when a checkpoint can do harm (see `Database.share_log`).
+            if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+                raise
 
-    def _look(self) -> tuple[int, tuple[int, bytes]]:
-        file = _stat(self._db.path)
-        return file.st_mtime_ns, (file.st_size, self._header())
+    def _look(self) -> _Sight:
+        progress, descriptor = self._index.progress(), self._file.fileno()
+        file, header = os.fstat(descriptor), os.pread(descriptor, _HEADER_BYTES, 0)
+        return _Sight(progress, file.st_mtime_ns, file.st_size, header)
 
-    def _header(self) -> bytes:
-        return os.pread(self._file.fileno(), _HEADER_BYTES, 0)
+    def _is_still_ours(self, now: _Sight) -> bool:
+        seen = self._seen
+        if now == seen:
+            return True
+        if now.stamp < seen.stamp or now.header[JOURNAL_KIND] != seen.header[JOURNAL_KIND]:
+            return False
+        progress = self._index.progress()  # Again, in case one began during the look.
+        if progress != seen.progress or progress.attempted > progress.copied:
+            return True
+        return (now.size, now.header) == (seen.size, seen.header) and self._is_intact()
 
     def _is_intact(self) -> bool:
         self._db.driver.execute("PRAGMA shrink_memory")  # So that the pages are read anew.
@@ -121,13 +156,24 @@ class Checkpoints:
         except sqlite3.DatabaseError:
             return False
 
+    def _give_up(self, overwritten: bool) -> NoReturn:
+        # Whatever is there at the next start is older than this, and so counts as restored.
+        stamps.remember(self._db.path, stamps.after(self._seen.stamp) + 1)
+        if overwritten:
+            # The last connection to close would copy our log into it. Now none seems the last.
+            lock_byte(self._file, _READERS_LOCK, fcntl.F_RDLCK)
+        ours = [
+            path
+            for path, inode in zip(self._paths, self._inodes, strict=True)
+            if (found := _stat(path)) and found.st_ino == inode
+        ]
+        logs = [path for path in ours if path != self._db.path]
+        is_gone = overwritten or self._db.path not in ours
+        raise Replaced(logs if is_gone else [], is_readable=not overwritten)
 
-def _log_of(db: Database) -> Path:
-    return Path(f"{db.path.resolve()}-wal")
 
-
-def _stat(path: Path) -> os.stat_result:
+def _stat(path: Path) -> os.stat_result | None:
     try:
         return path.stat()
     except OSError:
-        raise Replaced from None
+        return None

@@ -32,6 +32,7 @@ from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
 from sqlalchemy.sql.compiler import SQLCompiler
 
 from storage.cache import Found, RowCache
+from storage.log_index import LogIndex
 from storage.usage import STATEMENT_WORK, Usage
 
 Row = TypeVar("Row")
@@ -107,6 +108,19 @@ class Database:
         self._version: int | None = None
         self.usage = Usage(self.driver)
         self.on_closing = ExitStack()
+        self._index: LogIndex | None = None
+
+    def share_log(self) -> LogIndex:
+        """Make this connection's transactions safe beside other programs' checkpoints.
+
+        Close it after the process's other connections: closing any descriptor of one of SQLite's
+        files drops every lock that the process has on that file.
+        """
+        if self._index is None:
+            self.driver.execute("PRAGMA schema_version").fetchall()  # The first read opens the log.
+            file = Path(f"{self.path.resolve()}-shm")
+            self._index = LogIndex(self.on_closing.enter_context(file.open("rb")))
+        return self._index
 
     def wait_for_writers(self, seconds: float) -> None:
         """How long a locked database is waited for, from now on."""
@@ -136,8 +150,10 @@ class Database:
             self.driver.execute(f"PRAGMA synchronous = {'FULL' if synced else 'NORMAL'}")
             self._syncing = synced
         self.driver.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+        barred = None
         try:
             if writing:
+                barred = self._guard_restart()
                 self._cache.resume()
             yield
             self.driver.execute("COMMIT")
@@ -147,6 +163,22 @@ class Database:
             raise
         finally:
             self._cache.suspend()
+            if barred:
+                barred.close()
+
+    def _guard_restart(self) -> ExitStack | None:
+        """If the write just begun will start the log again, begin it anew with checkpoints barred.
+
+        Before SQLite 3.51.3, a checkpoint that starts during such a write loses later commits
+        (the WAL-reset bug of sqlite.org/wal.html). It would have had nothing to copy.
+        """
+        if not (self._index and self._index.is_spent()):
+            return None
+        self.driver.rollback()  # A checkpoint may be waiting for the write lock.
+        with ExitStack() as barred:
+            barred.enter_context(self._index.barring_checkpoints())
+            self.driver.execute("BEGIN IMMEDIATE")
+            return barred.pop_all()
 
     def savepoint(self) -> AbstractContextManager[None]:
         return self._savepoint

@@ -4,18 +4,19 @@ import fcntl
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from sqlalchemy.exc import DBAPIError
 
-from storage import formats, keys, mail
-from storage.checkpoints import leave_to_bot
+from storage import copies, formats, keys, lineage, stamps
 from storage.database import Database
+from storage.reading import read_only
 
 _SQLITES_FILES = ("", "-wal", "-shm", "-journal")  # What it adds to the database's name.
+_REPLACED = ".replaced-"  # In the name of a folder that keeps what was replaced.
 _RESTORE = "Stop the bot and put a backup in its place with `tableside restore FILE`."
 _ADVICE = {
     sqlite3.SQLITE_BUSY: "Another program is writing to it; try again when that has finished.",
@@ -30,8 +31,9 @@ class UnusableDatabase(Exception):
     """Says which file, and what to do about it."""
 
 
-def open_database(path: Path, *, create: bool = True) -> Database:
-    """Open the file, bringing it to the current format."""
+def open_database(path: Path, *, create: bool = True, adopt: bool = True) -> Database:
+    """Open the file, bringing it to the current format. With `adopt`, a marked copy counts as
+    restored from then on; otherwise it keeps its mark."""
     found = _usable_format(path)
     if found is None and not create:
         raise UnusableDatabase(
@@ -43,25 +45,47 @@ def open_database(path: Path, *, create: bool = True) -> Database:
             _create_private(path)
         _keep_private(path)
         keys.keep_private(path)
+        _set_aside(path, _stale_logs(path))
+        is_copy = copies.is_marked(path)
         db = on_failure.enter_context(Database(path))
-        db.driver.execute("PRAGMA journal_mode = WAL")
+        if is_copy and adopt:
+            _adopt(db)
+        if adopt or not is_copy:
+            db.driver.execute("PRAGMA journal_mode = WAL")
         if found is None:
             formats.create(db)
         elif found != formats.known()[-1]:
             _upgrade(db, found)
+        if found != formats.known()[-1]:
+            lineage.name_installation(db)
         on_failure.pop_all()
         return db
 
 
+@contextmanager
+def open_claimed(path: Path) -> Iterator[Database]:
+    """Open the file as its only bot. If it is older than the last bot left it, it counts as
+    restored."""
+    with _blaming(path):
+        if _usable_format(path) is None:
+            _create_private(path)  # So that the claim covers it.
+    with claim(path), open_database(path) as db:
+        db.share_log()
+        if stamps.of(db) < (stamps.remembered(path) or 0):
+            _adopt(db)
+        yield db
+
+
 def open_beside_bot(path: Path, *, create: bool) -> Database:
     """For a process that has no claim: it never changes the format under a bot that has one."""
-    with ExitStack() as stack:
-        if _usable_format(path) in formats.known()[:-1]:
-            stack.enter_context(claim(path))
-        db = open_database(path, create=create)
     with _blaming(path):
-        leave_to_bot(db)
-    return db
+        if _usable_format(path) in formats.known()[:-1] or _stale_logs(path):
+            with claim(path):  # Which must outlast the connection.
+                open_database(path, adopt=False).close()
+        db = open_database(path, create=create, adopt=False)
+        if not copies.is_marked(path):
+            db.share_log()
+        return db
 
 
 def verify(path: Path) -> None:
@@ -69,7 +93,7 @@ def verify(path: Path) -> None:
     found = _usable_format(path)
     with _blaming(path):
         folder = next(folder for folder in _real(path).parents if folder.exists())
-        for needed in (folder, path, _lock_of(path)):
+        for needed in (folder, path, stamps.lock_of(path)):
             if not folder.is_dir() or (needed.exists() and not os.access(needed, os.W_OK)):
                 raise UnusableDatabase(f"{path}: cannot write to {needed}. Check its permissions.")
     if found is not None and not is_intact(path):
@@ -78,7 +102,7 @@ def verify(path: Path) -> None:
 
 def is_intact(path: Path) -> bool:
     try:
-        with closing(sqlite3.connect(path)) as db:
+        with closing(copies.peek(path)) as db:
             return db.execute("PRAGMA quick_check(1)").fetchall() == [("ok",)]
     except sqlite3.DatabaseError:
         return False
@@ -87,7 +111,7 @@ def is_intact(path: Path) -> bool:
 def is_part_of(database: Path, file: Path) -> bool:
     """Whether the name is the database's own, or kept for its logs, its lock or its keys."""
     logs = (_real(database, suffix) for suffix in _SQLITES_FILES)
-    return _real(file) in (*logs, _lock_of(database), keys.folder_of(database))
+    return _real(file) in (*logs, stamps.lock_of(database), keys.folder_of(database))
 
 
 def back_up(db: Database, copy: Path) -> None:
@@ -95,14 +119,7 @@ def back_up(db: Database, copy: Path) -> None:
     with _blaming(copy):
         if copy.exists():
             raise UnusableDatabase(f"{copy} exists already; choose another name, or remove it.")
-        partial = copy.with_name(f"{copy.name}.{os.getpid()}.partial")
-        _create_private(partial)
-        try:
-            with closing(sqlite3.connect(partial)) as target:
-                db.driver.backup(target)
-            partial.rename(copy)
-        finally:
-            partial.unlink(missing_ok=True)
+        copies.write(db, copy)
 
 
 def back_up_with_keys(db: Database, copy: Path) -> None:
@@ -110,8 +127,10 @@ def back_up_with_keys(db: Database, copy: Path) -> None:
     if (folder := keys.folder_of(copy)).exists() and not copy.exists():
         raise UnusableDatabase(f"{folder} exists already; choose another name, or remove it.")
     back_up(db, copy)
-    with _blaming(folder):
+    with _blaming(folder), ExitStack() as on_failure:
+        on_failure.callback(copy.unlink)
         keys.back_up(db.path, copy)
+        on_failure.pop_all()
 
 
 def restore(backup: Path, path: Path) -> Path | None:
@@ -123,30 +142,59 @@ def restore(backup: Path, path: Path) -> Path | None:
     with claim(path), _blaming(path):
         with TemporaryDirectory(".partial", prefix, folder) as scratch:
             _copy_backup(backup, copy := Path(scratch, "copy.db"))
-            with Database(copy) as db, db.transaction():
-                mail.note_restore(db, time.time())
+            with Database(copy) as db:
+                lineage.note_restore(db, time.time())
+                stamp = stamps.of(db)
             if not keys.folder_of(path).exists():
                 keys.back_up(backup, path)
             copy.rename(_incoming(path))
         # The old log must go too, or SQLite would write its pages into the backup's.
-        old = [file for suffix in _SQLITES_FILES if (file := _real(path, suffix)).exists()]
-        kept = Path(mkdtemp(prefix=f"{prefix}replaced-", dir=folder)) if old else None
-        for file in old:
-            file.rename(f"{kept}/{file.name}")
+        kept = _set_aside(path, _present(path, _SQLITES_FILES))
         _incoming(path).rename(_real(path))
+        stamps.remember(path, stamp)
     return kept
+
+
+def rescue(db: Database, stale_logs: list[Path], *, is_readable: bool) -> Path | None:
+    """Save what can be saved of an open database whose file was deleted or replaced. Returns the
+    copy, if one could be made."""
+    with suppress(OSError, sqlite3.Error):
+        kept = _set_aside(db.path, stale_logs)
+        if is_readable:
+            copies.write(db, copy := (kept or _new_shelf(db.path)) / _real(db.path).name)
+            return copy
+    return None
+
+
+def replaced_by(path: Path) -> list[Path]:
+    """The databases that restores and rescues have kept beside this one, the oldest first."""
+    folder, name = _real(path).parent, _real(path).name
+    shelves = (each for each in folder.iterdir() if each.name.startswith(f"{name}{_REPLACED}"))
+    kept = (shelf / name for shelf in shelves if os.access(shelf / name, os.R_OK))
+    return sorted(kept, key=lambda file: file.stat().st_mtime_ns)
+
+
+@contextmanager
+def open_replaced(path: Path) -> Iterator[Database]:
+    """Open one of those for reading. One of an older format is upgraded in a scratch copy."""
+    with _blaming(path), ExitStack() as stack:
+        if _usable_format(path) != formats.known()[-1] or _stale_logs(path):
+            scratch = stack.enter_context(TemporaryDirectory(".partial", dir=path.parent))
+            _copy_backup(path, copy := Path(scratch, "copy.db"))
+            yield stack.enter_context(open_database(copy, adopt=False))
+        else:
+            yield stack.enter_context(read_only(path))
 
 
 def _copy_backup(backup: Path, copy: Path) -> None:
     """Raises unless a bot could use it."""
     _create_private(copy)
-    # As immutable, it can be read in a folder that may not be written to.
-    mode = "mode=ro" if _real(backup, "-wal").exists() else "mode=ro&immutable=1"
     with _blaming(backup):
         backup.open("rb").close()  # SQLite would not say why it cannot.
         try:
             with (
-                closing(sqlite3.connect(f"{_real(backup).as_uri()}?{mode}", uri=True)) as source,
+                # As immutable, it can be read in a folder that may not be written to.
+                closing(copies.peek(backup, without_log="mode=ro&immutable=1")) as source,
                 closing(sqlite3.connect(copy)) as target,
             ):
                 source.backup(target)
@@ -160,27 +208,26 @@ def _copy_backup(backup: Path, copy: Path) -> None:
 
 @contextmanager
 def claim(path: Path) -> Iterator[None]:
-    """Be the only bot on this database. The claim ends with the process, however it ends."""
-    with _blaming(path):
-        _create_private(_lock_of(path))
-        handle = _lock_of(path).open()
-    with handle:
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise UnusableDatabase(
-                f"{path}: another Tableside is already running on this database. "
-                "Stop it, or use another file."
-            ) from None
+    """Be the only bot on this database. The claim ends with the process, however it ends.
+
+    It locks both the database and its `.lock` file, since either may be deleted. Close every
+    connection first: closing a second descriptor of the database drops SQLite's own locks.
+    """
+    with ExitStack() as held:
+        with _blaming(path):
+            _create_private(stamps.lock_of(path))
+            if not _lock(path, fcntl.LOCK_EX, held):
+                raise UnusableDatabase(
+                    f"{path}: another Tableside is already running on this database. "
+                    "Stop it, or use another file."
+                )
         yield
 
 
 def is_claimed(path: Path) -> bool:
-    try:
-        with _lock_of(path).open() as handle:
-            fcntl.flock(handle, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
+    """Like `claim`, this is for a process that has no connection open."""
+    with suppress(OSError), ExitStack() as held:
+        return not _lock(path, fcntl.LOCK_SH, held)
     return False
 
 
@@ -196,9 +243,40 @@ def _real(path: Path, suffix: str = "") -> Path:
     return Path(os.path.realpath(path) + suffix)
 
 
-def _lock_of(path: Path) -> Path:
-    # Not the database itself: closing a second descriptor would drop SQLite's own locks.
-    return _real(path, ".lock")
+def _adopt(db: Database) -> None:
+    lineage.note_restore(db, time.time())
+    stamps.remember(db.path, stamps.of(db))
+
+
+def _present(path: Path, suffixes: Iterable[str]) -> list[Path]:
+    return [file for suffix in suffixes if (file := _real(path, suffix)).exists()]
+
+
+def _lock(path: Path, kind: int, held: ExitStack) -> bool:
+    """Take the locks of a claim, if they are free. On Linux, flock never meets SQLite's locks."""
+    try:
+        for file in filter(Path.exists, (stamps.lock_of(path), path)):
+            fcntl.flock(held.enter_context(file.open("rb")), kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _stale_logs(path: Path) -> list[Path]:
+    """The log of the database that was here before a copy was put in its place by hand."""
+    return _present(path, ("-wal", "-shm")) if copies.is_marked(path) else []
+
+
+def _set_aside(path: Path, files: list[Path]) -> Path | None:
+    """Move the files, if there are any, into a new folder beside the database, and return it."""
+    kept = _new_shelf(path) if files else None
+    for file in files:
+        file.rename(f"{kept}/{file.name}")
+    return kept
+
+
+def _new_shelf(path: Path) -> Path:
+    return Path(mkdtemp(prefix=_real(path, _REPLACED).name, dir=_real(path).parent))
 
 
 def _incoming(path: Path) -> Path:
@@ -211,6 +289,13 @@ def _usable_format(path: Path) -> str | None:
         found = formats.of(path)
         if found is None and _incoming(path).exists():
             raise UnusableDatabase(f"{path}: `tableside restore` was interrupted. Run it again.")
+        if found is None and stamps.remembered(path) is not None:
+            last = [f" The newest copy beside it is {file}." for file in replaced_by(path)[-1:]]
+            raise UnusableDatabase(
+                f"{path} is missing or empty, but a bot has played here. Put a backup in its place "
+                f"with `tableside restore FILE`.{''.join(last)} "
+                f"To start again with no games, delete {stamps.lock_of(path)}."
+            )
     _require_known(path, found)
     return found
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sqlalchemy import Column, MetaData, String, Table, inspect
 
+from storage import copies
 from storage.database import Database
 from storage.schema import metadata
 
@@ -24,9 +25,7 @@ def of(path: Path) -> str | None:
     """None if the file is missing or empty. Asking changes nothing."""
     if not path.exists():
         return None
-    # A writer would fold a log that it found into the file; a reader would leave a new one behind.
-    mode = "ro" if Path(f"{path.resolve()}-wal").exists() else "rw"
-    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True)) as db:
+    with closing(copies.peek(path)) as db:
         names = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
         if not names >= {"alembic_version", "players", "proofs"}:
             return FOREIGN if names else None

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 from tests.support.bot import CHANNEL, JID, NICK, ROOM, TABLESIDE, Bot, irc_network
 from tests.support.irc_client import IrcClient
 from tests.support.ircd import Ngircd
-from tests.support.processes import HOST, Process, listening, until
+from tests.support.processes import HOST, PATIENCE, Process, listening, until
 from tests.support.prosody import PASSWORD, Prosody
 from tests.support.xmpp_client import XmppClient
 
@@ -56,6 +56,10 @@ async def test_a_second_serve_is_refused_until_the_first_is_gone(tmp_path):
         second = subprocess.run([*bot.argv, "--db", "alias.db"], capture_output=True, text=True)
         assert second.returncode == 1
         assert second.stderr.startswith("alias.db: another Tableside is already running")
+        Path(f"{bot.database}.lock").unlink()
+        for command in (bot.argv, [TABLESIDE, "restore", "copy.db", "--config", bot.config]):
+            refused = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+            assert "another Tableside is already running" in refused.stderr
         await bot.crash()
         await bot.start()
 

@@ -1,0 +1,87 @@
+"""How a restored database is related to one that it replaced.
+
+An id is never used twice, except that a restore forks the history: both sides then give the next
+ids to different players and games. So each restore notes the last ids that the two sides share.
+"""
+
+import json
+import secrets
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from storage import copies, mail, stamps
+from storage.database import Database
+from storage.schema import games, lines
+
+_INSTALLATION = "installation"
+_FORK = "fork/"
+_UNSETTLED = "unsettled restore"
+
+
+class LastIds(NamedTuple):
+    player: int
+    game: int
+
+
+def name_installation(db: Database) -> None:
+    """Give the database a random name if it has none. Its copies inherit it."""
+    if not mail.mark(db, _INSTALLATION):
+        mail.set_mark(db, _INSTALLATION, secrets.token_hex(16))
+
+
+def note_restore(db: Database, now: float) -> None:
+    """Turn a copy, of any format, into the database that is in play from now on."""
+    with db.transaction():
+        mail.note_restore(db, now)
+        mail.set_mark(db, f"{_FORK}{now}", json.dumps(_last_ids(db)))
+        mail.set_mark(db, _UNSETTLED, str(stamps.of(db)))
+        copies.unmark(db)
+
+
+def is_unsettled(db: Database) -> bool:
+    """Whether it has been restored, and has yet to be compared with what it replaced."""
+    return mail.mark(db, _UNSETTLED) is not None
+
+
+def note_settled(db: Database) -> None:
+    mail.set_mark(db, _UNSETTLED, "")
+
+
+def is_later(other: Database, restored: Database) -> bool:
+    """Whether `other` was played in after the backup was made, and nobody has played on since."""
+    stamp = stamps.of(restored)
+    return mail.mark(restored, _UNSETTLED) == str(stamp) and stamps.of(other) >= stamp
+
+
+def are_related(one: Database, other: Database) -> bool:
+    """Whether both come from one installation."""
+    names = mail.mark(one, _INSTALLATION), mail.mark(other, _INSTALLATION)
+    if names[0] and names[0] == names[1]:
+        return True
+    # Two copies that were upgraded apart have different names, but the same first lines.
+    return bool(_first_lines(one) & _first_lines(other))
+
+
+def shared_ids(one: Database, other: Database) -> LastIds:
+    """Up to these, an id means the same player or game in two related databases."""
+    forks = mail.marks_under(one, _FORK).items() ^ mail.marks_under(other, _FORK).items()
+    bounds = [_last_ids(one), _last_ids(other), *(LastIds(*json.loads(ids)) for _, ids in forks)]
+    return LastIds(min(ids.player for ids in bounds), min(ids.game for ids in bounds))
+
+
+def _first_lines(db: Database) -> set[tuple[int, float]]:
+    """The id of each game that began here, with the time of its first line."""
+    return set(
+        db.run(
+            lambda: select(lines.c.game_id, lines.c.at).where(
+                lines.c.seq == 1,
+                lines.c.game_id.in_(select(games.c.id).where(games.c.imported_up_to.is_(None))),
+            )
+        )
+    )
+
+
+def _last_ids(db: Database) -> LastIds:
+    last = dict(db.driver.execute("SELECT name, seq FROM sqlite_sequence"))
+    return LastIds(last.get("players", 0), last.get("games", 0))
