@@ -18,18 +18,24 @@ from relay.engine.catalogue import CATALOGUE
 from relay.engine.core import Engine
 from relay.game.world import World
 from relay.people.browsers import WEB_ADDRESS
-from storage import keys, mail, places
-from storage.files import claim, open_database
+from storage import files, keys, mail, places
+from storage.checkpoints import Replaced
 
 LOCK_PATIENCE_SECONDS = 2
 FAREWELL_SECONDS = 5  # For the last receipts. With the goodbyes, under the 10 s that Docker allows.
+APOLOGY_SECONDS = 3  # For telling people that the database is gone, before the process ends.
 
 log = logging.getLogger(__name__)
 
 
-def serve(config: Config, on_start: Callable[[World], None] | None = None) -> None:
-    """Until SIGTERM or SIGINT. `on_start` is called once the pages are being served."""
-    with claim(config.database), open_database(config.database) as db:
+def serve(
+    config: Config,
+    on_open: Callable[[World], None],
+    on_start: Callable[[World], None] | None = None,
+) -> None:
+    """Run until SIGTERM or SIGINT. `on_open` is called before anyone is let in, and `on_start` once
+    the pages are being served. If the database is lost meanwhile, it raises `UnusableDatabase`."""
+    with files.open_claimed(config.database) as db:
         with db.transaction():
             places.arrange(db, config.room_names())
             mail.set_mark(db, WEB_ADDRESS, config.web.address if config.web else "")
@@ -44,6 +50,7 @@ def serve(config: Config, on_start: Callable[[World], None] | None = None) -> No
             network_names={config.key_of(name): name for name in config.networks},
         )
         log.info("Using the database %s", config.database)
+        on_open(world)
         if config.rules and not config.rules.is_dir():
             log.warning("rules: %s is no folder. Make it, or mend the path", config.rules)
         for name, fault in world.catalogue.faults().items():
@@ -65,6 +72,9 @@ class Service:
         self._note_roster: Callable[[Roster], None] | None = None
         self._journal = Journal(world.network_name)
         self._worker = Worker(Engine(world), loop)
+        self._worker.on_loss = self._note_loss
+        self._loss: files.UnusableDatabase | None = None
+        self._stop = asyncio.Event()
         self._completer = Completer(world)
         self._networks = dict(map(self._network, config.networks))
         self._delivery = Delivery(self._networks, self._worker, self._worker.note_progress)
@@ -79,7 +89,7 @@ class Service:
         )
 
     async def run(self, on_start: Callable[[World], None] | None = None) -> None:
-        stop = asyncio.Event()
+        stop = self._stop
         for each in (signal.SIGTERM, signal.SIGINT):
             self._loop.add_signal_handler(each, stop.set)
         async with self._completer, AsyncExitStack() as stack:
@@ -96,6 +106,18 @@ class Service:
             finally:
                 self._worker.stop()
                 await saving
+        if self._loss:
+            raise self._loss
+
+    def _note_loss(self, loss: Replaced) -> None:
+        """Rescue what is still open, and stop soon. This runs on the worker's thread."""
+        copy = files.rescue(self._world.db, loss.stale_logs, is_readable=loss.is_readable)
+        kept = f"All that was played is in {copy}, which `tableside restore` can put back."
+        self._loss = files.UnusableDatabase(
+            f"{self._config.database} was deleted or replaced while the bot ran. "
+            + (kept if copy else "No copy could be made of it.")
+        )
+        self._loop.call_soon_threadsafe(self._loop.call_later, APOLOGY_SECONDS, self._stop.set)
 
     async def _serve_pages(self, stack: AsyncExitStack, settings: Web) -> None:
         from relay.web import serving

@@ -116,10 +116,11 @@ def delete(
     db: DatabaseFile = None,
 ) -> None:
     """Erase a game for good, once you have confirmed it."""
+    from relay.cli.host.deleting import delete_game
     from relay.cli.lookup import find_game
     from relay.parsing.text import fold
     from relay.wording import count
-    from storage import games, record, search
+    from storage import record
 
     with database(config, db) as opened:
         row = find_game(opened, game)
@@ -128,9 +129,7 @@ def delete(
     if fold(typer.prompt("To go ahead, type its whole name")) != fold(row.name):
         fail("That is not its name, so nothing was erased.")
     with database(config, db) as opened:
-        with opened.transaction():
-            games.erase(opened, row.id)
-        search.sweep_all(opened)
+        delete_game(opened, row.id)
     typer.echo(f"{row.name} is erased.")
 
 
@@ -182,15 +181,25 @@ def restore(
     db: DatabaseFile = None,
 ) -> None:
     """Put a backup in the database's place, while the bot is stopped."""
-    from storage import files
+    from relay.cli.host.restoring import settle
+    from storage import files, formats
 
     path = database_path(config, db)
     refuse_own_file(path, file)
     with plain_errors():
         kept = files.restore(file, path)
     typer.echo(f"Restored {path} from {file}.")
+    if formats.of(path) == formats.known()[-1]:
+        with world(config, db) as here:
+            for news in settle(here):
+                typer.echo(news)
+    else:  # It is left as it is, so that the release that wrote it can still open it.
+        typer.echo(
+            "It has an older format. When this release starts on it, the bot will end and erase "
+            "again what was ended or erased after the backup."
+        )
     if kept:
-        typer.echo(f"What it replaced is in {kept}. Delete that when you no longer need it.")
+        typer.echo(f"What it replaced is in {kept}. Once the bot has started, you can delete that.")
 
 
 class _Terminal:

@@ -48,7 +48,7 @@ def play(
     from storage.files import claim, open_database
 
     path = db or user_data_path("tableside") / "practice.db"
-    with plain_errors(), claim(path), open_database(path) as opened:
+    with plain_errors(), claim(path), open_database(path, adopt=False) as opened:
         # Here anyone can take any name, and /wait would use up real players' reminders.
         if met_on_networks(opened):
             fail(f"{path} holds a bot's real players. To practise, give --db another file.")
@@ -94,7 +94,7 @@ def serve(
         else:
             settings = Config(web=pages) if pages else load(config or default_file())
         settings = settings.model_copy(update={"rules": rules or settings.rules})
-        service.serve(with_database(settings, db), _print_link if web else None)
+        service.serve(with_database(settings, db), _settle, _print_link if web else None)
 
 
 @app.command()
@@ -108,6 +108,13 @@ def invite(
     """Print a link that lets one person in by browser, to open a game."""
     with world(config, db) as opened:
         _print_link(opened, player)
+
+
+def _settle(opened: "World") -> None:
+    from relay.cli.host.restoring import settle
+
+    for news in settle(opened):
+        logging.getLogger(__name__).info("After a restore: %s", news)
 
 
 def _print_link(opened: "World", typed: str | None = None) -> None:

@@ -1,7 +1,9 @@
 """A database that cannot be written: nothing unsaved is spoken, and play resumes."""
 
 import resource
+import shutil
 import sqlite3
+import subprocess
 import time
 from contextlib import closing, contextmanager
 
@@ -9,8 +11,8 @@ import aiohttp
 import pytest
 
 from storage import files
-from tests.support.bot import CHANNEL, NICK, ROOM
-from tests.support.processes import HOST, free_port, until
+from tests.support.bot import CHANNEL, NICK, ROOM, TABLESIDE
+from tests.support.processes import HOST, PATIENCE, free_port, until
 from tests.support.venue import numbers, pieces
 
 
@@ -75,21 +77,90 @@ async def test_a_stop_does_not_wait_for_a_locked_database(venue):
     await mara.hears("#1 ann")  # The room's archive still had it.
 
 
-async def test_a_deleted_database_stops_play_and_fails_the_health_check(venue):
+def tableside(bot, *arguments):
+    argv = [TABLESIDE, *arguments, "--config", bot.config]
+    return subprocess.run(argv, capture_output=True, text=True, timeout=PATIENCE)
+
+
+async def exit_status(bot):
+    await until(lambda: bot.child.poll() is not None)
+    return bot.child.returncode
+
+
+def dice_of(bot):
+    return [text.split()[1] for _, text in bot.record("number")]
+
+
+async def test_play_goes_on_through_other_programs_checkpoints(venue):
+    bot, mara, ann = await venue.open()
+    for number, mode in enumerate(["passive", "full", "restart", "truncate"] * 2, 1):
+        with closing(sqlite3.connect(bot.database, timeout=30)) as other:
+            await until(
+                lambda m=mode: not other.execute(f"PRAGMA wal_checkpoint({m})").fetchone()[0]
+            )
+        mara.say(CHANNEL, "!roll d20")
+        await ann.hears(f"#{number} ")
+    await bot.crash()
+    assert dice_of(bot) == ["1d20"] * 8
+
+
+async def test_a_deleted_database_ends_the_process_and_no_empty_one_is_begun(venue):
     address = f"{HOST}:{free_port()}"
-    bot, mara, _ = await venue.open(web={"listen": address})
+    bot, mara, ann = await venue.open(web={"listen": address})
 
     async def health():
         async with aiohttp.request("GET", f"http://{address}/healthz") as response:
             return response.status
 
+    mara.say(CHANNEL, "!roll d6")
+    await ann.hears("#1 ")
+    await bot.delivered()
     assert await health() == 200
-    bot.database.unlink()
-    await bot.logs("was deleted, replaced or changed")
-    assert await health() == 503
+    for file in bot.folder.glob("bot.db*"):
+        file.unlink()
     mara.say(CHANNEL, "!roll d20")
     await mara.hears("My database is gone")
-    assert not numbers(mara.texts())
+    assert await health() == 503
+    assert await exit_status(bot) == 1
+    assert numbers(mara.texts()) == [1]
+    (rescued,) = files.replaced_by(bot.database)
+    again = tableside(bot, "serve")
+    assert again.returncode == 1 and str(rescued) in again.stderr and str(rescued) in bot.output
+    assert tableside(bot, "restore", rescued).returncode == 0
+    await bot.start()
+    assert dice_of(bot)[0] == "1d6"
+
+
+@pytest.mark.parametrize(
+    ("moment", "put_back"),
+    [
+        ("stopped", shutil.copyfile),
+        ("crashed", shutil.copyfile),
+        ("running", shutil.copyfile),
+        ("running", shutil.move),
+    ],
+    ids=["stopped", "beside a stale log", "written over", "moved over"],
+)
+async def test_a_backup_put_back_by_hand_rolls_nothing_again(venue, moment, put_back):
+    bot, mara, ann = await venue.open()
+    ann.say(ROOM, "!roll d6")
+    await mara.hears("#1 ")
+    await bot.delivered()
+    copy = venue.folder / "copy.db"
+    assert tableside(bot, "backup", copy).returncode == 0
+    ann.say(ROOM, "!roll d1000")
+    await mara.hears("#2 ")
+    if moment != "running":
+        await (bot.stop() if moment == "stopped" else bot.crash())
+    put_back(copy, bot.database)
+    if moment == "running":
+        assert await exit_status(bot) == 1
+    await bot.start()
+    ann.say(ROOM, "!roll d8")
+    await mara.hears("1d8")
+    assert dice_of(bot) == ["1d6", "1d8"]
+    assert ("stay ended" in bot.output) == (put_back is shutil.move)
+    assert bot.query("PRAGMA integrity_check") == [("ok",)]
 
 
 async def test_a_restore_rolls_nothing_again_but_what_follows_it_is_played(venue):
@@ -106,7 +177,8 @@ async def test_a_restore_rolls_nothing_again_but_what_follows_it_is_played(venue
     await bot.stop()
     files.restore(copy, bot.database)
     restored = time.time()
-    await until(lambda: int(time.time()) > restored)  # Prosody dates messages to the second.
+    # Prosody dates messages to the second, by a clock that lags by some milliseconds.
+    await until(lambda: int(time.time() - 0.05) > restored)
     ann.say(ROOM, "!roll d8")
     await ann.sync()
     await bot.start()

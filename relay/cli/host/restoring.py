@@ -1,0 +1,129 @@
+"""Keeping a restore from undoing what people have ended or erased since the backup.
+
+The games go back to the backup. Who may get in, and what has been erased, follows the databases
+that it replaced. Each step can be repeated, so an interrupted one is done again at the next start.
+"""
+
+from collections.abc import Iterator
+
+from relay.cli.host import forgetting
+from relay.cli.host.deleting import delete_game
+from relay.cli.host.players import all_players
+from relay.game.world import World
+from relay.people import browsers, identity
+from relay.wording import count
+from storage import endings, files, games, lineage, people, record, subscriptions
+from storage.browsers import drop, drop_link, set_unseated
+from storage.database import Database
+from storage.endings import Remains
+
+_CARRIED = "Keys, logins, invitations and published addresses that have ended stay ended."
+_NOTHING_TO_GO_BY = (
+    "No later database could be read here, so a key or link that was ended after the backup works "
+    "again, and a player or game that was erased is back."
+)
+
+
+def settle(world: World) -> Iterator[str]:
+    """If the database has been restored, end and erase again. Yields what to tell the host."""
+    db = world.db
+    if not lineage.is_unsettled(db):
+        return
+    found = []
+    for path in files.replaced_by(db.path):
+        try:
+            with files.open_replaced(path) as old:
+                if lineage.are_related(old, db):
+                    found.append(endings.read(old, db))
+        except files.UnusableDatabase:
+            yield f"{path} cannot be read."
+    found.sort(key=lambda remains: remains.stamp)
+    for remains in found:
+        yield from _erase_again(world, remains)
+    latest = found[-1] if found and found[-1].is_later else None
+    with db.transaction():
+        if latest:
+            _carry_credentials(db, latest)
+            _carry_logins(db, latest)
+            _carry_seats(db, latest)
+            _drop_what_is_gone(db, latest)
+        lineage.note_settled(db)
+    yield _CARRIED if latest else _NOTHING_TO_GO_BY
+
+
+def _erase_again(world: World, old: Remains) -> Iterator[str]:
+    db, forgotten = world.db, 0
+    with db.transaction():
+        for game_id, seq, at in old.retracted:
+            line = record.find(db, game_id, seq=seq)
+            if line and line.at == at and not line.retracted:
+                record.retract(db, line)
+    for game in games.matching(db):
+        if game.id <= old.shared.game and game.id not in old.games:
+            delete_game(db, game.id)
+            yield f"{game.name} was erased after the backup, and stays erased."
+    for player in all_players(db):
+        is_gone = player.id <= old.shared.player and player.id not in old.players
+        if is_gone and people.player(db, id=player.id):  # Forgetting one can take others along.
+            forgetting.forget(world, player)
+            forgotten += not player.stranger  # The bot drops the oldest strangers by itself.
+    if forgotten:
+        yield f"Forgot {count(forgotten, 'player')} again."
+
+
+def _carry_credentials(db: Database, old: Remains) -> None:
+    """Give each player the key, and each game the invitation and address, that they last had."""
+    for player in all_players(db):
+        if player.id <= old.shared.player:
+            people.update_player(db, player.id, key_hash=old.players[player.id].key_hash)
+    for game in games.matching(db):
+        if game.id <= old.shared.game:
+            last = old.games[game.id]
+            games.update(
+                db, game.id, invitation_hash=last.invitation_hash, web_token=last.web_token
+            )
+
+
+def _carry_logins(db: Database, old: Remains) -> None:
+    """End the logins and browser sessions that have ended, and keep the sessions begun since."""
+    shared = {player.id: player for player in all_players(db) if player.id <= old.shared.player}
+    for last in old.proofs.values():
+        is_new = browsers.is_session(last.proof) and not people.proof(db, last.proof)
+        if is_new and last.player_id in shared:
+            browsers.log_in(db, last.proof, shared[last.player_id], last.used_at)
+    for proof in endings.all_proofs(db):
+        if proof.player_id not in shared:
+            continue
+        now = old.proofs.get(proof.proof)
+        # A guest's nick and host may have become someone else's since.
+        if now is None or (now.owner_id != proof.owner_id and not browsers.is_session(now.proof)):
+            identity.lose(db, proof.proof)
+        elif now.player_id != proof.player_id:
+            player_id = now.player_id if now.player_id in shared else proof.owner_id
+            people.update_proof(db, proof.proof, player_id=player_id)
+        browsers.free_idle_seats(db, proof.player_id)
+
+
+def _carry_seats(db: Database, old: Remains) -> None:
+    """Free the seats that were given up or taken away."""
+    for last in old.seatless:
+        game_id, player_id = last.game_id, last.player_id
+        if not player_id or game_id > old.shared.game or player_id > old.shared.player:
+            continue
+        if member := games.member(db, game_id, player_id=player_id):
+            games.update_member(db, member, seat=None)
+            if (game_id, player_id) in old.unseated:
+                games.update_member(db, member, took_part=last.took_part)
+                set_unseated(db, game_id, player_id, True)
+
+
+def _drop_what_is_gone(db: Database, old: Remains) -> None:
+    """Drop spent links, ended subscriptions and retracted whispers."""
+    for link in set(endings.all_links(db)) - old.links:
+        drop_link(db, link.hash)
+    for subscription in endings.all_subscriptions(db):
+        if subscription.session not in old.subscribed:
+            subscriptions.drop(db, session=subscription.session)
+    for row in endings.retractable(db):
+        if row.source not in old.sources:
+            drop(db, row)

@@ -1,0 +1,74 @@
+"""What a replaced database shows of who may get in, and of what has been erased."""
+
+import sqlite3
+from contextlib import suppress
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from storage import games, lineage, people, stamps
+from storage.browsers import InboxRow, Link
+from storage.database import Database
+from storage.games import GameRow, Member
+from storage.lineage import LastIds
+from storage.people import Player, Proof
+from storage.schema import inbox, lines, links, members, proofs, subscriptions, unseated
+from storage.subscriptions import Subscription
+
+
+@dataclass(frozen=True)
+class Remains:
+    """Read whole before anything is changed, since that database may turn out to be damaged."""
+
+    stamp: int
+    is_later: bool  # Than the backup.
+    shared: LastIds
+    players: dict[int, Player]
+    games: dict[int, GameRow]
+    proofs: dict[str, Proof]
+    links: set[Link]
+    subscribed: set[str]  # Sessions.
+    seatless: list[Member]
+    unseated: set[tuple[int, int]]  # Each a game and a player.
+    retracted: list[tuple[int, int, float]]  # Each a line's game, seq and time.
+    sources: set[str | None]  # Of the private messages that browsers still show.
+
+
+def read(old: Database, restored: Database) -> Remains:
+    retracted = []
+    with suppress(
+        sqlite3.DatabaseError
+    ):  # Lines fill most of the file, so damage is likeliest there.
+        retracted = old.run(
+            lambda: select(lines.c.game_id, lines.c.seq, lines.c.at).where(lines.c.message == "")
+        ).fetchall()
+    return Remains(
+        stamps.of(old),
+        lineage.is_later(old, restored),
+        lineage.shared_ids(old, restored),
+        {player.id: player for player in people.everyone(old) + people.strangers(old)},
+        {game.id: game for game in games.matching(old)},
+        {proof.proof: proof for proof in all_proofs(old)},
+        set(all_links(old)),
+        {each.session for each in all_subscriptions(old)},
+        [member for member in old.select(Member, members) if member.seat is None],
+        set(old.select(lambda game_id, player_id: (game_id, player_id), unseated)),
+        retracted,
+        {row.source for row in retractable(old)},
+    )
+
+
+def all_proofs(db: Database) -> list[Proof]:
+    return db.select(Proof, proofs)
+
+
+def all_links(db: Database) -> list[Link]:
+    return db.select(Link, links)
+
+
+def all_subscriptions(db: Database) -> list[Subscription]:
+    return db.select(Subscription, subscriptions)
+
+
+def retractable(db: Database) -> list[InboxRow]:
+    return db.rows(InboxRow, lambda: select(inbox).where(inbox.c.source.is_not(None)))

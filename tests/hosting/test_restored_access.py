@@ -1,0 +1,192 @@
+"""A restore takes the games back, but not what people have ended or erased."""
+
+import re
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from relay.cli.host.restoring import settle
+from relay.people import browsers
+from storage import files, formats, games, people, record, stamps
+from tests.support.table import Table, said
+
+DATABASE = Path("bot.db")
+CREDENTIAL = r"ts(?:key|join)-\w+"
+
+
+def opened():
+    table = Table(DATABASE)
+    table.practice.world.web_url = "http://127.0.0.1:8420"
+    return table
+
+
+@pytest.fixture
+def table():
+    table = opened()
+    table.play(
+        """
+        <mara> !game new Salt percentile
+        <ann> !new Vex: Parkour, Grit, Lore
+        <ann> My address is 4 Quay Street.
+        <bob> !new Brick: Brawl, Grit, Lore
+    """.replace("  ", "")
+    )
+    yield table
+    table.db.close()
+
+
+@pytest.fixture
+def back_up(table, shell):
+    def run(name="copy.db"):
+        stamps.advance(table.db)  # As a running bot does.
+        shell("backup", name, "--db", DATABASE)
+
+    return run
+
+
+@pytest.fixture
+def restore(table, shell):
+    def run(name="copy.db"):
+        stamps.advance(table.db)
+        table.db.close()
+        output = shell("restore", name, "--db", DATABASE)
+        vars(table).update(vars(opened()))
+        return output
+
+    return run
+
+
+def credential(table, line):
+    return re.search(CREDENTIAL, said(table.play(line)))[0]
+
+
+def player(table, nick):
+    return people.player(table.db, nick=nick, stranger=False)
+
+
+def test_ended_keys_and_invitations_stay_ended_and_their_successors_work(table, back_up, restore):
+    asks = {"login": "<ann pm> !key", "join": "<mara pm> !invite"}
+    ended = {verb: credential(table, line) for verb, line in asks.items()}
+    back_up()
+    current = {verb: credential(table, line) for verb, line in asks.items()}
+    assert "stay ended" in restore()
+    for verb in asks:
+        assert not table.enter(f"<cy pm> !{verb} {ended[verb]}").ok
+        assert table.enter(f"<new{verb} pm> !{verb} {current[verb]}").ok
+
+
+def test_a_thief_who_was_logged_out_stays_out(table, back_up, restore):
+    table.play(f"<thief pm> !login {credential(table, '<ann pm> !key')}")
+    ann, (stolen, new) = player(table, "ann"), map(browsers.proof_of, ("stolen", "new"))
+    browsers.log_in(table.db, stolen, ann, 0)
+    link = browsers.new_link(table.db, ann.id, 0)
+    back_up()
+    table.play("<ann pm> !logout others")
+    browsers.log_in(table.db, new, ann, 0)
+    restore()
+    assert "no open game" in said(table.enter("<thief pm> !whoami"))
+    assert [session.proof for session in browsers.sessions_of(table.db, ann.id)] == [new]
+    assert not browsers.live_link(table.db, link, 0)
+
+
+def test_a_withdrawn_address_and_a_seat_that_was_taken_away_stay_so(table, back_up, restore):
+    table.play(f"<cy pm> !join {credential(table, '<mara pm> !invite')}\n<mara> !publish")
+    back_up()
+    table.play("<mara> !unseat cy\n<mara> !publish off")
+    restore()
+    assert table.game.row.web_token is None and not table.game.seated()
+
+
+def test_what_was_never_ended_is_kept(table, back_up, restore):
+    table.play(f"<cy pm> !join {credential(table, '<mara pm> !invite')}\n<mara> !publish")
+    browsers.log_in(table.db, browsers.proof_of("kept"), player(table, "ann"), 0)
+    browsers.new_link(table.db, None, 0)
+    names = "players", "games", "members", "proofs", "links", "lines"
+    before = [table.query(f"SELECT * FROM {name}") for name in names]
+    back_up()
+    table.play("<dee> !roll d6")
+    restore()
+    assert [table.query(f"SELECT * FROM {name}") for name in names] == before
+
+
+@pytest.mark.parametrize("erase", ["forget", "retract"])
+def test_erased_prose_stays_erased(table, back_up, restore, erase):
+    back_up()
+    if erase == "forget":
+        table.play("<ann pm> !forget me: confirm")
+    else:
+        lines = record.forwards(table.db, table.game.id)
+        record.retract(table.db, next(line for line in list(lines) if "Quay" in line.message))
+    restore()
+    assert (player(table, "ann") is None) == (erase == "forget")
+    assert player(table, "bob")
+    table.db.close()
+    assert b"Quay" not in DATABASE.read_bytes()
+
+
+def test_a_deleted_game_stays_deleted_but_can_be_taken_from_the_backup(
+    table, back_up, restore, shell
+):
+    back_up()
+    table.play("<mara> !game close\n<mara> !game delete Salt: confirm")
+    assert "Salt was erased after the backup" in restore()
+    assert not games.find(table.db, name="Salt")
+    shell("export", "Salt", "--db", "copy.db", "--output", "salt.json")
+    shell("import", "salt.json", "--db", DATABASE)
+
+
+def test_a_second_restore_erases_by_the_right_history(table, back_up, restore):
+    back_up("early.db")
+    table.play("<cy> !roll d6\n<dee> !roll d6")
+    back_up("late.db")
+    table.play("<dee pm> !forget me: confirm")
+    restore("early.db")
+    table.play("<eve> !roll d6\n<eve pm> !forget me: confirm")  # She had the id that was cy's.
+    restore("late.db")
+    assert player(table, "cy") and not player(table, "dee")
+
+
+def test_an_earlier_database_does_not_bring_its_keys_back(table, back_up, shell):
+    ended = credential(table, "<ann pm> !key")
+    back_up("standby.db")
+    table.play("<ann pm> !key")
+    back_up()
+    assert "No later database" in shell("restore", "copy.db", "--db", "standby.db")
+    standby = Table(Path("standby.db"))
+    with standby.db:
+        assert not standby.enter(f"<cy pm> !login {ended}").ok
+
+
+def test_another_installations_database_erases_nothing(table, back_up, shell):
+    back_up()
+    other = Table(Path("other.db"))
+    with other.db:
+        other.play("<zed> !game new Trial\n<zed> !game close\n<zed> !game delete Trial: confirm")
+    shell("restore", "copy.db", "--db", "other.db")
+    assert "Salt" in shell("games", "--db", "other.db")
+
+
+def test_a_backup_of_an_older_format_stays_so_and_is_settled_at_the_start(shell):
+    shutil.copyfile(Path(__file__).with_name("formats") / "0002.db", DATABASE)
+    shell("forget", "ann", "--db", DATABASE, input="ann\n")
+    shell("restore", "bot.db.format-0002.backup", "--db", DATABASE)
+    assert formats.of(DATABASE) == "0002"
+    table = opened()
+    with table.db:
+        assert player(table, "ann")
+        assert "Forgot 1 player again." in list(settle(table.practice.world))
+        assert not player(table, "ann")
+        assert not list(settle(table.practice.world))
+
+
+def test_a_replaced_database_of_an_older_format_is_read_and_left_as_it_is(shell):
+    for name in ("copy.db", DATABASE):
+        shutil.copyfile(Path(__file__).with_name("formats") / "0002.db", name)
+    with closing(sqlite3.connect(DATABASE)) as old:
+        old.executescript("PRAGMA foreign_keys = ON; DELETE FROM games WHERE system = 'skein'")
+    shell("games", "--db", "copy.db")  # Which upgrades it.
+    assert "A Lantern for the Duke was erased" in shell("restore", "copy.db", "--db", DATABASE)
+    assert list(map(formats.of, files.replaced_by(DATABASE))) == ["0002"]
