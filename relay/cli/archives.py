@@ -6,6 +6,7 @@ import os
 import shlex
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -27,6 +28,7 @@ class Format(StrEnum):
     HTML = "html"
 
 
+MEMORY_PER_BYTE = 15  # What an import may take, for each byte of its file.
 _STANDARD_STREAM = Path("-")
 _BY_SUFFIX = {f".{each}": each for each in Format} | {".md": Format.MARKDOWN, ".htm": Format.HTML}
 
@@ -93,14 +95,15 @@ def import_game(
 
     try:
         chosen = None if name is None else new_name(" ".join(lines_of(name)))
-        content = sys.stdin.buffer.read() if file == _STANDARD_STREAM else file.read_bytes()
-        checked = importing.read(content, CATALOGUE)
+        checked = importing.read(_content_of(file), CATALOGUE)
         with database(config, db, create=True) as opened:
             row = importing.add(opened, checked, chosen or checked.name)
     except Refusal as refusal:
         fail(f"--name: {refusal}")
     except OSError as error:
         fail(f"{file} cannot be read: {error.strerror}.")
+    except MemoryError:
+        fail(f"Nothing was imported from {file}, because the memory ran out.")
     except BadFile as cause:
         fail(f"Nothing was imported from {file}, because {cause}.")
     where = ["--db", str(db)] if db else ["--config", str(config)] if config else []
@@ -113,6 +116,22 @@ def import_game(
         f"  2. That GM types !game open {row.name} in a room, or in private.\n"
         "  3. The GM hands each character back with !give NAME: NICK"
     )
+
+
+def _content_of(file: Path) -> bytes:
+    """Read a game's file, unless importing it would take more memory than there is."""
+    from relay.archive.gamefile import BadFile
+    from relay.cli.host import memory
+
+    most = memory.available() // MEMORY_PER_BYTE
+    with nullcontext(sys.stdin.buffer) if file == _STANDARD_STREAM else file.open("rb") as stream:
+        is_known_large = file != _STANDARD_STREAM and file.stat().st_size > most
+        if is_known_large or len(content := stream.read(most + 1)) > most:
+            raise BadFile(
+                f"it is over {most / 1e6:,.0f} MB, the most that fits in the memory that is free "
+                f"here. An import needs {MEMORY_PER_BYTE} times the size of its file"
+            )
+    return content
 
 
 def _format_for(output: Path | None) -> Format:
