@@ -3,7 +3,9 @@
 import os
 import resource
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -44,6 +46,8 @@ def files():
 def test_a_full_disk_leaves_nothing_behind(version, command):
     for name in ("bot.db", "old.db"):
         shutil.copyfile(FORMATS / f"{version}.db", name)
+        with closing(sqlite3.connect(name)) as db:  # Past SQLite's cache, so it fails midway.
+            db.execute("CREATE TABLE padding AS SELECT zeroblob(4e6)")
     before = files()
     limited(resource.RLIMIT_FSIZE, 2**15, *command.split(), "--db", "bot.db")
     assert files() == before

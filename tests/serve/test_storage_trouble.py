@@ -93,15 +93,19 @@ def dice_of(bot):
 
 async def test_play_goes_on_through_other_programs_checkpoints(venue):
     bot, mara, ann = await venue.open()
+    mara.say(CHANNEL, "!game new Salt")
+    await ann.hears("Salt")
     for number, mode in enumerate(["passive", "full", "restart", "truncate"] * 2, 1):
+        ann.say(ROOM, f"Post {number}. " + "So that the file has to grow. " * 100)
+        await mara.hears(f"Post {number}")
         with closing(sqlite3.connect(bot.database, timeout=30)) as other:
             await until(
                 lambda m=mode: not other.execute(f"PRAGMA wal_checkpoint({m})").fetchone()[0]
             )
-        mara.say(CHANNEL, "!roll d20")
-        await ann.hears(f"#{number} ")
+        mara.say(CHANNEL, f"!roll d20 # after {number}")
+        await ann.hears(f"after {number}")
     await bot.crash()
-    assert dice_of(bot) == ["1d20"] * 8
+    assert sum("1d20" in text for _, text in bot.record("number")) == 8
 
 
 async def test_a_deleted_database_ends_the_process_and_no_empty_one_is_begun(venue):
