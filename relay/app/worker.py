@@ -53,6 +53,7 @@ class Worker:
         self.events = self.moves = 0  # As `relay.delivery.private.Directory` counts them.
         self.watcher: Watcher | None = None
         self.notify: Callable[[set[Alert]], None] | None = None
+        self.on_loss: Callable[[Replaced], None] | None = None  # Called on the worker's thread.
         self._engine = engine
         self._db = engine.world.db
         self._checkpoints = Checkpoints(self._db)
@@ -104,8 +105,10 @@ class Worker:
             batch = Batch()
             try:
                 self._save(batch, delivery)
-            except Replaced:
-                self._give_up(delivery, batch.jobs)
+                if self._stopping and not self._held:
+                    self._checkpoints.finish()
+            except Replaced as loss:
+                self._give_up(delivery, batch.jobs, loss)
 
     def _gather(self) -> None:
         """Take all that has arrived, so that it shares a commit."""
@@ -251,15 +254,12 @@ class Worker:
         self._tell_senders(text, delivery)
         time.sleep(RETRY_SECONDS)
 
-    def _give_up(self, delivery: Delivery, jobs: list[Job]) -> None:
+    def _give_up(self, delivery: Delivery, jobs: list[Job], loss: Replaced) -> None:
         """Until the bot is stopped. What it saved now would not be there at the next start."""
         self.stalled = True
-        log.error(
-            "%s was deleted, replaced or changed by another program, so play has stopped. "
-            "If that was only a checkpoint, restart the bot. Otherwise stop it, run "
-            "`tableside restore BACKUP` and start it.",
-            self._db.path,
-        )
+        log.error("%s was deleted, replaced or changed, so play has stopped", self._db.path)
+        if self.on_loss:
+            self.on_loss(loss)
         text = "My database is gone, so nothing is rolled or passed on until my host mends it."
         self._told.clear()
         self._held.replace([*jobs, *self._held.jobs()])

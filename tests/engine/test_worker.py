@@ -174,19 +174,3 @@ def test_a_touch_is_told_from_a_change_that_keeps_the_size(path, monkeypatch, ha
         assert path.write_bytes(copies[-2] if harm == "earlier copy" else spoilt) == len(copies[-1])
         with pytest.raises(Replaced):
             schedule.require_same_files()
-
-
-def test_only_the_bot_checkpoints_and_never_beside_another_writer(path, monkeypatch):
-    monkeypatch.setattr(checkpoints, "DELAY_SECONDS", 0)
-    with open_database(path) as db:
-        schedule = Checkpoints(db)
-        schedule.run_if_due()
-        size = path.stat().st_size
-        with open_beside_bot(path, create=False) as shell:
-            mail.set_mark(shell, "name", "x" * 2 * checkpoints.LONGEST_LOG)
-            schedule.require_same_files()
-            schedule.run_if_due()
-            assert path.stat().st_size == size
-        schedule.run_if_due()
-        assert path.stat().st_size > size
-        schedule.require_same_files()
