@@ -36,9 +36,8 @@ class Remains:
 
 def read(old: Database, restored: Database) -> Remains:
     retracted = []
-    with suppress(
-        sqlite3.DatabaseError
-    ):  # Lines fill most of the file, so damage is likeliest there.
+    # Lines fill most of the file, so damage is likeliest there.
+    with suppress(sqlite3.DatabaseError):
         retracted = old.run(
             lambda: select(lines.c.game_id, lines.c.seq, lines.c.at).where(lines.c.message == "")
         ).fetchall()

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import sqlite3
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -253,9 +254,11 @@ def _present(path: Path, suffixes: Iterable[str]) -> list[Path]:
 
 
 def _lock(path: Path, kind: int, held: ExitStack) -> bool:
-    """Take the locks of a claim, if they are free. On Linux, flock never meets SQLite's locks."""
+    """Take the locks of a claim, and return whether they were free."""
+    # Other systems, where one may still practise, let flock shut SQLite out of its own file.
+    files = (stamps.lock_of(path), path) if sys.platform == "linux" else (stamps.lock_of(path),)
     try:
-        for file in filter(Path.exists, (stamps.lock_of(path), path)):
+        for file in filter(Path.exists, files):
             fcntl.flock(held.enter_context(file.open("rb")), kind | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
