@@ -7,8 +7,8 @@ from a sentence what the sentence meant.
 """
 
 import json
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from hashlib import blake2s
@@ -16,6 +16,7 @@ from random import Random
 from typing import Any, NoReturn, TypeAlias, get_args
 
 NEWLINE = "\n"  # Always a span of its own, and never inside another.
+THE_GAME = 0  # The member of a comment that outlasts its writer, such as a session's title.
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Comment(_Typed):
     """What a roll or a change was for. It brings its own leading space."""
 
     spoiler: bool = False
+    member: int | None = None  # Who wrote it. It is erased when they are forgotten.
 
 
 @dataclass(frozen=True)
@@ -229,6 +231,31 @@ def walk(spans: Phrase) -> Iterator[Span]:
             yield from walk(span.spans)
         elif isinstance(span, RollOff):
             yield from walk(span.first + span.second)
+
+
+def revised(spans: Phrase, revise: Callable[[Span], Span]) -> Phrase:
+    """Return the spans with each one revised, inside dice and roll-offs too."""
+
+    def one(span: Span) -> Span:
+        if isinstance(span, Dice):
+            return Dice(revised(span.spans, revise), span.totals, span.success)
+        if isinstance(span, RollOff):
+            first, second = revised(span.first, revise), revised(span.second, revise)
+            return replace(span, first=first, second=second)
+        return revise(span)
+
+    return tuple(map(one, spans))
+
+
+def signed(spans: Phrase, member: int) -> Phrase:
+    """Return the spans with this member as the writer of each comment that has none yet."""
+
+    def sign(span: Span) -> Span:
+        if isinstance(span, Comment) and span.member is None:
+            return replace(span, member=member)
+        return span
+
+    return revised(spans, sign)
 
 
 # Stored as JSON objects, with the class under "is". Renaming a class or a field needs a migration.

@@ -1,66 +1,244 @@
-"""Finding and deleting what is stored of one player."""
+"""Erasing a player or a game, however long its record is.
 
-from sqlalchemy import func, select
+An erasure begins with one short transaction. That deletes all that is small, and notes the rest in
+`erasures`, which hides it from every reader. Each `step` then erases a few lines, so other work can
+pass between steps, and a restart loses no progress.
+"""
 
-from storage import mail, people, search
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from sqlalchemy import Delete, func, select, tuple_
+
+from storage import games, mail, people, record, search, state
+from storage.anonymity import NOBODY, TURN_ORDER, turn_order_without
 from storage.browsers import InboxRow
 from storage.database import Database, arg
+from storage.files import is_claimed
 from storage.games import Member
 from storage.mail import LetterRow
 from storage.record import Line
-from storage.schema import changes, games, inbox, lines, members, nicks, outbox, players
+from storage.schema import (
+    acts,
+    changes,
+    citations,
+    erasures,
+    inbox,
+    lines,
+    members,
+    metadata,
+    nicks,
+    outbox,
+    players,
+)
+from storage.schema import games as game_rows
 from storage.state import Change
 
+LINES_IN_A_STEP = 200
+# A step of a sweep ends when it has written enough, so one that finds only deleted words does not
+# end until it has read them all. A long game is therefore swept once while these lines are left.
+LINES_LEFT_AT_A_SWEEP = 10_000
+STEPS_IN_A_COMMIT = 25  # When no bot is waiting.
+LARGEST_REBUILT = 8 * 2**20  # In bytes. It cannot be done in steps, and this takes about 60 ms.
+_REBUILD = "rebuild"  # A mark, so that it outlasts a restart.
+_WHOLE_GAME = 0  # In place of a member's number.
+_AS_LONG_AS_THE_RECORD = (lines, changes, acts, citations)
 
-def lines_naming(db: Database, member: Member) -> list[Line]:
-    """Their own, and at least all that have a name of theirs as a span."""
-    return db.rows(
+
+class _Erasure(NamedTuple):
+    game_id: int
+    member: int
+    up_to: int
+
+
+def delete_game(db: Database, game_id: int) -> None:
+    """Begin to erase a game. From now on nothing finds it."""
+    player_ids = [member.player_id for member in games.members_of(db, game_id)]
+    with db.usage.exempt():
+        for table in metadata.tables.values():
+            if "game_id" in table.c and table not in _AS_LONG_AS_THE_RECORD:
+                db.delete(table, game_id=game_id)
+        games.update(
+            db,
+            game_id,
+            table_id=None,
+            name="",
+            system=None,
+            open=False,
+            founder_id=None,
+            invitation_hash=None,
+            web_token=None,
+        )
+        db.append(erasures, _Erasure(game_id, _WHOLE_GAME, record.last_seq(db, game_id)))
+        for player_id in filter(None, player_ids):
+            people.estrange(db, player_id)
+
+
+def forget_member(db: Database, member: Member) -> None:
+    """Begin to erase a member from a game. From now on no line shows their name or their words."""
+    game_id = member.game_id
+    db.delete(nicks, game_id=game_id, member=member.number)
+    games.update_member(
+        db, member, player_id=None, nick=NOBODY, network="", took_part=False, seat=None
+    )
+    order = turn_order_without(state.read(db, game_id, TURN_ORDER, ""), [member.number])
+    state.write(db, game_id, TURN_ORDER, "", order)
+    db.append(erasures, _Erasure(game_id, member.number, record.last_seq(db, game_id)))
+
+
+def step(db: Database) -> bool:
+    """Erase a few lines, of the shortest erasures first. Returns whether any had begun."""
+    begun = db.rows(
+        _Erasure,
+        lambda: select(erasures).order_by(erasures.c.up_to).limit(arg("most")),
+        most=LINES_IN_A_STEP,
+    )
+    room = LINES_IN_A_STEP
+    with db.usage.exempt():
+        for erasure in begun:
+            erase = _delete_lines if erasure.member == _WHOLE_GAME else _rewrite_lines
+            if (left := erase(db, erasure, max(erasure.up_to - room, 0))) is not None:
+                db.upsert(erasures, **erasure._replace(up_to=left)._asdict())
+                break
+            _end(db, erasure)
+            room = max(room - erasure.up_to, 1)
+    return bool(begun)
+
+
+def finish(db: Database, unless: Callable[[], bool] = lambda: False) -> None:
+    """Take every erasure to its end, or until `unless`. Call it outside a transaction."""
+    while not unless():
+        with db.transaction():
+            going = all(step(db) or search.sweep(db) for _ in range(STEPS_IN_A_COMMIT))
+        if not going:
+            rebuild_if_due(db)
+            return
+
+
+def finish_or_leave_to_bot(db: Database) -> None:
+    """For a shell command. A running bot goes on by itself, between its messages, and meanwhile
+    keeps the log short, as it cannot while another process may write."""
+    finish(db, unless=lambda: is_claimed(db.path))
+
+
+def rebuild_if_due(db: Database) -> bool:
+    """Rebuild a small file after an erasure, outside a transaction. Returns whether that was due.
+
+    `secure_delete` overwrites a row where it is. But SQLite moves rows as a table grows, and now
+    and then leaves an old copy in the unused part of a page, which only VACUUM clears.
+    """
+    if not mail.mark(db, _REBUILD):
+        return False
+    (size,) = db.driver.execute(
+        "SELECT (page_count - freelist_count) * page_size"
+        " FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+    ).fetchone()
+    with suppress(sqlite3.OperationalError):  # With no room for it, play matters more.
+        try:
+            if size <= LARGEST_REBUILT:
+                db.driver.execute("VACUUM")
+        finally:
+            mail.set_mark(db, _REBUILD, "")
+    return True
+
+
+def _rewrite_lines(db: Database, erasure: _Erasure, after: int) -> int | None:
+    """Erase a member from the lines after this seq. Returns the next `up_to`, if there is one."""
+    naming = db.rows(
         Line,
         lambda: select(lines).where(
-            lines.c.game_id == arg("game"),
+            lines.c.game_id == arg("game_id"),
+            lines.c.seq > arg("after"),
+            lines.c.seq <= arg("up_to"),
             (lines.c.member == arg("member")) | (func.instr(lines.c.message, arg("span")) > 0),
         ),
-        game=member.game_id,
-        member=member.number,
-        span=f'"member":{member.number}',
+        **erasure._asdict(),
+        after=after,
+        span=f'"member":{erasure.member}',
     )
+    erased = [new for old in naming if (new := old.without([erasure.member])) != old]
+    record.rewrite(db, erasure.game_id, erased)
+    _rewrite_changes(db, erasure, after)
+    return after or None
 
 
-def lines_about_others(db: Database, game_id: int) -> list[Line]:
-    """Oldest first."""
-    return db.rows(
-        Line,
-        lambda: (
-            select(lines)
-            .where(lines.c.game_id == arg("game"), lines.c.about.is_not(None))
-            .order_by(lines.c.seq)
+def _rewrite_changes(db: Database, erasure: _Erasure, after: int) -> None:
+    """Or an undo would bring the name back."""
+    orders = db.rows(
+        Change,
+        lambda: select(changes).where(
+            changes.c.game_id == arg("game_id"),
+            changes.c.seq > arg("after"),
+            changes.c.seq <= arg("up_to"),
+            changes.c.kind.concat("") == TURN_ORDER,  # An expression, so as not to use its index.
         ),
-        game=game_id,
+        **erasure._asdict(),
+        after=after,
     )
+    for old in orders:
+        if (new := old.without([erasure.member])) != old:
+            db.upsert(changes, **new._asdict())
 
 
-def changes_of(db: Database, game_id: int, kind: str) -> list[Change]:
-    return db.select(Change, changes, game_id=game_id, kind=kind)
+def _delete_lines(db: Database, erasure: _Erasure, after: int) -> int | None:
+    """Delete a game's lines after this seq. Returns the next `up_to`, if there is one."""
+    if erasure.up_to == LINES_LEFT_AT_A_SWEEP and search.sweep(db):
+        return erasure.up_to
+    if after <= LINES_LEFT_AT_A_SWEEP < erasure.up_to:
+        after = LINES_LEFT_AT_A_SWEEP
+        search.ask_for_sweep(db)
+    for table in (lines, changes, citations):
+        sql = f"DELETE FROM {table.name} WHERE game_id = ? AND seq > ?"
+        db.driver.execute(sql, (erasure.game_id, after))
+    search.drop_game(db, erasure.game_id, after)
+    deleted = db.run(_deleting_acts, game=erasure.game_id, most=LINES_IN_A_STEP).rowcount
+    return after if after or deleted == LINES_IN_A_STEP else None
 
 
-def rewrite_change(db: Database, change: Change) -> None:
-    db.upsert(changes, **change._asdict())
+def _deleting_acts() -> Delete:
+    """Their key leads with the character, so they go in that order, and not by seq."""
+    key, in_game = (acts.c.character, acts.c.seq), acts.c.game_id == arg("game")
+    some = select(*key).where(in_game).limit(arg("most")).correlate(None)
+    return acts.delete().where(in_game, tuple_(*key).in_(some))
+
+
+def _end(db: Database, erasure: _Erasure) -> None:
+    db.delete(erasures, game_id=erasure.game_id, member=erasure.member)
+    if erasure.member == _WHOLE_GAME:
+        db.delete(game_rows, id=erasure.game_id)
+    _ask_to_clear_traces(db)
+
+
+def _ask_to_clear_traces(db: Database) -> None:
+    search.ask_for_sweep(db)  # Which also has the log emptied.
+    mail.set_mark(db, _REBUILD, "due")
 
 
 def nicks_of(db: Database, member: Member) -> list[str]:
     return db.select(lambda _, nick, *__: nick, nicks, game_id=member.game_id, member=member.number)
 
 
-def drop_nicks(db: Database, member: Member) -> None:
-    db.delete(nicks, game_id=member.game_id, member=member.number)
-
-
 def letters_for(db: Database, **address: object) -> list[LetterRow]:
     return db.select(LetterRow, outbox, **address)
 
 
-def inbox_of(db: Database, player_id: int) -> list[InboxRow]:
-    return db.select(InboxRow, inbox, player_id=player_id)
+def inbox_naming(db: Database, player_id: int, member: Member) -> list[InboxRow]:
+    """Return at least those of a player's rows that have this member's name or comment."""
+    return db.rows(
+        InboxRow,
+        lambda: select(inbox).where(
+            inbox.c.player_id == arg("player"),
+            inbox.c.game_id.is_(None) | (inbox.c.game_id == arg("game")),
+            (func.instr(inbox.c.message, arg("span")) > 0)
+            | (func.instr(func.lower(inbox.c.message), func.lower(arg("nick"))) > 0),
+        ),
+        player=player_id,
+        game=member.game_id,
+        span=f'"member":{member.number}',
+        nick=f'"text":"{member.nick}"',
+    )
 
 
 def rewrite_in_inbox(db: Database, row: InboxRow, message: str) -> None:
@@ -83,9 +261,9 @@ def drop_player(db: Database, player_id: int) -> None:
         db.update(outbox, {"via": proof.proof}, via=None)
         _drop_bookmarks(db, proof)
     db.delete(inbox, author_id=player_id)
-    db.update(games, {"founder_id": player_id}, founder_id=None)
+    db.update(game_rows, {"founder_id": player_id}, founder_id=None)
     db.delete(players, id=player_id)
-    search.ask_for_sweep(db)  # Which also has the log emptied.
+    _ask_to_clear_traces(db)
 
 
 def _drop_bookmarks(db: Database, proof: people.Proof) -> None:

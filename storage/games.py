@@ -4,7 +4,6 @@ from typing import NamedTuple, TypedDict, Unpack
 
 from sqlalchemy import Select, func, select
 
-from storage import people, search
 from storage.database import Database, arg
 from storage.schema import games, lines, members, nicks, proofs
 
@@ -19,6 +18,11 @@ class GameRow(NamedTuple):
     invitation_hash: str | None
     web_token: str | None
     imported_up_to: int | None
+
+    @property
+    def deleted(self) -> bool:
+        """Whether only its erasure is left. Any other game has a system, or is a table's record."""
+        return self.system is None and self.table_id is None
 
 
 class Member(NamedTuple):
@@ -55,11 +59,11 @@ class MemberFields(TypedDict, total=False):
 
 
 def find(db: Database, **equal: Unpack[GameFields]) -> GameRow | None:
-    return db.find(GameRow, games, **equal)
+    return next(iter(matching(db, **equal)), None)
 
 
 def matching(db: Database, **equal: Unpack[GameFields]) -> list[GameRow]:
-    return db.select(GameRow, games, **equal)
+    return [row for row in db.select(GameRow, games, **equal) if not row.deleted]
 
 
 def playing_at(db: Database, table_id: int) -> GameRow:
@@ -83,7 +87,8 @@ def count_roomless(db: Database, used_since: float) -> int:
         last_line = last_line.order_by(lines.c.seq.desc()).limit(1)
         founder = select(func.max(proofs.c.used_at)).where(proofs.c.player_id == games.c.founder_id)
         used = func.coalesce(last_line.scalar_subquery(), founder.scalar_subquery())
-        return select(func.count()).where(games.c.table_id.is_(None), used >= arg("since"))
+        roomless = games.c.table_id.is_(None) & games.c.system.is_not(None)
+        return select(func.count()).where(roomless, used >= arg("since"))
 
     return int(db.value(statement, since=used_since))
 
@@ -94,15 +99,6 @@ def add(db: Database, **values: Unpack[GameFields]) -> GameRow:
 
 def update(db: Database, game_id: int, **values: Unpack[GameFields]) -> None:
     db.update(games, {"id": game_id}, **values)
-
-
-def erase(db: Database, game_id: int) -> None:
-    players = [member.player_id for member in members_of(db, game_id)]
-    with db.usage.exempt():
-        db.delete(games, id=game_id)
-        search.drop_game(db, game_id)
-    for player_id in filter(None, players):
-        people.estrange(db, player_id)
 
 
 def member(db: Database, game_id: int, **equal: Unpack[MemberFields]) -> Member | None:

@@ -1,20 +1,32 @@
-"""A game's lines: the numbered record, and the prose around it."""
+"""A game's lines: the numbered record, and the prose around it.
 
-from collections.abc import Iterator
+Every line is read through here. While a forgotten member is being erased, each is given as the
+erasure will leave it, so no reader has to know how far that has got.
+"""
+
+import json
+from collections.abc import Container, Iterator
 from itertools import starmap
-from typing import NamedTuple, TypedDict, Unpack
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 from sqlalchemy import func, select
 
-from storage import search
+from storage import anonymity, search
 from storage.database import Database, arg
-from storage.schema import citations, lines
+from storage.schema import citations, erasures, games, lines
 
 END = 2**62  # Past every seq.
 _in_game = lines.c.game_id == arg("game")
+# A JSON list of the members whom the game is forgetting. SQLite works it out once for each query.
+_forgetting = (
+    select(func.json_group_array(erasures.c.member))
+    .where(erasures.c.game_id == arg("game"))
+    .scalar_subquery()
+)
+_lines = select(lines, _forgetting)
 # Joined to itself, the table is searched by its index. Asked for whole rows, SQLite scans the game.
 _index = lines.alias("found")
-_by_index = select(lines).select_from(
+_by_index = _lines.select_from(
     _index.join(lines, (lines.c.game_id == _index.c.game_id) & (lines.c.seq == _index.c.seq))
 )
 
@@ -38,6 +50,14 @@ class Line(NamedTuple):
     @property
     def retracted(self) -> bool:
         return not self.message
+
+    def without(self, members: Container[int]) -> "Line":
+        """Return the line without these members' names, prose and comments."""
+        line = self._replace(author=anonymity.NOBODY) if (self.member or 0) in members else self
+        if line.number is None:
+            return line if line is self else line._replace(message="", source=None)
+        message, facts = anonymity.entry_without(line.message, line.facts, members)
+        return line._replace(message=message, facts=facts)
 
 
 class _LineKey(TypedDict, total=False):
@@ -89,21 +109,52 @@ def strike(db: Database, line: Line, by: int) -> None:
 
 
 def retract(db: Database, line: Line) -> None:
-    rewrite(db, line._replace(message="", source=None))
+    rewrite(db, line.game_id, [line._replace(message="", source=None)])
 
 
-def rewrite(db: Database, line: Line) -> None:
-    """For erasing. Nothing else changes what a line says."""
-    db.upsert(lines, **line._asdict())
-    search.rewrite(db, line.game_id, line.seq, line.message)
+def rewrite(db: Database, game_id: int, erased: list[Line]) -> None:
+    """Store lines from which something has been erased. Nothing else changes what a line says."""
+    for line in erased:
+        db.update(
+            lines,
+            {"game_id": game_id, "seq": line.seq},
+            author=line.author,
+            message=line.message,
+            facts=line.facts,
+            source=line.source,
+        )
+    for line in sorted(erased):  # FTS5 starts a new segment at each row that is out of order.
+        search.rewrite(db, game_id, line.seq, line.message)
 
 
 def from_source(db: Database, source: str) -> list[Line]:
-    return db.select(Line, lines, source=source)
+    """Return the prose that came from one message, unless it is being erased."""
+    found = db.run(
+        lambda: (
+            select(lines.c.game_id, lines.c.seq)
+            .join(games)
+            .where(lines.c.source == arg("source"), games.c.system.is_not(None))
+        ),
+        source=source,
+    )
+    shown = (find(db, game_id, seq=seq) for game_id, seq in found.fetchall())
+    return [line for line in shown if line and line.source]
 
 
 def find(db: Database, game_id: int, **equal: Unpack[_LineKey]) -> Line | None:
-    return db.find(Line, lines, game_id=game_id, **equal)
+    members = being_forgotten(db, game_id)
+    line = db.find(Line, lines, game_id=game_id, **equal)
+    return line.without(members) if line and members else line
+
+
+def being_forgotten(db: Database, game_id: int) -> list[int]:
+    return db.select(lambda _, member, __: int(member), erasures, game_id=game_id)
+
+
+def _shown(*row: Any) -> Line:
+    """Return a row of `_lines` as it may be shown."""
+    line, members = Line(*row[:-1]), row[-1]
+    return line if members == "[]" else line.without(json.loads(members))
 
 
 def last_standing(db: Database, game_id: int) -> Line | None:
@@ -130,22 +181,20 @@ def last_standing(db: Database, game_id: int) -> Line | None:
 
 def forwards(db: Database, game_id: int, start: int = 1) -> Iterator[Line]:
     rows = db.run(
-        lambda: select(lines).where(_in_game, lines.c.seq >= arg("start")).order_by(lines.c.seq),
+        lambda: _lines.where(_in_game, lines.c.seq >= arg("start")).order_by(lines.c.seq),
         game=game_id,
         start=start,
     )
-    return starmap(Line, rows)
+    return starmap(_shown, rows)
 
 
 def backwards(db: Database, game_id: int, before: int = END) -> Iterator[Line]:
     rows = db.run(
-        lambda: (
-            select(lines).where(_in_game, lines.c.seq < arg("before")).order_by(lines.c.seq.desc())
-        ),
+        lambda: _lines.where(_in_game, lines.c.seq < arg("before")).order_by(lines.c.seq.desc()),
         game=game_id,
         before=before,
     )
-    return starmap(Line, rows)
+    return starmap(_shown, rows)
 
 
 def backwards_by(db: Database, game_id: int, member: int) -> Iterator[Line]:
@@ -156,7 +205,7 @@ def backwards_by(db: Database, game_id: int, member: int) -> Iterator[Line]:
         game=game_id,
         member=member,
     )
-    return starmap(Line, rows)
+    return starmap(_shown, rows)
 
 
 def backwards_of(db: Database, game_id: int, kind: str, before: int = END) -> Iterator[Line]:
@@ -170,7 +219,7 @@ def backwards_of(db: Database, game_id: int, kind: str, before: int = END) -> It
         kind=kind,
         before=before,
     )
-    return starmap(Line, rows)
+    return starmap(_shown, rows)
 
 
 def forwards_of(db: Database, game_id: int, kind: str, start: int) -> Iterator[Line]:
@@ -184,7 +233,7 @@ def forwards_of(db: Database, game_id: int, kind: str, start: int) -> Iterator[L
         kind=kind,
         start=start,
     )
-    return starmap(Line, rows)
+    return starmap(_shown, rows)
 
 
 def backwards_of_by(db: Database, kind: str, later: Line) -> Iterator[Line]:
@@ -201,7 +250,7 @@ def backwards_of_by(db: Database, kind: str, later: Line) -> Iterator[Line]:
         before=later.seq,
         kind=kind,
     )
-    return starmap(Line, rows)
+    return starmap(_shown, rows)
 
 
 def citation_of(db: Database, line: Line) -> Citation | None:

@@ -17,7 +17,7 @@ from relay.game.world import World
 from relay.parsing.text import plain
 from relay.parsing.values import minutes_of, number_of
 from relay.refusal import Refusal
-from storage import mail, people, places
+from storage import erasure, mail, people, places
 from storage.database import Database, is_outage
 
 _CLOCK = "practice clock"
@@ -54,13 +54,16 @@ class Practice:
             self.console = console.Console(people.addresses_on(db, console.NETWORK))
         self.world = World(db, catalogue, clock=lambda: time.time() + self._ahead, dice=self._die)
         self._engine = Engine(self.world)
+        self._finish_erasing()  # The last run may have been stopped halfway.
 
     def enter(self, line: str) -> Answer:
         faces, ahead = self._faces.copy(), self._ahead
         try:
             with self._db.transaction():
                 answer = self._enter(line.strip())
-                self._engine.tidy()
+                erasing = self._engine.tidy()
+            if erasing:
+                self._finish_erasing()
         except Refusal as refusal:
             answer = Answer(ok=False, replies=[Reply(None, str(refusal))])
         except Exception as error:
@@ -71,6 +74,14 @@ class Practice:
         if not answer.ok and not answer.dice:
             self._faces, self._ahead = faces, ahead
         return answer
+
+    def _finish_erasing(self) -> None:
+        """If the disk fails, the line before is saved even so, and the next line tries again."""
+        try:
+            erasure.finish(self._db)
+        except Exception as error:
+            if not is_outage(error):
+                raise
 
     def _enter(self, line: str) -> Answer:
         directive, _, rest = plain(line).partition(" ")

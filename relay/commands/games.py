@@ -19,7 +19,7 @@ from relay.parsing.names import matches
 from relay.parsing.text import fold
 from relay.refusal import Refusal
 from relay.wording import joined, listing, phrase
-from storage import games, people
+from storage import erasure, games, people
 
 MOST_PRIVATE_GAMES_EACH = 10
 IDLE_DAYS = 14  # Then a game with no room no longer counts toward the host's `private_games`.
@@ -159,7 +159,8 @@ def delete(ctx: Context, game: Annotated[tuple[Game, bool], GameToErase()]) -> N
     """Erases a shelved game that you run, for good. It asks you to confirm."""
     shelved, confirmed = game
     if confirmed:
-        games.erase(ctx.db, shelved.id)
+        erasure.delete_game(ctx.db, shelved.id)
+        erasure.step(ctx.db)  # Which is all that a short game needs.
         ctx.reply(f"{shelved.name} is erased.")
         return
     named = places.by_name(places.within_reach(ctx))

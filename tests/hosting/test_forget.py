@@ -1,15 +1,22 @@
 """After a player is forgotten, the file holds nothing of them, and their games go on."""
 
+import json
 import re
 import shutil
 from pathlib import Path
 
 import pytest
 
+from adapters.rendering import PLAIN
 from relay.game.record import message_of
 from relay.people import browsers
 from storage import games, people, record, search
+from storage.conversion import messages as from_0001
+from storage.conversion.signing import Signing
+from storage.record import Line
 from tests.support.table import Table, said
+
+KEPT = Path(__file__).with_name("formats")
 
 # Every word of hers starts with zq, and no other has those letters.
 PLAY = """
@@ -79,7 +86,6 @@ def test_nothing_is_left_and_the_game_goes_on(table, shell, by):
         assert "zqferry" in said(table.play("<bob> !find zqferry"))
         told = said(table.play(f"{who} !forget me: confirm"))
         assert "I have forgotten you" in told and "Nobody plays Vex" in told
-        search.sweep_all(table.db)
     table.restart()
     assert not traces(table.path)
     assert len(table.query("SELECT 1 FROM inbox WHERE message LIKE '%psst%'")) == 1  # Bob's own.
@@ -103,10 +109,10 @@ def test_the_host_must_name_one_player_twice(table, shell):
     assert "zqferry" in said(table.play("<bob> !find zqferry"))
 
 
+@pytest.mark.parametrize("version", ["0001", "0002"])
 @pytest.mark.parametrize("nick", ["mara", "ann", "bob"])
-def test_a_game_from_the_first_release_loses_the_nick_from_its_sentences(shell, nick):
-    kept = Path(__file__).with_name("formats")
-    path = Path(shutil.copy(kept / "0001.db", "old.db"))
+def test_a_game_from_an_older_release_loses_the_nick_from_its_sentences(shell, nick, version):
+    path = Path(shutil.copy(KEPT / f"{version}.db", "old.db"))
     shell("forget", nick, "--db", path, input=nick)
     assert not traces(path, rf"(?i)(?<![a-z]){nick}(?![a-z])".encode())
     table = Table(path)
@@ -116,6 +122,52 @@ def test_a_game_from_the_first_release_loses_the_nick_from_its_sentences(shell, 
             shell("export", row.id, "--db", path, "--output", "game.json")
             shell("import", "game.json", "--db", "elsewhere.db")
     table.db.close()
+
+
+@pytest.mark.parametrize("version", ["0001", "0002"])
+@pytest.mark.parametrize(
+    ("nick", "gone", "kept"),
+    [
+        ("ann", ["double the fee", "the gap over", "the inspectors"], ["the grapnel out"]),
+        ("mara", ["the grapnel out"], ["Low tide", "double the fee", "the gap over"]),
+    ],
+)
+def test_an_older_releases_comments_go_with_their_writer(shell, version, nick, gone, kept):
+    table = Table(Path(shutil.copy(KEPT / f"{version}.db", "old.db")))
+    assert "the inspectors" in said(table.play("<bob> !status"))
+    before = said(table.exported())
+    shell("forget", nick, "--db", table.path, input=nick)
+    after = said(table.exported())
+    table.db.close()
+    assert all(text in before and not traces(table.path, text.encode()) for text in gone)
+    assert all(after.count(text) == before.count(text) > 0 for text in kept)
+
+
+@pytest.mark.parametrize(
+    ("author", "sentence"),
+    [
+        ("mara", "mara makes {} a GM."),
+        ("mara", "mara gives Road to Will to {}."),
+        ("mara", "{} is no longer a GM, by mara's word."),
+        ("mara", "Turn order: Vex 12, {0} 9, Iron Will 2. Round 1: it is {0}'s turn."),
+        ("mara", "{} is done. Round 2: it is Vex's turn."),
+        ("will", "{} makes Moth again as Wisp: Will 45, Grit 25."),
+        ("will", "{}, 45: rolled 12, under 45. SUCCESS."),
+        ("will", "Vex (by {}), Will 45: rolled 12, under 45. SUCCESS."),
+        ("will", "C2: {} cancels Vex against Iron Will. Nobody wins."),
+        ("will", "C2: {} answers for Vex. Vex, Will 12+45 = 57."),
+    ],
+)
+def test_the_first_releases_sentences_lose_a_nick_and_no_other_word(author, sentence):
+    members = {"mara": 1, "will": 2}
+    old = {"seq": 1, "number": 1, "kind": "change", "member": members[author], "author": author}
+    old["message"] = from_0001.entry(
+        old | {"speaker": author, "text": sentence.format("will")}, None
+    )
+    changes = [{"kind": "turn order", "key": "", "path": []}] if "Round" in sentence else []
+    message, _ = Signing(members.items()).line(old, changes)
+    line = Line(1, 1, "change", False, 1, members[author], author, json.dumps(message), 0)
+    assert PLAIN.phrase(message_of(line.without([2])).spans) == sentence.format("someone")
 
 
 def test_a_game_that_loses_its_only_gm_gets_another_from_the_host(table, shell):

@@ -8,10 +8,18 @@ from itertools import product
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from relay.engine.core import LONGEST_MESSAGE, MOST_LINES
+from adapters.events import Incoming, Person
+from adapters.messages import dump, new_id
+from relay.engine.catalogue import CATALOGUE
+from relay.engine.core import LONGEST_MESSAGE, MOST_LINES, Engine
 from relay.game.models import NAME
+from relay.game.record import message_of
+from relay.game.world import World
 from relay.parsing.text import fold
+from storage import acts, games, places, record, schema, search, state
+from storage.files import open_database
 from tests.support.table import Table, said
+from tests.support.working import NET, ROOM
 
 WORDS = ["".join(letters).title() for letters in product("bgkz", "aeiou", ascii_lowercase, "ln")]
 OPENINGS = {
@@ -60,6 +68,55 @@ def crowded(path, characters, system="percentile", *, players=False, large=False
         game.cast.record_as(table.query("SELECT max(seq) FROM lines")[0][0])
     table.play("<mara> !scene Market")
     return table
+
+
+ROUND = (
+    ("zqann", "The zqferry w{0} leaves at dawn, and I mean to be on it with all that I can carry."),
+    ("zqann", "!roll 2d6+1 # zqcomment w{0}"),
+    ("zqann", "!check parkour # zqleap"),
+    ("mara", "Rain has been falling on the salt pans for nine days, and w{0} is still dry."),
+    ("mara", "!award Vex"),
+)
+
+
+def long_game(path, lines):
+    """Make mara's game Long, at the table of `working`. Three lines in five are zqann's, and each
+    has a word that starts with zq. One round is played, and the others are copies of it."""
+    with open_database(path) as db, db.transaction():
+        places.arrange(db, [[places.RoomName("net:salt", NET, ROOM)]])
+        engine = Engine(World(db, CATALOGUE))
+        opening = ("mara", "!game new Long percentile"), ("zqann", "!new Vex: Parkour, Grit, Wits")
+        for nick, text in (*opening, *ROUND):
+            person = Person(nick, nick, (f"guest:{nick}",))
+            assert engine.handle(Incoming(NET, ROOM, person, text.format("N"), "tableside")).ok
+        (game,) = games.matching(db, name="Long")
+        played = list(record.forwards(db, game.id, start=2))
+        changes = [each for line in played for each in state.changes_by(db, game.id, line.seq)]
+        its_acts = [act for act in acts.in_game(db, game.id) if act.seq > 1]
+        for copy in range(1, lines // len(ROUND)):
+            later = copy * len(ROUND)
+            for line in played:
+                number = line.number and line.number + copy * 3
+                said = replace(message_of(line), id=new_id(), entry=number and f"#{number}")
+                stored = dump(said).replace("wN", f"w{copy}")
+                record.append(
+                    db, line._replace(seq=line.seq + later, number=number, message=stored)
+                )
+            for change in changes:
+                state.add_change(db, change._replace(seq=change.seq + later))
+            for act in its_acts:
+                acts.add(db, act._replace(seq=act.seq + later))
+            if copy % 1000 == 0:
+                search.catch_up(db, game.id)
+        search.catch_up(db, game.id)
+        db.delete(schema.outbox)
+    return game
+
+
+def is_erasing(db):
+    """Whether any lines, or any traces of them, are still to be erased."""
+    left = "SELECT 1 FROM erasures UNION SELECT 1 FROM marks WHERE value = 'due'"
+    return bool(db.driver.execute(left).fetchall())
 
 
 def cost_of(table, text, nick="mara"):

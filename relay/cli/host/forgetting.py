@@ -6,7 +6,8 @@ from relay.game import erasure
 from relay.game.replies import Replies
 from relay.game.world import World
 from relay.wording import listing
-from storage import games, search
+from storage import games
+from storage.erasure import finish_or_leave_to_bot
 from storage.people import Player
 
 
@@ -22,8 +23,9 @@ def warning(world: World, player: Player) -> str:
 
 
 def forget(world: World, player: Player) -> None:
+    """Erase a player, or begin to if a bot has the file and will go on. It commits."""
     with world.db.transaction():
         replies = Replies(world, world.clock())
         erasure.forget(world, replies, player.id)
         post(world, replies)
-    search.sweep_all(world.db)
+    finish_or_leave_to_bot(world.db)
