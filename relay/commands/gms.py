@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from relay.commands.arguments.people import Person, PersonName
+from relay.commands.arguments.people import PersonName
 from relay.commands.context import Context
 from relay.commands.declaring import command
 from relay.commands.keys import offer_key
@@ -23,6 +23,13 @@ class GmName(PersonName):
         return attendance.as_last_heard(named[0]) if len(named) == 1 else super().parse(ctx, text)
 
 
+class NewGmName(PersonName):
+    """Of several with one nick, it means the one who is here, if the others are GMs already."""
+
+    def parse(self, ctx: Context, text: str) -> Attendee:
+        return attendance.find(ctx.world, ctx.game, text, unlikely=ctx.game.gms)
+
+
 @command("gm", audience=Audience.ASKER, near_private=True)
 def gm(ctx: Context) -> None:
     """Shows who runs this game."""
@@ -30,13 +37,14 @@ def gm(ctx: Context) -> None:
 
 
 @command("gm add", "!gm add bob", who=Who.GM_OR_OPERATOR)
-def add_gm(ctx: Context, person: Person) -> None:
+def add_gm(ctx: Context, person: Annotated[Attendee, NewGmName()]) -> None:
     """Shares the GM's chair, and with it every secret of the game."""
     here = ctx.game
     member = attendance.enrolled(ctx.world, here, person)
     if member.number in here.gms:
         raise Refusal("{} is a GM already.", ctx.name_of(member.number))
     here.state.put(GMS, (*here.gms, member.number))
+    attendance.inherit_nick(ctx.world, here, member)
     ctx.record(phrase("{} makes {} a GM.", ctx.name, ctx.name_of(member.number)))
     offer_key(ctx, member)
 

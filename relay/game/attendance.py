@@ -6,6 +6,7 @@ on only when its owner is out of the game, or is a guest who is not coming back.
 """
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -102,6 +103,18 @@ def pass_nick_on(world: World, game: Game, number: int) -> None:
                 game.own_nick(heirs[0], key, network)
 
 
+def inherit_nick(world: World, game: Game, gm: Member) -> None:
+    """Give a new GM their nick, if it belongs to a GM who was a guest and has gone.
+
+    Whoever appointed them has taken them for that GM. Only the label passes: the old GM keeps the
+    chair, so a command that names the nick alone still asks which of the two is meant.
+    """
+    key = nick_key(gm.nick)
+    for network, owner in game.nick_owners(key).items():
+        if owner in game.gms and not _is_known(world, game.member(owner)):
+            game.own_nick(gm, key, network)
+
+
 def namesakes(world: World, game: Game, nick: str, me: Attendee | None = None) -> list[Attendee]:
     """Those who go by this nick now, and those who own it. A player may be listed twice."""
     key = nick_key(nick)
@@ -146,6 +159,20 @@ def lasting_name(game: Game, member: Member) -> str:
     return member.nick if first == member.number else f"{member.nick}~{member.number}"
 
 
+def in_chronicle(game: Game, name: Name) -> Name:
+    """Return a name from the record as pages and exports show it, which is with no network.
+
+    A label such as `ada@libera~3` told of who else was in the room then. It becomes `ada`, or
+    `ada~3` if the nick belongs to another. Two GMs with one nick are a GM who has come back.
+    """
+    nick, labelled, _ = name.text.partition("@")
+    if not labelled or name.member is None:
+        return name
+    owner = _first_owner(game, nick) or name.member
+    is_plain = owner == name.member or {owner, name.member} <= set(game.gms)
+    return replace(name, text=nick if is_plain else f"{nick}~{name.member}")
+
+
 def by_lasting_name(game: Game, name: str) -> int | None:
     """The number of the member who is called this."""
     nick, _, number = name.partition("~")
@@ -154,8 +181,12 @@ def by_lasting_name(game: Game, name: str) -> int | None:
     return None if number else _first_owner(game, nick)
 
 
-def find(world: World, game: Game, typed: str) -> Attendee:
-    """The one person meant by a nick, a label, or the name of their character."""
+def find(world: World, game: Game, typed: str, unlikely: Container[object] = ()) -> Attendee:
+    """Return the one person meant by a nick, a label, or the name of their character.
+
+    `unlikely` has the numbers of members to whom the command could do nothing. They give way to a
+    namesake who is here.
+    """
     target = _target(game, typed)
     if target is None:
         raise Refusal("Name someone at this table; !who lists them.")
@@ -174,6 +205,9 @@ def find(world: World, game: Game, typed: str) -> Attendee:
             and (not target["number"] or number == one.number)
         ]
     )
+    likely = [one for one in found if one.who not in unlikely]
+    if len(likely) == 1 and (likely[0].person or (likely[0].member and likely[0].member.seat)):
+        found = likely
     if len(found) == 1:
         if not target["network"] and not number:
             _require_no_rival(world, game, found[0], nick)

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from adapters.rendering import PLAIN
+from relay.archive.markup import MARKDOWN
 from relay.game import secrecy
 from relay.web.character_views import cast_line, known
 
@@ -238,3 +239,30 @@ def test_a_nick_that_lists_others_does_not_get_their_whisper(hall, gm, ada, name
     assert bob.whispers(f"{name}: psst") == []
     assert f'type "{name}~3"' in bob.writes(f"!whisper {name}: psst").text
     assert bob.whispers(f"{name}~3: psst") == [eve.player_id]
+
+
+def chronicle_of(hall):
+    return "".join(MARKDOWN.write(hall.engine.world.game_at(("irc", "#salt"))))
+
+
+@pytest.mark.parametrize("proof", ["guest:irc/mara!m@h", "account:irc/mara"])
+def test_a_gm_who_comes_back_as_a_guest_is_the_one_whom_an_operator_adds(hall, proof):
+    old = hall.person("mara", proof)
+    old.says("!game new Salt percentile\nNight falls.")
+    old.leaves()
+    new, op = hall.person("mara", "guest:irc/mara!m@elsewhere"), hall.person("op")
+    op.becomes(operator=True)
+    new.says("I am back.")
+    assert op.says("!gm add mara").ok and new.says("!scene The docks\nDawn breaks.").ok
+    story = chronicle_of(hall)
+    assert "op makes mara a GM" in story and not re.search("[@~]", story)
+    assert "Which mara do you mean" in op.writes("!whisper mara: psst").text
+    if proof.startswith("guest"):
+        assert new.says("Onwards.").text == "<mara> Onwards."
+
+
+def test_a_namesake_is_apart_in_the_chronicle_by_number_alone(hall, gm, ada):
+    hall.person("ada", "account:eve").says("I am Ada.\n!roll d6")
+    ada.says("No, I am.\n!roll d8")
+    story = chronicle_of(hall).replace("\\", "")
+    assert "ada~3: 1d6" in story and "ada: 1d8" in story and "@" not in story

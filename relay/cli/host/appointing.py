@@ -3,7 +3,7 @@
 from adapters.messages import Message, Name
 from adapters.rendering import Renderer
 from relay.cli.host.players import find_player, identity_of
-from relay.game import inbox, outbox, reminders
+from relay.game import attendance, inbox, outbox, reminders
 from relay.game.game import HOST, Entry, Game
 from relay.game.models import GMS
 from relay.game.record import LineKind
@@ -25,6 +25,7 @@ def appoint(world: World, game: Game, typed: str) -> str:
         raise Refusal(f"{member.nick} is a GM of {game.name} already.")
     # The GMs that came with an imported game are nobody here.
     staying = [number for number in game.gms if game.member(number).player_id]
+    attendance.inherit_nick(world, game, member)
     game.state.put(GMS, (*staying, member.number))
     text = phrase("{} makes {} a GM of {}.", HOST, Name(member.nick, member.number), game.name)
     _, said = game.add_entry(Entry(LineKind.CHANGE, HOST, text, now, hidden=False))
