@@ -14,12 +14,22 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.support.load import OPENINGS, WORDS, cost_of, costly_messages, crowded
-from tests.support.working import working
+from storage.reading import read_only
+from tests.support.load import (
+    OPENINGS,
+    WORDS,
+    cost_of,
+    costly_messages,
+    crowded,
+    is_erasing,
+    long_game,
+)
+from tests.support.working import OTHER_ROOM, working
 
 MOST_MEMORY = 2 * 2**30  # Of address space.
 MOST_SECONDS = 600
 SYNC_SECONDS = 0.015
+ERASED_LINES = (20_000, 200_000)
 LOOK_UPS = {
     "whole_name": ("!sheet Vex", "ann"),
     "start_of_name": ("!sheet bri", "ann"),
@@ -113,7 +123,67 @@ async def flood(folder):
         return {"wait_ms": ms(time.perf_counter() - start)}
 
 
-CASES = {f.__name__: f for f in (known_attacks, search, look_ups, undo, slow_disk, flood)}
+async def erasing(path, lines, begin):
+    """Roll at another table, 20 times a second, from `begin` until all is erased."""
+    long_game(path, lines)
+    async with working(path) as bot:
+        bot.say("mara", "!game close")
+        await bot.hears("shelves")
+        start, cpu, waits = time.perf_counter(), time.process_time(), []
+        shell = begin(bot)
+        with read_only(path) as reader:
+            while not waits or is_erasing(reader) or (shell and shell.poll() is None):
+                asked, mark = time.perf_counter(), f"n{len(waits)}n"
+                bot.say(f"p{len(waits) % 50}", f"!roll d20 # {mark}", room=OTHER_ROOM)
+                await bot.hears(mark)
+                waits.append(time.perf_counter() - asked)
+                await asyncio.sleep(0.05)
+            assert not reader.driver.execute(
+                "SELECT 1 FROM lines WHERE author = 'zqann'"
+            ).fetchall()
+    return {
+        "longest_wait_ms": ms(max(waits)),
+        "median_wait_ms": ms(statistics.median(waits)),
+        "erased_after_s": round(time.perf_counter() - start, 1),
+        "bot_cpu_s": round(time.process_time() - cpu, 2),
+    }
+
+
+async def in_two_sizes(folder, begin):
+    small, large = [await erasing(folder / f"{n}.db", n, begin) for n in ERASED_LINES]
+    ratio = round(large["bot_cpu_s"] / small["bot_cpu_s"], 1)
+    return dict(zip(map(str, ERASED_LINES), (small, large), strict=True)) | {"cpu_ratio": ratio}
+
+
+async def forget(folder):
+    return await in_two_sizes(folder, lambda bot: bot.say("zqann", "!forget me: confirm"))
+
+
+async def delete(folder):
+    return await in_two_sizes(folder, lambda bot: bot.say("mara", "!game delete Long: confirm"))
+
+
+async def erase_from_shell(folder):
+    def running(command, name):
+        def begin(bot):
+            argv = [Path(sys.executable).with_name("tableside"), command, name, "--db", bot.db.path]
+            shell = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
+            with shell.stdin:
+                shell.stdin.write(f"{name}\n".encode())
+            return shell
+
+        return erasing(folder / f"{command}.db", ERASED_LINES[-1], begin)
+
+    return {"forget": await running("forget", "zqann"), "delete": await running("delete", "Long")}
+
+
+CASES = {
+    f.__name__: f
+    for f in (
+        *(known_attacks, search, look_ups, undo, slow_disk, flood),
+        *(forget, delete, erase_from_shell),
+    )
+}
 
 
 def measure():
