@@ -7,7 +7,7 @@ SQLAlchemy's own execution costs many times what SQLite does for queries as smal
 import json
 import sqlite3
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from itertools import islice, starmap
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar, cast
@@ -179,6 +179,11 @@ class Database:
             barred.enter_context(self._index.barring_checkpoints())
             self.driver.execute("BEGIN IMMEDIATE")
             return barred.pop_all()
+
+    def vacuum(self) -> None:
+        """Rebuild the file, outside a transaction. It may start the log again, as any write may."""
+        with self._index.barring_checkpoints() if self._index else nullcontext():
+            self.driver.execute("VACUUM")
 
     def savepoint(self) -> AbstractContextManager[None]:
         return self._savepoint

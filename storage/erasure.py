@@ -120,8 +120,7 @@ def finish(db: Database, unless: Callable[[], bool] = lambda: False) -> None:
 
 
 def finish_or_leave_to_bot(db: Database) -> None:
-    """For a shell command. A running bot goes on by itself, between its messages, and meanwhile
-    keeps the log short, as it cannot while another process may write."""
+    """For a shell command. A running bot goes on by itself, between its messages."""
     finish(db, unless=lambda: is_claimed(db.path))
 
 
@@ -140,9 +139,10 @@ def rebuild_if_due(db: Database) -> bool:
     with suppress(sqlite3.OperationalError):  # With no room for it, play matters more.
         try:
             if size <= LARGEST_REBUILT:
-                db.driver.execute("VACUUM")
+                db.vacuum()
         finally:
-            mail.set_mark(db, _REBUILD, "")
+            with db.transaction():
+                mail.set_mark(db, _REBUILD, "")
     return True
 
 

@@ -217,7 +217,9 @@ def claim(path: Path) -> Iterator[None]:
     with ExitStack() as held:
         with _blaming(path):
             _create_private(stamps.lock_of(path))
-            if not _lock(path, fcntl.LOCK_EX, held):
+            # Other systems, where one may still practise, let flock shut SQLite out of its file.
+            locked = [stamps.lock_of(path), *([path] if sys.platform == "linux" else [])]
+            if not _lock(locked, fcntl.LOCK_EX, held):
                 raise UnusableDatabase(
                     f"{path}: another Tableside is already running on this database. "
                     "Stop it, or use another file."
@@ -226,9 +228,10 @@ def claim(path: Path) -> Iterator[None]:
 
 
 def is_claimed(path: Path) -> bool:
-    """Like `claim`, this is for a process that has no connection open."""
+    """Return whether a bot has the `.lock` file. The database itself is not opened, since closing
+    it again would drop the locks of a connection that this process has."""
     with suppress(OSError), ExitStack() as held:
-        return not _lock(path, fcntl.LOCK_SH, held)
+        return not _lock([stamps.lock_of(path)], fcntl.LOCK_SH, held)
     return False
 
 
@@ -253,10 +256,8 @@ def _present(path: Path, suffixes: Iterable[str]) -> list[Path]:
     return [file for suffix in suffixes if (file := _real(path, suffix)).exists()]
 
 
-def _lock(path: Path, kind: int, held: ExitStack) -> bool:
-    """Take the locks of a claim, and return whether they were free."""
-    # Other systems, where one may still practise, let flock shut SQLite out of its own file.
-    files = (stamps.lock_of(path), path) if sys.platform == "linux" else (stamps.lock_of(path),)
+def _lock(files: list[Path], kind: int, held: ExitStack) -> bool:
+    """Lock those of the files that exist, and return whether they were free."""
     try:
         for file in filter(Path.exists, files):
             fcntl.flock(held.enter_context(file.open("rb")), kind | fcntl.LOCK_NB)

@@ -70,6 +70,7 @@ def seq_of_prose(db: Database, game_id: int, after: int, skipping: int) -> int |
 
 
 def all_changes(db: Database, game_id: int) -> Iterator[Change]:
+    members = record.being_forgotten(db, game_id)
     rows = db.run(
         lambda: (
             select(changes)
@@ -78,4 +79,4 @@ def all_changes(db: Database, game_id: int) -> Iterator[Change]:
         ),
         game=game_id,
     )
-    return starmap(Change, rows)
+    return (change.without(members) for change in starmap(Change, rows))

@@ -234,6 +234,16 @@ citations = Table(
     sqlite_with_rowid=False,
 )
 
+# Erasures that have begun. Each works back through its game's lines, a step at a time.
+erasures = Table(
+    "erasures",
+    metadata,
+    _game(),
+    Column("member", Integer, primary_key=True),  # Who was forgotten, or 0 for the whole game.
+    Column("up_to", Integer, nullable=False),  # The last seq that is still to be erased.
+    sqlite_with_rowid=False,
+)
+
 waits = Table(
     "waits",
     metadata,

@@ -20,7 +20,10 @@ from storage.database import Database
 from storage.schema import SEARCH
 
 FEWEST_IN_A_BATCH = 50
-PAGES_IN_A_STEP = 250  # Of a sweep.
+PAGES_IN_A_STEP = 32  # Of a sweep.
+# Each sweep adds two levels to the index, of two bytes each in FTS5's structure record. SQLite 3.40
+# takes an index of over 2,000 levels for corrupt, and only a rebuild takes any away.
+LONGEST_STRUCTURE = 3_600
 SEARCH_WORK = 15_000  # Little of what FTS5 does is counted.
 LINE_WORK = 25  # For each that a search has to read for itself.
 
@@ -96,7 +99,7 @@ def matching(
     scopes = f"open{game_id} OR " + (
         f"hidden{game_id}" if all_hidden else f"by{game_id}x{hidden_by or 0}"
     )
-    quoted = " ".join('"' + folded(term).replace('"', " ") + '"' for term in terms)
+    quoted = _quoted(terms)
     first = game_id * _SEQS
 
     def found_in(driver: sqlite3.Connection) -> list[int]:
@@ -115,6 +118,15 @@ def matching(
         return (found_in(scratch) + found_in(db.driver))[:most]
 
 
+def holding(terms: Iterable[str], messages: dict[int, str]) -> set[int]:
+    """Return the seqs of those messages that hold every term."""
+    with closing(sqlite3.connect(":memory:")) as scratch:
+        scratch.execute(SEARCH)
+        add(scratch, 0, ((seq, False, None, messages[seq]) for seq in sorted(messages)))
+        rows = scratch.execute("SELECT rowid FROM search(?)", (f"words:({_quoted(terms)})",))
+        return {seq for (seq,) in rows}
+
+
 def rewrite(db: Database, game_id: int, seq: int, message: str) -> None:
     """A line has a new message, or none."""
     values = _words(message), game_id * _SEQS + seq
@@ -122,9 +134,10 @@ def rewrite(db: Database, game_id: int, seq: int, message: str) -> None:
         ask_for_sweep(db)
 
 
-def drop_game(db: Database, game_id: int) -> None:
-    db.driver.execute("DELETE FROM search WHERE rowid BETWEEN ? AND ?", _rows_of(game_id))
-    ask_for_sweep(db)
+def drop_game(db: Database, game_id: int, after: int) -> None:
+    """Delete the words of a game's lines after this seq."""
+    first, last = _rows_of(game_id)
+    db.driver.execute("DELETE FROM search WHERE rowid > ? AND rowid <= ?", (first + after, last))
 
 
 def ask_for_sweep(db: Database) -> None:
@@ -135,19 +148,20 @@ def sweep(db: Database) -> bool:
     """One step, if a sweep is due. Any change to the index between steps starts it afresh."""
     if not mail.mark(db, _SWEEP):
         return False
-    changes = db.driver.total_changes
-    db.driver.execute("INSERT INTO search (search, rank) VALUES ('merge', ?)", (-PAGES_IN_A_STEP,))
-    if db.driver.total_changes - changes < 2:  # FTS5's sign that there was nothing left to merge.
-        mail.set_mark(db, _SWEEP, "")
+    with db.savepoint():  # Which makes FTS5 write out the deletions that it still has in memory.
+        (structure,) = db.driver.execute("SELECT block FROM search_data WHERE id = 10").fetchone()
+        if len(structure) > LONGEST_STRUCTURE:
+            db.driver.execute("INSERT INTO search (search) VALUES ('rebuild')")
+        changes = db.driver.total_changes
+        merging = "INSERT INTO search (search, rank) VALUES ('merge', ?)"
+        db.driver.execute(merging, (-PAGES_IN_A_STEP,))
+        if db.driver.total_changes - changes < 2:  # FTS5's sign that nothing was left to merge.
+            mail.set_mark(db, _SWEEP, "")
     return True
 
 
-def sweep_all(db: Database) -> None:
-    """Outside a transaction. Each step has its own, so a bot beside it is never held up long."""
-    going = True
-    while going:
-        with db.transaction():
-            going = sweep(db)
+def _quoted(terms: Iterable[str]) -> str:
+    return " ".join('"' + folded(term).replace('"', " ") + '"' for term in terms)
 
 
 def _rows_of(game_id: int) -> tuple[int, int]:

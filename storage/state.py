@@ -1,10 +1,12 @@
 """A game's things, and what each entry of the record changed in them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from sqlalchemy import exists, func, select, text
 
+from storage import record
+from storage.anonymity import TURN_ORDER, turn_order_without
 from storage.database import Database, arg
 from storage.schema import IS_CHANGE, changes, counters, lines, things
 
@@ -28,6 +30,13 @@ class Change(NamedTuple):
     @property
     def only_relies(self) -> bool:
         return self.before is None and self.after is None
+
+    def without(self, members: Collection[int]) -> "Change":
+        """Return the change without these members' names."""
+        if not members or self.kind != TURN_ORDER:
+            return self
+        before, after = (turn_order_without(side, members) for side in (self.before, self.after))
+        return self._replace(before=before, after=after)
 
 
 _of_game = select(things.c.game_id, things.c.kind, things.c.key, things.c.value).where(
@@ -88,7 +97,8 @@ def add_change(db: Database, change: Change) -> None:
 
 
 def changes_by(db: Database, game_id: int, seq: int) -> list[Change]:
-    return db.select(Change, changes, game_id=game_id, seq=seq)
+    members = record.being_forgotten(db, game_id)
+    return [each.without(members) for each in db.select(Change, changes, game_id=game_id, seq=seq)]
 
 
 _of_thing = (

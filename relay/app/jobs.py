@@ -71,6 +71,7 @@ class Batch:
     farewells: list[tuple[Incoming, Message]] = field(default_factory=list)
     alerts: set[Alert] = field(default_factory=set)
     shell_wrote: bool = False
+    tidied: bool = False
     erased: bool = False
 
     def add(self, outcome: Outcome) -> None:

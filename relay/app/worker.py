@@ -22,7 +22,7 @@ from relay.game import outbox
 from relay.game.alerts import Alert
 from relay.game.outbox import Letter, LetterKind, LockedOut
 from relay.people.presence import Place, Presence
-from storage import people
+from storage import erasure, people
 from storage.checkpoints import Checkpoints, Replaced
 from storage.database import is_outage
 from storage.people import Proof
@@ -30,6 +30,7 @@ from storage.people import Proof
 TICK_SECONDS = 1
 RETRY_SECONDS = 0.5
 RECEIPT_SECONDS = 0.005  # How long a receipt waits for a message to share its commit.
+ERASING_SECONDS = 0.005  # Between steps of an erasure, so that other threads get a turn.
 MOST_IN_A_COMMIT = 200
 COMMIT_WORK = 50_000  # Then what is done is saved and sent, whatever else waits.
 MOST_HELD = 10_000  # Messages, while the database cannot be written.
@@ -66,6 +67,7 @@ class Worker:
         self._unsaved: Incoming | None = None  # The next job, if it is to be refused.
         self._stopping = False
         self._tick_at = 0.0
+        self._erasing = False  # Then it goes on whenever no message waits.
         self._newest_letter = 0
         self._presence = Presence()  # As of the last commit.
         self._told: set[Place] = set()
@@ -113,6 +115,7 @@ class Worker:
     def _gather(self) -> None:
         """Take all that has arrived, so that it shares a commit."""
         patience = 0 if self._held else max(self._tick_at - time.monotonic(), 0)
+        patience = min(patience, ERASING_SECONDS) if self._erasing else patience
         with suppress(Empty):
             while patience or not self._jobs.empty():
                 job = self._jobs.get(timeout=patience)
@@ -135,6 +138,8 @@ class Worker:
         else:
             self._checkpoints.require_same_files()
             self._advance(batch)
+            if batch.tidied and not self._erasing and erasure.rebuild_if_due(self._db):
+                self._checkpoints.ask()
             if self.watcher and (batch.shell_wrote or batch.erased):
                 self._loop.call_soon_threadsafe(self.watcher.wake_all)
             elif self.watcher and (batch.games or batch.players):
@@ -158,8 +163,10 @@ class Worker:
                 self._held.renew_shares()
                 batch.shell_wrote = db.changed_by_others()
                 batch.add(self._engine.tick())
-                batch.erased = self._engine.tidy()
-                if batch.erased or batch.shell_wrote:  # A shell command may have erased too.
+            if ticking or (self._erasing and not self._held):
+                batch.tidied, self._erasing = True, self._engine.tidy()
+                batch.erased = ticking and self._erasing
+                if self._erasing or batch.shell_wrote:  # A shell command may have erased too.
                     self._checkpoints.ask()
             most, enough = 1 if self._suspects else MOST_IN_A_COMMIT, db.usage.work + COMMIT_WORK
             while len(batch.jobs) < most and db.usage.work < enough:

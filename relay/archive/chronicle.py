@@ -14,12 +14,15 @@ from adapters.messages import (
     Dice,
     InlineRoll,
     Manner,
+    Name,
     Phrase,
     Retry,
     RollOff,
     Speaker,
     lines_in,
+    revised,
 )
+from relay.game.attendance import in_chronicle
 from relay.game.record import LineKind, facts_of, message_of, reference
 from relay.game.secrecy import View
 from storage import reading, record
@@ -122,7 +125,7 @@ def is_heading(line: Line) -> bool:
 
 
 def entry(view: View, line: Line) -> Entry:
-    spans = message_of(line).spans
+    spans = _with_plain_names(view, message_of(line).spans)
     purpose = _closing_comment(spans) if line.kind == LineKind.ROLL else None
     return Entry(
         line.number,
@@ -163,12 +166,17 @@ def _heading(line: Line, in_session: bool) -> Heading:
 def _prose(view: View, line: Line) -> Prose:
     said = message_of(line)
     assert said.speaker is not None
+    speaker = replace(said.speaker, name=in_chronicle(view.game, said.speaker.name))
     if any(isinstance(span, InlineRoll) for span in said.spans):
         roll = record.find(view.game.db, view.game.id, seq=line.seq + 1)
         is_its_roll = roll and roll.kind == LineKind.ROLL and roll.about == line.seq
         if roll and is_its_roll and view.sees(roll) and (spans := _with_dice(said.spans, roll)):
-            return Prose(said.speaker, lines_in(spans), entry(view, roll))
-    return Prose(said.speaker, lines_in(said.spans), None)
+            return Prose(speaker, lines_in(spans), entry(view, roll))
+    return Prose(speaker, lines_in(said.spans), None)
+
+
+def _with_plain_names(view: View, spans: Phrase) -> Phrase:
+    return revised(spans, lambda s: in_chronicle(view.game, s) if isinstance(s, Name) else s)
 
 
 def _with_dice(prose: Phrase, roll: Line) -> Phrase | None:

@@ -30,7 +30,7 @@ from relay.parsing.text import fold
 from storage import acts, games, record, search, state
 from storage.acts import Act
 from storage.conversion import games as from_version_1
-from storage.conversion import turns as from_version_2
+from storage.conversion import signing, turns
 from storage.database import Database
 from storage.games import GameRow
 from storage.record import Line
@@ -149,9 +149,10 @@ def _upgraded(document: dict[str, Any]) -> dict[str, Any]:
     """Return the file in the newest version. What comes out is checked like any other file."""
     version = document["version"]
     try:
-        for older, upgrade in enumerate((from_version_1.game_file, from_version_2.game_file), 1):
-            if version <= older:
-                document = upgrade(document)
+        if version <= 1:
+            document = from_version_1.game_file(document)
+        if version <= 2:
+            document = turns.game_file(signing.game_file(document))
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise Damaged(f"it is not as version {version} was written ({error!a})") from None
     return document

@@ -125,8 +125,10 @@ class Validation:
 
     def _fits_entry(self, span: object) -> bool:
         match span:
-            case str() | Quote(text=str()) | Comment(text=str(), spoiler=bool()):
+            case str() | Quote(text=str()):
                 return True
+            case Comment(text=str(), spoiler=bool(), member=int(member)):
+                return member == messages.THE_GAME or member in self._members
             case Verdict(text=str(), success=bool() | None):
                 return True
             case CommandRef(verb=str(verb)):

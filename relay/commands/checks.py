@@ -16,7 +16,6 @@ from relay.game.record import LineKind
 from relay.game.system import Action, Answer
 from relay.game.waits import awaited, called_for, can_act, character_waits
 from relay.parsing.attempts import Attempt
-from relay.parsing.prose import as_typed, comment_of
 from relay.parsing.values import has_dice, number_of
 from relay.refusal import Misuse, Refusal
 from relay.wording import Wording, joined, mentions, phrase
@@ -32,7 +31,7 @@ def check(ctx: Context, skill: Annotated[Action[Any], OWN_ACTION]) -> None:
 @command("call", who=Who.GM)
 def call(ctx: Context, characters: Several, skill: Annotated[Attempt, SKILLS]) -> None:
     """Asks for a check, which the player answers with a bare !roll."""
-    game, comment = ctx.game, as_typed(ctx.comment)
+    game = ctx.game
     if not skill.names:
         raise Misuse()
     asked: dict[str, list[AnyCharacter]] = {}
@@ -50,7 +49,7 @@ def call(ctx: Context, characters: Several, skill: Annotated[Attempt, SKILLS]) -
             (lacking if can_act(game, character) else unable).append(character)
             continue
         attempt = game.system.checks.as_called(attempt)
-        called = game.cast.save(character, call=Call(attempt, comment))
+        called = game.cast.save(character, call=Call(attempt, ctx.comment_in))
         asked.setdefault(called_for(attempt), []).append(called)
     if not asked:
         ctx.subject, reason = refusals[0]
@@ -131,7 +130,7 @@ def roll_check(ctx: Context, action: Action[Any]) -> tuple[Wording, Phrase, bool
         game.cast.note_action(character, attempt.names)
     if character and called:
         game.cast.save(character, call=None)
-        ctx.comment = ctx.comment or comment_of(called.comment)
+        ctx.comment = ctx.comment or game.comment_in(called.comment_in)
     adds = defer_adds(ctx, character, checked.adds)
     added = add_from_check(ctx, character, adds) if called or is_recorded(ctx) else ()
     text = phrase("{}{}", checked.text, () if called else retry)

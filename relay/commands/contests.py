@@ -13,7 +13,6 @@ from relay.game.command import Argument, Feature, Who
 from relay.game.models import AnyCharacter, Contest
 from relay.game.system import Contests, Pair, Played
 from relay.game.waits import can_act, character_waits, contest_wait, prompts
-from relay.parsing.prose import as_typed, comment_of
 from relay.refusal import Misuse, Refusal
 from relay.wording import Wording, echo, joined, listing, phrase
 
@@ -95,8 +94,8 @@ def challenge(
         )
     game.system.checks.require_able(game.situation, challenger)
     opening = rules.challenge(game.situation, challenger, skills)
-    number, comment = game.state.next_number(rules.kind), as_typed(ctx.comment)
-    contest = Contest(number, (challenger.id, opponent.id), opening.state, comment)
+    number = game.state.next_number(rules.kind)
+    contest = Contest(number, (challenger.id, opponent.id), opening.state, ctx.comment_in)
     game.cast.note_action(challenger)
     game.cast.rely_on(opponent)
     # What it leads with is shown only if the room has seen it typed.
@@ -226,5 +225,5 @@ def _record(ctx: Context, contest: AnyContest, text: Wording) -> None:
     if not over:
         prompt = contest_wait(game, contest, len(game.contests()) > 1).prompt(ctx.world, game)
     else:
-        ctx.comment = ctx.comment or comment_of(contest.comment)
+        ctx.comment = ctx.comment or game.comment_in(contest.comment_in)
     ctx.record(phrase("{}: {}", contest.name, text), prompt=prompt)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from adapters.events import Incoming
-from adapters.messages import NEWLINE, Comment, Message, Name, Phrase
+from adapters.messages import NEWLINE, Comment, Message, Name, Phrase, signed
 from relay.game import attendance, seating, secrecy
 from relay.game.catalogue import Commands
 from relay.game.command import Command
@@ -23,7 +23,7 @@ from relay.wording import Wording, joined, mentions, spans_of
 from storage import games
 from storage.games import Member
 from storage.holds import Hold
-from storage.record import Line
+from storage.record import Line, last_seq
 
 
 class Context:
@@ -221,8 +221,14 @@ class Context:
     def marked_if_late(self, said: Message) -> Message:
         return replace(said, spans=("[late] ", *said.spans)) if self.incoming.late else said
 
+    @property
+    def comment_in(self) -> int | None:
+        """The seq of the entry that will have the sender's comment, if they gave one."""
+        return last_seq(self.db, self.game.id) + 1 if self.comment else None
+
     def commented(self, text: Wording) -> Phrase:
-        return (*spans_of(text), self.comment) if self.comment else spans_of(text)
+        spans = (*spans_of(text), self.comment) if self.comment else spans_of(text)
+        return signed(spans, self.member.number) if self.member else spans
 
     def _to_table(self, said: Message) -> None:
         self.guard.note_public_result()

@@ -1,7 +1,9 @@
 """Game sessions, scenes and game time."""
 
+from dataclasses import replace
 from typing import Annotated
 
+from adapters.messages import THE_GAME
 from relay.commands.arguments.numbers import Amount, Duration
 from relay.commands.arguments.text import Caption, Reason
 from relay.commands.context import Context
@@ -43,6 +45,8 @@ def start_session(ctx: Context, title: Annotated[str, Reason("TITLE")] = "") -> 
     hint = "When it is over, !session end gives each player's character an advance."
     if ctx.game.system.advancement is None:
         hint = "When it is over, type !session end."
+    if ctx.comment:
+        ctx.comment = replace(ctx.comment, member=THE_GAME)
     ctx.record(f"Session {last.number + 1} begins.", LineKind.SESSION, hint=hint)
 
 

@@ -51,7 +51,7 @@ from relay.people import identity
 from relay.people.browsers import NETWORK
 from relay.people.credentials import INVITATION
 from relay.wording import joined, phrase
-from storage import browsers, games, holds, mail, people, record
+from storage import browsers, erasure, games, holds, mail, people, record
 from storage.holds import Hold
 from storage.usage import OverBudget
 
@@ -104,7 +104,7 @@ class Engine:
 
     def tidy(self) -> bool:
         """A little of the work that no message waits for. Returns whether it erased any text."""
-        return self._indexer.step()
+        return erasure.step(self._db) or self._indexer.step()
 
     def reset_throttles(self) -> None:
         """After a failed commit, whose messages will be handled, and so counted, again."""

@@ -8,11 +8,11 @@ from typing import Any, Unpack
 from pydantic import TypeAdapter
 
 from adapters import messages
-from adapters.messages import Message, Name, Phrase
+from adapters.messages import Comment, Message, Name, Phrase
 from relay.game import meters
 from relay.game.cast import Cast
 from relay.game.models import CLOCK, GMS, MINUTE, AnyCharacter, Contest, Meter
-from relay.game.record import Facts, LineKind, Thrown, reference_to
+from relay.game.record import Facts, LineKind, Thrown, message_of, reference_to
 from relay.game.state import GameState
 from relay.game.system import Situation, System
 from relay.refusal import Refusal
@@ -151,6 +151,12 @@ class Game:
 
     def is_imported(self, line: Line) -> bool:
         return line.seq <= (self.row.imported_up_to or 0)
+
+    def comment_in(self, seq: int | None) -> Comment | None:
+        """Return the comment that ends this entry, unless it has been erased."""
+        line = record.find(self.db, self.id, seq=seq) if seq else None
+        last = message_of(line).spans[-1] if line and line.number else None
+        return last if isinstance(last, Comment) else None
 
     def add_prose(self, message: Message, at: float, source: str | None = None) -> Line:
         assert message.speaker is not None

@@ -25,7 +25,7 @@ class Fate(StrEnum):
 @dataclass(frozen=True)
 class Call:
     attempt: Attempt
-    comment: str
+    comment_in: int | None  # The seq of the entry that has its comment.
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class Contest(Generic[State]):
     number: int
     sides: tuple[int, int]  # Characters' ids, the challenger's first.
     state: State
-    comment: str
+    comment_in: int | None  # The seq of the entry that has its comment.
     step: int = 0
 
     @property

@@ -21,6 +21,7 @@ from storage.record import Line
 MOST_WORDS = 16
 MOST_UNSPACED = 48  # Characters, in scripts where the index takes each for a word.
 LINES_IN_A_TICK = 250
+MOST_CHECKED_AGAIN = 300  # Of the lines that the index gives while a player is being erased.
 EXCERPT = 240  # Characters.
 _LEAD = 60  # How many of them come before the word that was sought.
 _STEM = 5  # Letters that a word has in common with its other forms, more or less.
@@ -35,11 +36,22 @@ def find(view: View, text: str, most: int, before: int = record.END) -> list[Lin
         raise Refusal(f"Give from 1 to {MOST_WORDS} words or numbers to look for.")
     if len(_WORD.findall(search.folded(text))) > MOST_UNSPACED:
         raise Refusal(f"Give at most {MOST_UNSPACED} characters to look for.")
-    game, terms = view.game, filter(_WORD.search, bare.split())
+    game, terms = view.game, list(filter(_WORD.search, bare.split()))
+    stale = record.being_forgotten(game.db, game.id)  # The index still has some of their words.
     seqs = search.matching(
-        game.db, game.id, terms, all_hidden=view.gm, hidden_by=view.member, before=before, most=most
+        game.db,
+        game.id,
+        terms,
+        all_hidden=view.gm,
+        hidden_by=view.member,
+        before=before,
+        most=MOST_CHECKED_AGAIN if stale else most,
     )
-    return list(view.lines(filter(None, (record.find(game.db, game.id, seq=n) for n in seqs))))
+    lines = list(view.lines(filter(None, (record.find(game.db, game.id, seq=n) for n in seqs))))
+    if stale:
+        holding = search.holding(terms, {line.seq: line.message for line in lines})
+        return [line for line in lines if line.seq in holding][:most]
+    return lines
 
 
 def excerpt(line: Line, sought: str = "") -> Phrase:

@@ -19,7 +19,6 @@ from relay.game.secrecy import View, view
 from relay.game.system import Answer, Awaited
 from relay.game.world import World
 from relay.parsing.attempts import Attempt
-from relay.parsing.prose import comment_of
 from relay.refusal import Refusal
 from relay.wording import difficulty, joined, listing, mentions, phrase, roughly, spans_of
 from rules.core import Illegal
@@ -109,7 +108,8 @@ def contest_wait(
     assert rules is not None
     key, waiting = f"{contest.name} {contest.step}", pair[side]
     standing = rules.standing(contest.state, pair) or phrase("{} has yet to answer.", waiting)
-    what = phrase("{}, {} against {}{}: {}", contest.name, *pair, _about(contest.comment), standing)
+    about = game.comment_in(contest.comment_in) or ""
+    what = phrase("{}, {} against {}{}: {}", contest.name, *pair, about, standing)
     on = game.answering_for(waiting)
     which = f" {contest.name}" if numbered else ""
     giving_up = Answer("Yield", "yield", {"contest": contest.name})
@@ -138,9 +138,10 @@ def character_waits(game: Game, character: AnyCharacter) -> Iterator[Wait]:
         yield Wait(key, what, who, due.todo, due.remind, answers=due.answers, public_key=public)
     if call := character.call:
         asked, subject = called_for(call.attempt), f"call {', '.join(call.attempt.names)}"
+        about = game.comment_in(call.comment_in) or ""
         yield Wait(
             f"{character.id} {subject}",
-            phrase("{} is called to check {}{}.", character, asked, _about(call.comment)),
+            phrase("{} is called to check {}{}.", character, asked, about),
             on,
             "!roll",
             remind=can_act(game, character),
@@ -213,7 +214,3 @@ def ask_waits(game: Game, asks: Iterable[Ask]) -> Iterator[Wait]:
             what = phrase("{} ({})", what, excerpt(prose))
         on = tuple(dict.fromkeys(each.player for each in asked if each.player))
         yield Wait(f"ask {ask.seq}", what, on, "say at the table what you do.", on_each=True)
-
-
-def _about(typed: str) -> Phrase:
-    return (comment,) if (comment := comment_of(typed)) else ()

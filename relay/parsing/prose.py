@@ -77,7 +77,7 @@ def comment_of(typed: str) -> Comment | None:
 
 
 def as_typed(comment: Comment | None) -> str:
-    """For a call or a contest to keep, until `comment_of` reads it again."""
+    """Return the text that `comment_of` reads as this comment."""
     if comment is None:
         return ""
     return f"||{comment.text}||" if comment.spoiler else comment.text

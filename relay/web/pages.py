@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Unpack
 
-from adapters.messages import Phrase
+from adapters.messages import Name, Phrase
 from relay.archive import chronicle
 from relay.game import secrecy
+from relay.game.attendance import in_chronicle
 from relay.game.catalogue import Catalogue
 from relay.game.fairness import DICE_COUNTED, ROLLS_COUNTED, tallies
 from relay.game.game import Game
@@ -125,7 +126,7 @@ def roll(request: PageRequest) -> str:
     return template("roll.html").render(
         game_name=view.game.name,
         cited=chronicle.entry(view, line),
-        player=origin.author,
+        player=in_chronicle(view.game, Name(origin.author, origin.member)).text,
         made_at=chronicle.moment(origin),
         revealed=origin is not line,
         struck_at=chronicle.moment(undo) if undo else None,

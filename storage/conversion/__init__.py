@@ -1,6 +1,6 @@
 """From what one format stored to what the next stores, for a database and a game file alike.
 
-`games.py` leads from format 0001 to 0002, and `turns.py` from 0002 to 0003. Each takes JSON and
-gives JSON. Released formats no longer change, so nothing here imports what describes today's, and a
-later format leaves it as it is and converts what it gives.
+`games.py` leads from format 0001 to 0002, and `signing.py` and `turns.py` from 0002 to 0003. Each
+takes JSON and gives JSON. Released formats no longer change, so nothing here imports what describes
+today's, and a later format leaves it as it is and converts what it gives.
 """

@@ -10,10 +10,10 @@ from relay.engine.catalogue import CATALOGUE
 from relay.engine.core import Engine
 from relay.game.world import World
 from storage import places
-from storage.files import open_database
+from storage.files import claim, open_database
 from tests.support.inbox import Inbox
 
-NET, ROOM = "net", "#salt"
+NET, ROOM, OTHER_ROOM = "net", "#salt", "#other"
 
 
 class Working:
@@ -24,13 +24,15 @@ class Working:
         self._on_sync = on_sync
         self._syncing, self._changes = True, 0
         with db.transaction():
-            places.arrange(db, [[places.RoomName("net:salt", NET, ROOM)]])
+            places.arrange(
+                db, [[places.RoomName(f"net:{x[1:]}", NET, x)] for x in (ROOM, OTHER_ROOM)]
+            )
         self.worker = Worker(Engine(World(db, CATALOGUE)), asyncio.get_running_loop())
         db.driver.set_trace_callback(self._trace)
 
-    def say(self, nick, text, late=None):
+    def say(self, nick, text, late=None, room=ROOM):
         person = Person(nick, nick, (f"guest:{nick}",))
-        self.worker.submit(Incoming(NET, ROOM, person, text, "tableside", late=late))
+        self.worker.submit(Incoming(NET, room, person, text, "tableside", late=late))
 
     async def hears(self, fragment):
         return await self.heard.next(lambda text: fragment in text)
@@ -57,7 +59,7 @@ class Working:
 @asynccontextmanager
 async def working(path, on_sync=lambda: None, before=lambda bot: None):
     """What `before` submits is all waiting when the worker starts."""
-    with open_database(path) as db:
+    with claim(path), open_database(path) as db:
         bot = Working(db, on_sync)
         before(bot)
         saving = asyncio.create_task(asyncio.to_thread(bot.worker.run, bot))

@@ -1,11 +1,11 @@
 """Erasing a game at the host's word."""
 
-from storage import games, search
+from storage import erasure
 from storage.database import Database
 
 
 def delete_game(db: Database, game_id: int) -> None:
-    """Erase a game to the end. Call it outside a transaction."""
+    """Erase a game, or begin to if a bot has the file and will go on. It commits."""
     with db.transaction():
-        games.erase(db, game_id)
-    search.sweep_all(db)
+        erasure.delete_game(db, game_id)
+    erasure.finish_or_leave_to_bot(db)

@@ -12,7 +12,7 @@ from relay.cli.host.players import all_players
 from relay.game.world import World
 from relay.people import browsers, identity
 from relay.wording import count
-from storage import endings, files, games, lineage, people, record, subscriptions
+from storage import endings, erasure, files, games, lineage, people, record, subscriptions
 from storage.browsers import drop, drop_link, set_unseated
 from storage.database import Database
 from storage.endings import Remains
@@ -48,6 +48,7 @@ def settle(world: World) -> Iterator[str]:
             _carry_seats(db, latest)
             _drop_what_is_gone(db, latest)
         lineage.note_settled(db)
+    erasure.finish_or_leave_to_bot(db)
     yield _CARRIED if latest else _NOTHING_TO_GO_BY
 
 

@@ -9,6 +9,7 @@ from alembic import op
 
 from storage import search
 from storage.conversion import turns
+from storage.conversion.signing_rows import sign_all
 
 revision = "0003"
 down_revision = "0002"
@@ -17,6 +18,7 @@ down_revision = "0002"
 def upgrade() -> None:
     _create_holds()
     db = cast(sqlite3.Connection, op.get_bind().connection.driver_connection)
+    _erase_by_number(db)
     _give_turns_owners(db)
     search.refold(db)
 
@@ -51,6 +53,17 @@ def _create_holds() -> None:
 def _reference(name: str, table: str, on_delete: str, **options: Any) -> sa.Column[int]:
     key = sa.ForeignKey(f"{table}.id", ondelete=on_delete)
     return sa.Column(name, sa.Integer(), key, **options)
+
+
+def _erase_by_number(db: sqlite3.Connection) -> None:
+    op.create_table(
+        "erasures",
+        _reference("game_id", "games", "CASCADE", primary_key=True),
+        sa.Column("member", sa.Integer(), primary_key=True),
+        sa.Column("up_to", sa.Integer(), nullable=False),
+        sqlite_with_rowid=False,
+    )
+    sign_all(db)
 
 
 def _give_turns_owners(db: sqlite3.Connection) -> None:
