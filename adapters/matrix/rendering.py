@@ -10,6 +10,7 @@ from adapters.events import ProofKind
 from adapters.matrix.homeserver import Json
 from adapters.messages import CommandRef, Message, Name, Span, Verdict
 from adapters.rendering import Renderer, without_controls
+from adapters.spoilers import SpoilerFreeRenderer, has_spoiler
 
 HTML = "org.matrix.custom.html"
 SPOILER = "data-mx-spoiler"
@@ -39,22 +40,26 @@ def user_of(proof: str) -> str | None:
     return user if user != proof and user.startswith("@") else None
 
 
-class _HtmlRenderer(Renderer):
+class _BareHtmlRenderer(Renderer):
+    """It covers spoilers, and leaves out the tags that could make an event too large."""
+
     def html(self, message: Message, in_room: bool) -> str:
         numbered = replace(message, entry=message.entry and _STRONG.format(message.entry))
         return html.escape(self.message(numbered, in_room=in_room), quote=False).translate(_TAGS)
-
-    def span(self, span: Span) -> str:
-        text = super().span(span)
-        if users := _mentioned(span):
-            return _LINK.format(quote(users[0], safe="@:"), text)
-        return _CODE.format(text) if isinstance(span, CommandRef) else text
 
     def escaped(self, text: str) -> str:
         return without_controls(text)
 
     def covered(self, text: str) -> str:
         return _COVERED.format(self.isolated(text))
+
+
+class _HtmlRenderer(_BareHtmlRenderer):
+    def span(self, span: Span) -> str:
+        text = super().span(span)
+        if users := _mentioned(span):
+            return _LINK.format(quote(users[0], safe="@:"), text)
+        return _CODE.format(text) if isinstance(span, CommandRef) else text
 
     def verdict(self, verdict: Verdict) -> str:
         return _STRONG.format(super().verdict(verdict))
@@ -65,14 +70,23 @@ def content_of(text: str, messages: Sequence[Message], prefix: str, private: boo
     users = sorted({user for each in messages for span in each.spans for user in _mentioned(span)})
     # A notice alerts nobody, even by a mention, so it is for results alone.
     alerts = private or users or any(each.speaker for each in messages)
+    if has_spoiler(messages):  # Notifications show the body, so only the HTML may hold one.
+        render = SpoilerFreeRenderer(prefix).message
+        text = "\n".join(render(each, in_room=not private) for each in messages)
     plain = {
         "msgtype": "m.text" if alerts else "m.notice",
         "body": without_controls(text),
         "m.mentions": {"user_ids": users} if users else {},
     }
-    lines = (_HtmlRenderer(prefix).html(each, not private) for each in messages)
-    rich = plain | {"format": HTML, "formatted_body": "<br>".join(lines)}
-    return rich if len(json.dumps(rich)) <= _LARGEST_CONTENT else plain
+
+    def formatted(renderer: _BareHtmlRenderer) -> Json:
+        lines = (renderer.html(each, not private) for each in messages)
+        return plain | {"format": HTML, "formatted_body": "<br>".join(lines)}
+
+    rich = formatted(_HtmlRenderer(prefix))
+    return (
+        rich if len(json.dumps(rich)) <= _LARGEST_CONTENT else formatted(_BareHtmlRenderer(prefix))
+    )
 
 
 def _mentioned(span: Span) -> list[str]:

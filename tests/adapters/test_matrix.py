@@ -15,7 +15,18 @@ from adapters.matrix.messages import speech_in
 from adapters.matrix.rendering import BUDGET, HTML, SPOILER, content_of
 from adapters.matrix.room_state import RoomState
 from adapters.matrix.settings import MatrixSettings
-from adapters.messages import CommandRef, Message, Name, Speaker, UserText, Verdict
+from adapters.messages import (
+    CommandRef,
+    Comment,
+    Dice,
+    Message,
+    Name,
+    Speaker,
+    Spoiler,
+    UserText,
+    Verdict,
+)
+from adapters.rendering import PLAIN
 from adapters.troubles import Failure
 from relay.config import from_urls
 from tests.adapters.harnesses.matrix import OnSynapse
@@ -108,6 +119,17 @@ def test_users_text_can_make_no_tag():
         '<strong>WINS</strong> <code>&lt;push</code> &lt;a href="x"&gt;'
     )
     assert content["msgtype"] == "m.notice"
+
+
+@pytest.mark.parametrize("hidden", [Spoiler("he dies"), Dice((Comment("he dies", spoiler=True),))])
+@pytest.mark.parametrize("mentions", [0, 200])
+def test_a_spoiler_is_in_the_html_and_never_in_the_body(hidden, mentions):
+    awaited = Name("a", awaited=True, proofs=(f"account:@{'a' * 240}:x",))
+    message = Message((*[awaited] * mentions, hidden))
+    content = content_of(PLAIN.message(message), [message], "!", private=False)
+    assert content["body"].endswith("[spoiler]") and "dies" not in content["body"]
+    assert content["formatted_body"].endswith(f"<span {SPOILER}>he dies</span>")
+    assert len(json.dumps(content)) < 40_000
 
 
 def test_the_largest_message_fits_in_an_encrypted_event():

@@ -226,7 +226,9 @@ async def test_a_seat_is_an_encrypted_direct_chat(hall):
     await cy.asks(code, "Salt")
     cy.say_html(hall.user, "so he dies", "so <span data-mx-spoiler>he dies</span>")
     await ann.hears("<cy> so")
-    assert "so <span data-mx-spoiler>he dies</span>" in ann.content_of("he dies")["formatted_body"]
+    content = ann.content_of("so [spoiler]")
+    assert "so <span data-mx-spoiler>he dies</span>" in content["formatted_body"]
+    assert "dies" not in content["body"]
     mara.post("!roll d6")
     await cy.reads("#1 mara")
     assert all(event.decrypted for event in cy.events.all)
