@@ -4,13 +4,14 @@ import asyncio
 import logging
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 
 from adapters.base import Lost, Receipt, Refused, RetryAfter, Taken
 from adapters.messages import Message
 from relay.delivery.bundles import Bundle
+from relay.delivery.ledger import Revision
 from relay.delivery.mailbox import Mailbox
 from relay.delivery.medium import Medium
 from relay.delivery.network import Network
@@ -41,6 +42,14 @@ class Courier(ABC):
         if self._claim and letter.sender != self._box.sender:
             self._claim(letter.sender)  # Or they would wait behind all of the other's traffic.
         self._box.add(letter)
+        self._stir()
+
+    def add_gap(self, lines: int) -> None:
+        self._box.add_gap(lines)
+        self._stir()
+
+    def revise(self, revisions: Iterable[Revision]) -> None:
+        self._box.revise(revisions)
         self._stir()
 
     def retry(self) -> None:
@@ -184,15 +193,12 @@ class Courier(ABC):
             log.info(
                 "Skipped a line that the server would not take (refused: %s)", receipt.cause.value
             )
-            self._give_up(bundle)
+            self._box.abandon(bundle)
             self._refusals = Refusals()
             return
         self._box.put_back(bundle)
         if retrying or not self._refusals.count:  # Lines that went together count once.
             self._refusals.add(may_probe=isinstance(receipt, Refused))
-
-    def _give_up(self, bundle: Bundle) -> None:
-        self._box.abandon(bundle)
 
 
 class RoomCourier(Courier):

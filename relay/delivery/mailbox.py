@@ -2,29 +2,35 @@
 
 Past the limits the oldest lines give way, and a note tells the reader of the gap. A command's echo
 goes without a note whenever it would cost a scarce line: its result says as much.
+Whatever leaves the mailbox is reported, so that the database has both the mail and the gap.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import takewhile
 
 from adapters.messages import CommandRef, Message, new_id
 from relay.delivery.backlog import Backlog, Lane
 from relay.delivery.bundles import Bundle
+from relay.delivery.ledger import Report, Revision
 from relay.delivery.limits import LONGEST_BACKLOG_SECONDS, NOTE_LIFETIME, Limit
 from relay.delivery.medium import Medium
 from relay.delivery.packing import Pace, addition, numbered
 from relay.delivery.pending_lines import PendingLetter, PendingLine
-from relay.game.outbox import Letter, LetterKind
+from relay.game.outbox import Address, Letter, LetterKind, Loss, Progress
+from storage.gaps import Gap
 
-Progress = Callable[[Letter, Message | None], None]  # Hears what is left of a letter, if anything.
 _MISSED_IF_SKIPPED = (LetterKind.PROSE, LetterKind.RESULT)
 _SPARE_FOR_AN_ECHO = 3  # Lines, beyond all that wait here: others may soon want them.
 
 
 class Mailbox:
-    def __init__(self, limits: Mapping[LetterKind, Limit], progress: Progress) -> None:
+    def __init__(
+        self, address: Address, limits: Mapping[LetterKind, Limit], report: Callable[[Report], None]
+    ) -> None:
+        self._address = address
         self._limits = limits
-        self._progress = progress
+        self._report = report
+        self._stored: dict[int | None, PendingLetter] = {}  # By id, until none of it is left.
         self._backlog = Backlog()
         self._skipped = 0
         self._note_id: str | None = None  # Of a note that has to be sent again.
@@ -35,10 +41,32 @@ class Mailbox:
         """How many lines wait."""
         return len(self._backlog.lines) + (self._skipped > 0)
 
-    def add(self, letter: Letter) -> None:
-        for line in PendingLetter(letter).lines:
+    def add(self, letter: Letter, in_place_of: PendingLetter | None = None) -> None:
+        pending = PendingLetter(letter, in_place_of)
+        for line in pending.lines:
             self._backlog.add(line)
+        if letter.id:
+            self._stored[letter.id] = pending
         self._prose_grew |= letter.kind is LetterKind.PROSE
+
+    def add_gap(self, lines: int) -> None:
+        """Take on the note of lines that an earlier run skipped."""
+        self._skipped += lines
+
+    def revise(self, revisions: Iterable[Revision]) -> None:
+        """Drop or replace letters. Lines of theirs that are on their way are never sent again."""
+        replacements = {}
+        for old, new in revisions:
+            if pending := self._stored.pop(old.id, None):
+                pending.lines.clear()
+                replacements[pending] = new
+            elif new:  # All of it has gone already.
+                self._report(Progress(new))
+        for line in [line for line in self._backlog.lines if line.pending in replacements]:
+            self._backlog.remove(line)
+        for pending, new in replacements.items():
+            if new:
+                self.add(new, pending)
 
     @property
     def via(self) -> str | None:
@@ -83,28 +111,30 @@ class Mailbox:
         return self._pack(lane, medium, pace) if lane else None
 
     def confirm(self, bundle: Bundle) -> None:
-        self._finish(bundle.lines)
+        self._close_gap(bundle.skipped)
+        self._finish(_still_wanted(bundle))
 
     def put_back(self, bundle: Bundle) -> None:
         if bundle.skipped and bundle.note:
             self._skipped += bundle.skipped
             self._note_id = bundle.note.id
-        for line in bundle.lines:
+        for line in _still_wanted(bundle):
             self._backlog.add(line)
 
     def abandon(self, bundle: Bundle) -> None:
         """The server will never take it."""
-        self._skipped += len(bundle.lines)
-        self._finish(bundle.lines)
+        self._close_gap(bundle.skipped)
+        self._finish(_still_wanted(bundle), Loss.REFUSED)
 
     def expire(self, now: float) -> None:
         for kind, lane in self._backlog.of_kind.items():
             while lane and lane[0].letter.at + self._limits[kind].seconds <= now:
-                self._skip(lane[:1])
+                self._skip(_first_letter(lane))
         # A note that is all that is left must not wait for ever either.
         if self._backlog.lines or self._had_mail_at is None:
             self._had_mail_at = now
         elif now - self._had_mail_at > NOTE_LIFETIME:
+            self._close_gap(self._skipped)
             self._skipped = 0
 
     def trim(self, allowance: int = 0) -> None:
@@ -167,20 +197,36 @@ class Mailbox:
         note = Message((opening, CommandRef("recap"), " shows what you missed.]"), id=id)
         return Bundle(medium.render(note), note=note, skipped=skipped)
 
-    def _skip(self, lines: list[PendingLine]) -> None:
-        self._skipped += sum(line.letter.kind in _MISSED_IF_SKIPPED for line in lines)
-        self._discard(lines)
+    def _close_gap(self, lines: int) -> None:
+        if lines:
+            self._report(Gap(*self._address, lines))
 
-    def _discard(self, lines: list[PendingLine]) -> None:
+    def _skip(self, lines: list[PendingLine]) -> None:
+        self._discard(lines, Loss.LIMIT)
+
+    def _discard(self, lines: list[PendingLine], loss: Loss | None = None) -> None:
         for line in lines:
             self._backlog.remove(line)
-        self._finish(lines)
+        self._finish(lines, loss)
 
-    def _finish(self, lines: Sequence[PendingLine]) -> None:
+    def _finish(self, lines: Sequence[PendingLine], loss: Loss | None = None) -> None:
+        counts: dict[PendingLetter, int] = {}
         for line in lines:
             line.pending.lines.remove(line)
-        for pending in dict.fromkeys(line.pending for line in lines):
-            self._progress(pending.letter, pending.remainder)
+            counts[line.pending] = counts.get(line.pending, 0) + 1
+        for pending, count in counts.items():
+            letter = pending.letter
+            missed = loss is Loss.REFUSED or (loss and letter.kind in _MISSED_IF_SKIPPED)
+            skipped = count if missed else 0
+            self._skipped += skipped
+            if not pending.lines:
+                self._stored.pop(letter.id, None)
+            self._report(Progress(letter, pending.remainder, loss, skipped))
+
+
+def _still_wanted(bundle: Bundle) -> list[PendingLine]:
+    """Return its lines, less those of letters that were revised while it was on its way."""
+    return [line for line in bundle.lines if line.pending.lines]
 
 
 def _first_letter(lane: Lane) -> list[PendingLine]:

@@ -19,16 +19,16 @@ _arrivals = count()
 
 
 class PendingLetter:
-    __slots__ = ("_written", "letter", "lines", "packable", "source", "waiting")
+    __slots__ = ("_written", "arrival", "letter", "lines", "packable", "source", "waiting")
 
-    def __init__(self, letter: Letter) -> None:
-        arrival = next(_arrivals)
+    def __init__(self, letter: Letter, in_place_of: "PendingLetter | None" = None) -> None:
+        self.arrival: int = in_place_of.arrival if in_place_of else next(_arrivals)
         self.letter = letter
         self.source = (letter.kind, letter.sender)
         self.waiting = 0  # Lines of it that are not on their way.
         self._written = written = _lines_of(letter.message)
         self.lines = [
-            PendingLine(self, (arrival, number), len(written) - number - 1, line, line)
+            PendingLine(self, (self.arrival, number), len(written) - number - 1, line, line)
             for number, line in enumerate(written)
         ]
         self.packable = letter.kind == LetterKind.RESULT or (

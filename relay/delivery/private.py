@@ -122,17 +122,6 @@ class PlayerCourier(Courier):
                 self._report_lock(proof, address)
             self._locked.add(address)
 
-    def _give_up(self, bundle: Bundle) -> None:
-        super()._give_up(bundle)
-        assert self._last_used
-        proof = self._last_used[0].proof
-        spoken = (line.letter for line in bundle.lines if line.message.speaker)
-        senders = frozenset(w.sender for w in spoken if w.sender and w.kind is LetterKind.WHISPER)
-        if senders:
-            self._directory.submit(
-                LockedOut(proof.player_id, proof.network, proof.proof, None, senders, given_up=True)
-            )
-
     def _report_lock(self, proof: Proof, address: str) -> None:
         waiting = self._box.letters(LetterKind.WHISPER)
         whisperers = frozenset(w.sender for w in waiting if w.sender and w.id not in self._reported)
@@ -145,7 +134,7 @@ class PlayerCourier(Courier):
             )
 
     def _catch_up(self, route: Route) -> None:
-        """Prose is cut only now, so that the note of the gap outlasts a restart."""
+        """Cut the mail of a player who has been away down to what is worth sending."""
         if self._was_away or route.offline:
             self._box.drop_echoes()
         if self._was_away and not route.offline:

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -10,11 +11,13 @@ from functools import partial
 from adapters.events import Connected, Event, Incoming, Roster
 from adapters.messages import Message
 from relay.delivery.couriers import Courier, RoomCourier
+from relay.delivery.ledger import Report, Revision
 from relay.delivery.limits import FOR_A_PLAYER, FOR_A_ROOM
-from relay.delivery.mailbox import Mailbox, Progress
+from relay.delivery.mailbox import Mailbox
 from relay.delivery.network import Network
 from relay.delivery.private import Directory, PlayerCourier, Proofs
-from relay.game.outbox import Letter, LetterKind
+from relay.game.outbox import Address, Letter, LetterKind
+from storage.gaps import Gap
 from storage.people import Proof
 
 DRAIN_POLL_SECONDS = 0.02
@@ -24,19 +27,32 @@ Destination = tuple[str | int | None, str | None]  # A network and room, or a pl
 
 class Delivery:
     def __init__(
-        self, networks: Mapping[str, Network], directory: Directory, progress: Progress
+        self,
+        networks: Mapping[str, Network],
+        directory: Directory,
+        report: Callable[[Report], None],
     ) -> None:
         self._tasks: asyncio.TaskGroup | None = None
         self._networks = networks
         self._directory = directory
-        self._progress = progress
+        self._report = report
         self._couriers: dict[Destination, Courier] = {}
 
     def post(self, letters: Iterable[Letter], appeared: Iterable[int] = ()) -> None:
         for letter in letters:
-            self._courier_for(letter).add(letter)
+            self._courier_for(letter.address, _only_proof(letter)).add(letter)
         if players := set(appeared):
             self._retry(place for place in self._couriers if place[0] in players)
+
+    def revise(self, revisions: Iterable[Revision], gaps: Iterable[Gap]) -> None:
+        """Tell couriers what the database holds that they do not know of."""
+        by_courier = defaultdict(list)
+        for each in revisions:
+            by_courier[self._courier_for(each.old.address, _only_proof(each.old))].append(each)
+        for courier, theirs in by_courier.items():
+            courier.revise(theirs)
+        for network, room, player_id, lines in gaps:
+            self._courier_for((network, room, player_id)).add_gap(lines)
 
     def note(self, event: Event) -> None:
         if isinstance(event, Roster):
@@ -59,7 +75,7 @@ class Delivery:
         if room:
             self.post([letter])
         elif (destination := (None, person.proofs[0])) not in self._couriers:
-            self._start(destination, self._player_courier(as_heard)).add(letter)
+            self._start(destination, self._player_courier(None, as_heard)).add(letter)
 
     async def run(self) -> None:
         """Until cancelled. Letters posted after that stay in the outbox."""
@@ -83,24 +99,20 @@ class Delivery:
             if courier := self._couriers.get(destination):
                 courier.retry()
 
-    def _courier_for(self, letter: Letter) -> Courier:
-        # A pinned letter has a courier of its own, so that it holds up no other.
-        only = letter.via if letter.pinned else None
-        destination = (
-            (letter.player_id, only) if letter.player_id else (letter.network, letter.room)
-        )
+    def _courier_for(self, address: Address, only: str | None = None) -> Courier:
+        network, room, player_id = address
+        destination = (player_id, only) if player_id else (network, room)
         if courier := self._couriers.get(destination):
             return courier
-        if letter.player_id:
-            courier = self._player_courier(partial(self._proofs, letter.player_id, only))
+        if player_id:
+            courier = self._player_courier(player_id, partial(self._proofs, player_id, only))
         else:
-            network = self._networks.get(letter.network or "")
-            box = Mailbox(FOR_A_ROOM, self._progress)
-            courier = RoomCourier(box, network, letter.room or "")
+            box = Mailbox(address, FOR_A_ROOM, self._report)
+            courier = RoomCourier(box, self._networks.get(network or ""), room or "")
         return self._start(destination, courier)
 
-    def _player_courier(self, proofs: Proofs) -> Courier:
-        box = Mailbox(FOR_A_PLAYER, self._progress)
+    def _player_courier(self, player_id: int | None, proofs: Proofs) -> Courier:
+        box = Mailbox((None, None, player_id), FOR_A_PLAYER, self._report)
         return PlayerCourier(box, self._networks, self._directory, proofs)
 
     async def _proofs(self, player_id: int, only: str | None) -> list[Proof] | None:
@@ -116,3 +128,8 @@ class Delivery:
         if self._tasks:
             self._tasks.create_task(run())
         return courier
+
+
+def _only_proof(letter: Letter) -> str | None:
+    """Return the proof that a letter is pinned to. It has a courier apart, to hold up no other."""
+    return letter.via if letter.pinned else None

@@ -1,8 +1,8 @@
-"""What is said when a player's settings or server turn private mail away. It quotes none of it."""
+"""What is said when private mail is turned away or given up. It quotes none of the mail."""
 
 from adapters.messages import Name
 from relay.game import attendance
-from relay.game.outbox import LetterKind, LockedOut
+from relay.game.outbox import LetterKind, LockedOut, Loss, LostWhisper
 from relay.game.replies import Replies, message
 from relay.game.world import World
 from relay.people.presence import Place
@@ -10,21 +10,30 @@ from relay.wording import phrase
 from storage import games, people
 
 _WAITING = "Your whisper to {} is waiting: their chat turns my private messages away."
-_GIVEN_UP = (
-    "A server refused a line of your whisper to {}, perhaps for a word in it. "
-    "Reword it, and send it again."
-)
+_LOST = {
+    Loss.REFUSED: (
+        "A server refused a line of your whisper to {}, perhaps for a word in it. "
+        "Reword it, and send it again."
+    ),
+    Loss.LIMIT: "I could not reach {} for a month, so I have given up on your whisper to them.",
+}
 
 
-def tell(world: World, replies: Replies, locked: LockedOut) -> None:
-    if (player := people.player(world.db, id=locked.player_id)) is None:
+def tell(world: World, replies: Replies, news: LockedOut | LostWhisper) -> None:
+    if (player := people.player(world.db, id=news.player_id)) is None:
         return
-    text = _GIVEN_UP if locked.given_up else _WAITING
-    for sender in locked.whisperers:
+
+    def tell_sender(sender: int, kind: LetterKind, text: str) -> None:
         if people.player(world.db, id=sender):
-            replies.to_player(sender, LetterKind.REPLY, message(phrase(text, Name(player.nick))))
-    if locked.advice:
-        _advise(world, replies, locked, locked.advice)
+            replies.to_player(sender, kind, message(phrase(text, Name(player.nick))))
+
+    if isinstance(news, LostWhisper):  # As an answer, it would wait for only an hour.
+        tell_sender(news.sender, LetterKind.RESULT, _LOST[news.loss])
+        return
+    for sender in news.whisperers:
+        tell_sender(sender, LetterKind.REPLY, _WAITING)
+    if news.advice:
+        _advise(world, replies, news, news.advice)
 
 
 def _advise(world: World, replies: Replies, locked: LockedOut, advice: str) -> None:

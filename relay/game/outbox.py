@@ -1,6 +1,7 @@
 """Letters: messages with their addresses, kept until a server has taken them."""
 
-from enum import StrEnum
+from collections.abc import Iterable
+from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from adapters import messages
@@ -25,8 +26,15 @@ class LetterKind(StrEnum):
     CREDENTIAL = "credential"  # Holds a key or a code, so it is never stored.
 
 
+WORDS = (LetterKind.PROSE, LetterKind.ECHO, LetterKind.WHISPER)  # They go if they are retracted.
+_GO_WITH_SENDER = (*WORDS, LetterKind.REPLY)
+
+Address = tuple[str | None, str | None, int | None]  # A network and a room, or a player.
+
+
 class Letter(NamedTuple):
-    """Addressed to a room, or to a player."""
+    """Addressed to a room, or to a player. One to a player names a room only if it answers what
+    they asked there."""
 
     id: int | None  # Its row in the outbox.
     kind: LetterKind
@@ -37,7 +45,34 @@ class Letter(NamedTuple):
     player_id: int | None = None
     via: str | None = None  # The player's proof to try first…
     pinned: bool = False  # …or alone.
-    sender: int | None = None  # The player who caused it, unless a stranger. It is not stored.
+    sender: int | None = None  # The player who caused it, unless a stranger.
+    game_id: int | None = None  # It goes if this game is erased.
+
+    @property
+    def address(self) -> Address:
+        return (None, None, self.player_id) if self.player_id else (self.network, self.room, None)
+
+
+class Loss(Enum):
+    """Why lines were given up."""
+
+    LIMIT = auto()  # They were too old, or too many.
+    REFUSED = auto()  # The server will never take them.
+
+
+class Progress(NamedTuple):
+    """Delivery's word that some lines of a letter have arrived, or have been given up."""
+
+    letter: Letter
+    remainder: Message | None = None
+    loss: Loss | None = None
+    skipped: int = 0  # Lines that its reader is to be told they have missed.
+
+
+class LostWhisper(NamedTuple):
+    player_id: int  # Whom it was for.
+    sender: int
+    loss: Loss
 
 
 class LockedOut(NamedTuple):
@@ -48,14 +83,29 @@ class LockedOut(NamedTuple):
     proof: str
     advice: str | None  # How to let them in, unless the player has been told.
     whisperers: frozenset[int]  # Those who have yet to hear what became of their whisper.
-    given_up: bool = False  # The server objects to that line alone, so it does not wait.
 
 
-def post(db: Database, letter: Letter) -> Letter:
+def post(db: Database, letter: Letter, source: str | None = None) -> Letter:
+    """Store a letter, and return it with its id. `source` is what a retraction knows it by."""
     if letter.kind is LetterKind.CREDENTIAL:
         return letter
-    row = LetterRow(None, letter.kind, messages.dump(letter.message), *letter[3:-1])
+    sender = letter.sender if letter.kind in _GO_WITH_SENDER else None
+    stored = messages.dump(letter.message)
+    row = LetterRow(None, letter.kind, stored, *letter[3:-2], sender, letter.game_id, source)
     return Letter(mail.post(db, row), *letter[1:])
+
+
+def retract(db: Database, source: str, senders: Iterable[int] | None) -> None:
+    """Delete the waiting copies of a message that one of these sent. None stands for anyone."""
+    if senders is None:
+        mail.drop(db, source=source)
+    for sender in senders or ():
+        mail.drop(db, source=source, sender=sender)
+
+
+def message_of(db: Database, letter_id: int) -> Message | None:
+    stored = mail.message_of(db, letter_id)
+    return messages.load(stored) if stored else None
 
 
 def newer_than(db: Database, letter_id: int) -> list[Letter]:
@@ -72,4 +122,4 @@ def leave(db: Database, letter_id: int, remainder: Message | None) -> None:
 
 
 def _letter(row: LetterRow) -> Letter:
-    return Letter(row.id, LetterKind(row.kind), messages.load(row.message), *row[3:])
+    return Letter(row.id, LetterKind(row.kind), messages.load(row.message), *row[3:-1])

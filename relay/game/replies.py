@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from adapters.messages import Message, Name, Span
+from relay.game import answers
 from relay.game.game import Game
 from relay.game.outbox import Letter, LetterKind
 from relay.game.world import World
@@ -25,10 +26,14 @@ class Replies:
         self.sender = sender
         self.letters: list[Letter] = []
 
-    def to_room(self, place: Place, kind: LetterKind, said: Message) -> None:
+    def to_room(
+        self, place: Place, kind: LetterKind, said: Message, game_id: int | None = None
+    ) -> None:
         if any(isinstance(span, Name) and span.awaited for span in said.spans):
             said = replace(said, spans=tuple(self._ringing(place, span) for span in said.spans))
-        self.letters.append(Letter(None, kind, said, self._at, *place, sender=self.sender))
+        self.letters.append(
+            Letter(None, kind, said, self._at, *place, sender=self.sender, game_id=game_id)
+        )
 
     def to_player(
         self,
@@ -37,10 +42,23 @@ class Replies:
         said: Message,
         via: str | None = None,
         pinned: bool = False,
+        game_id: int | None = None,
     ) -> None:
         self.letters.append(
-            Letter(None, kind, said, self._at, None, None, player_id, via, pinned, self.sender)
+            Letter(
+                None, kind, said, self._at, None, None, player_id, via, pinned, self.sender, game_id
+            )
         )
+
+    def answer(self, place: Place, said: Message, player_id: int, via: str) -> None:
+        """Answer a look-up in its room, or in private if it is too long for a room."""
+        kind = LetterKind.REPLY
+        if answers.is_long(said):
+            self.letters.append(
+                Letter(None, kind, said, self._at, *place, player_id, via, sender=self.sender)
+            )
+            said = message("That is a long answer, so I am sending it in private.")
+        self.to_room(place, kind, said)
 
     def to_browsers(self, player_id: int, kind: LetterKind, said: Message) -> None:
         """And to no chat. Unlike a chat program, a browser does not show what was typed in it."""
@@ -50,11 +68,13 @@ class Replies:
         """Nothing that they did not ask for goes to someone who has not taken part."""
         if member.player_id and member.took_part:
             said = self.naming_game(said, game, member.player_id)
-            self.to_player(member.player_id, LetterKind.RESULT, said, via or member.seat)
+            self.to_player(
+                member.player_id, LetterKind.RESULT, said, via or member.seat, game_id=game.id
+            )
 
     def result(self, game: Game, said: Message) -> None:
         for place in self._world.rooms(game):
-            self.to_room(place, LetterKind.RESULT, said)
+            self.to_room(place, LetterKind.RESULT, said, game.id)
         for seat in game.seated():
             if seat.seat != browsers.SEAT:
                 self.result_to(game, seat, said)
@@ -71,13 +91,13 @@ class Replies:
         """To every place at the table but its origin: a room, or the seat of that player."""
         for place in self._world.rooms(game):
             if place != origin:
-                self.to_room(place, kind, said)
+                self.to_room(place, kind, said, game.id)
         for seat in game.seated():
             if seat.player_id and (seat.player_id == origin or seat.seat == browsers.SEAT):
                 self.to_browsers(seat.player_id, kind, said)
             elif seat.player_id:
                 named = self.naming_game(said, game, seat.player_id)
-                self.to_player(seat.player_id, kind, named, seat.seat)
+                self.to_player(seat.player_id, kind, named, seat.seat, game_id=game.id)
 
     def naming_game(self, said: Message, game: Game, player_id: int) -> Message:
         several = self._world.is_one_of_several(game, player_id)

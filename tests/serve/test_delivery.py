@@ -130,11 +130,14 @@ async def test_a_persons_queue_is_capped(venue):
         mara.say(NICK, "!secret d20")
     await mara.hears("s110 ", private=True)
     await until(lambda: bot.query("SELECT count(*) FROM outbox") == [(100,)])
-    await venue.regain(venue.xmpp_link)
+    await bot.crash()  # The note of the gap outlasts it.
+    venue.xmpp_link.reopen()
+    await bot.start()
     await ann.hears("s110 ", private=True)
     heard = " ".join(ann.texts(private=True))
     assert "I skipped 10 lines" in heard
     assert list(map(int, re.findall(r"\bs(\d+) ", heard))) == list(range(11, 111))
+    await until(lambda: not bot.query("SELECT 1 FROM gaps"))
 
 
 async def test_registration_join_and_pong_do_not_wait_for_pacing(venue):
@@ -193,6 +196,22 @@ async def test_a_line_that_the_server_will_never_take_holds_up_no_other(venue):
     await bot.delivered()
     assert mara.texts()[0] == PROBE
     assert any(text.startswith("[I skipped 1 line") for text in mara.texts())
+
+
+async def test_a_whisperer_is_told_of_one_that_is_given_up_after_a_crash(venue):
+    bot, mara, ann = await venue.open()
+    mara.say(CHANNEL, "!game new Salt percentile")
+    await ann.hears("opens Salt")
+    ann.say(ROOM, "hello")
+    await mara.hears("hello")
+    await bot.delivered()
+    await venue.lose(venue.xmpp_link)
+    mara.say(NICK, "!whisper ann: the porter lies")
+    await mara.hears("Whispered", private=True)
+    await bot.crash()
+    bot.let_pass(hours=31 * 24)
+    await bot.launch()
+    await mara.hears("could not reach ann for a month", private=True)
 
 
 async def test_a_shell_commands_letters_go_out_in_their_place(venue):

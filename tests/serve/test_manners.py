@@ -5,7 +5,7 @@ from functools import partial
 
 from relay.engine.core import LONGEST_MESSAGE
 from tests.support.bot import CHANNEL, NICK, ROOM
-from tests.support.club import KEY, Club
+from tests.support.club import KEY, PASSWORD, Club
 from tests.support.ircd import Inspircd, Ngircd
 
 SECOND = {"nick": "second"}
@@ -92,6 +92,25 @@ async def test_another_bridge_between_the_same_rooms_makes_no_loop(tmp_path):
         assert max(text.count("[bridge]") for text in ann.texts()) <= 3
         for task in tasks:
             task.cancel()
+
+
+async def test_long_answers_go_in_private_and_stop_when_their_asker_is_kicked(tmp_path):
+    async with Club(tmp_path, accounts=True) as club:
+        mara, troll = await club.irc("mara"), await club.irc("troll")
+        await troll.register(PASSWORD)  # So that the bot can still reach him outside the channel.
+        bot = await club.serve(irc={"seconds_per_line": 1})
+        await mara.plays("!game new Salt percentile", "opens Salt")
+        for _ in range(6):
+            troll.post("!help all")
+        troll.post("!roll d6")
+        await mara.hears("long answer")
+        await troll.reads("!roll")
+        await mara.ask(f"KICK {CHANNEL} troll", "KICK")
+        await bot.delivered()
+        await mara.sync()
+        assert mara.times_heard("#1 troll") == 1
+        assert not [m for m in mara.heard.all if m.nick == NICK and "!whisper" in m.text]
+        assert len(troll.texts(private=True)) < 15  # Of some 60.
 
 
 async def falls_silent(speaker, listener, *bots):

@@ -1,0 +1,106 @@
+"""Keeps the couriers' copies of letters in step with the outbox, which is the truth.
+
+Couriers send from memory. The ledger knows what the outbox held of each letter when its courier
+last reported. If a row is then deleted or rewritten by anything else, the commit that sees it
+gives the courier a `Revision`. So whoever erases mail has only to change the outbox.
+
+SQLite itself says which rows this connection has changed. After another program has written, as a
+shell command does, every letter is compared. All of this is for the worker's thread.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from adapters.messages import Message
+from relay.game import outbox
+from relay.game.outbox import Letter, LetterKind, LostWhisper, Progress
+from storage import gaps, mail
+from storage.database import Database
+from storage.gaps import Gap
+
+Report = Progress | Gap  # From a courier. A gap is reported once its reader has been told of it.
+
+
+class Revision(NamedTuple):
+    old: Letter
+    new: Letter | None  # None if it has been deleted.
+
+
+class _Copy(NamedTuple):
+    letter: Letter  # The very object that its courier has.
+    rest: Message  # What the outbox should hold of it.
+
+
+class Ledger:
+    """Each transaction calls `begin`, `settle`, `revisions` and, if it succeeds, `committed`."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._copies: dict[int, _Copy] = {}  # As of the last commit.
+        self._changed: dict[int, _Copy | None] = {}  # In this transaction. None has left.
+        self._suspect: set[int] = set()
+        self._resumed = False
+        self._behind = True  # The outbox may hold letters that no courier has.
+        mail.watch(db, self._suspect.add)
+
+    def begin(self, others_wrote: bool) -> tuple[list[Letter], list[Gap]]:
+        """Return the letters and gaps that the last run or a shell command has left."""
+        self._changed.clear()
+        self._behind |= others_wrote
+        if not self._behind:
+            return [], []
+        self._suspect.update(self._copies)
+        letters = outbox.newer_than(self._db, max(self._copies, default=0))
+        return letters, [] if self._resumed else gaps.untold(self._db)
+
+    def settle(self, reports: Iterable[Report]) -> list[LostWhisper]:
+        """Save what the couriers report, and return the whispers that they have given up."""
+        lost = []
+        for report in reports:
+            if isinstance(report, Gap):
+                gaps.add(self._db, report._replace(lines=-report.lines))
+                continue
+            letter = report.letter
+            if report.skipped and letter.id:
+                gaps.add(self._db, Gap(*letter.address, report.skipped))
+            is_whisper = letter.kind is LetterKind.WHISPER and letter.message.speaker
+            if report.loss and is_whisper and letter.player_id and letter.sender:
+                lost.append(LostWhisper(letter.player_id, letter.sender, report.loss))
+            self._leave(letter, report.remainder)
+        return lost
+
+    def revisions(self, posted: Iterable[Letter]) -> list[Revision]:
+        """Return what has changed behind the couriers' backs, in these new letters or in older."""
+        for letter in posted:
+            if letter.id:
+                self._changed[letter.id] = _Copy(letter, letter.message)
+        revisions = []
+        for id in self._suspect:
+            if (copy := self._copy(id)) is None:
+                continue
+            if (stored := outbox.message_of(self._db, id)) != copy.rest:
+                new = copy.letter._replace(message=stored) if stored else None
+                self._changed[id] = _Copy(new, new.message) if new else None
+                revisions.append(Revision(copy.letter, new))
+        return revisions
+
+    def committed(self) -> None:
+        for id, copy in self._changed.items():
+            if copy:
+                self._copies[id] = copy
+            else:
+                self._copies.pop(id, None)
+        self._suspect.clear()
+        self._resumed, self._behind = True, False
+
+    def _copy(self, id: int) -> _Copy | None:
+        return self._changed.get(id, self._copies.get(id))
+
+    def _leave(self, letter: Letter, remainder: Message | None) -> None:
+        """Keep what is left of a letter, unless that would put back words that were erased."""
+        id = letter.id
+        if id is None or (copy := self._copy(id)) is None or copy.letter is not letter:
+            return
+        if remainder is None or outbox.message_of(self._db, id) == copy.rest:
+            outbox.leave(self._db, id, remainder)
+            self._changed[id] = _Copy(letter, remainder) if remainder else None

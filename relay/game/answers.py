@@ -1,0 +1,27 @@
+"""Keeping answers from flooding a room: which are too long for it, and which nobody waits for."""
+
+from math import ceil
+
+from adapters.messages import Message
+from adapters.rendering import PLAIN
+from relay.game.world import World
+from relay.people.presence import Place
+from storage import mail, people
+
+MOST_LINES_IN_A_ROOM = 4  # As many as the slowest networks take at once.
+LINE_BYTES = 400  # About what fits in one there.
+
+
+def is_long(answer: Message) -> bool:
+    lines = PLAIN.message(answer).split("\n")
+    return sum(ceil(len(line.encode()) / LINE_BYTES) for line in lines) > MOST_LINES_IN_A_ROOM
+
+
+def drop_unwanted(world: World, place: Place) -> None:
+    """Delete the waiting answers to what was asked in this room by people who have left it."""
+    if not (waiting := mail.answers_in(world.db, *place)):
+        return
+    present = {proof for person in world.presence.people(place) or () for proof in person.proofs}
+    for letter_id, asker in waiting:
+        if present.isdisjoint(each.proof for each in people.proofs_of(world.db, asker)):
+            mail.leave(world.db, letter_id, None)
