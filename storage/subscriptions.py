@@ -1,11 +1,14 @@
-"""Where to send each browser's notifications. A subscription is deleted with its session."""
+"""Where to send each browser's notifications, and those that wait to be sent.
+
+A subscription is deleted with its session, and its waiting notifications with it.
+"""
 
 from typing import NamedTuple
 
 from sqlalchemy import select
 
 from storage.database import Database, arg
-from storage.schema import proofs, subscriptions
+from storage.schema import proofs, pushes, subscriptions
 
 
 class Subscription(NamedTuple):
@@ -14,6 +17,17 @@ class Subscription(NamedTuple):
     p256dh: str  # With `auth`, the browser's keys, in base64url.
     auth: str
     posts: bool  # Whether it wants to hear of every post.
+
+
+class Push(NamedTuple):
+    """A notification that waits for one subscription."""
+
+    id: int
+    session: str
+    player_id: int
+    game_id: int  # 0 for none.
+    reason: str
+    at: float
 
 
 def of_session(db: Database, session: str) -> Subscription | None:
@@ -36,3 +50,20 @@ def save(db: Database, subscription: Subscription) -> None:
 
 def drop(db: Database, **equal: str) -> None:
     db.delete(subscriptions, **equal)
+
+
+def add_push(
+    db: Database, session: str, player_id: int, game_id: int, reason: str, at: float
+) -> None:
+    """It takes the place of one that waits for the same session, game and reason."""
+    subject = {"session": session, "game_id": game_id, "reason": reason}
+    db.delete(pushes, **subject)
+    db.insert(pushes, **subject, player_id=player_id, at=at)
+
+
+def waiting_pushes(db: Database, **equal: object) -> list[Push]:
+    return db.select(Push, pushes, **equal)
+
+
+def drop_pushes(db: Database, **equal: int) -> None:
+    db.delete(pushes, **equal)

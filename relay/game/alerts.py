@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from relay.game.game import Game
 from relay.game.outbox import Letter, LetterKind
+from storage import subscriptions
+from storage.database import Database
 
 
 class Reason(StrEnum):
@@ -21,7 +23,7 @@ class Reason(StrEnum):
 
 class Alert(NamedTuple):
     player_id: int
-    game_id: int | None
+    game_id: int  # 0 for none.
     reason: Reason
 
 
@@ -34,10 +36,20 @@ _REASONS = {
 }
 
 
-def alerts_in(letters: Iterable[Letter], game: Game | None) -> set[Alert]:
-    """Nobody is alerted to what they did themselves."""
-    return {
-        Alert(letter.player_id, game.id if game else None, _REASONS[letter.kind])
+def keep(db: Database, letters: Iterable[Letter], game: Game | None) -> set[Alert]:
+    """Store a notification for each subscription that wants one, and return their alerts.
+
+    Nobody is alerted to what they did themselves.
+    """
+    times = {
+        Alert(letter.player_id, game.id if game else 0, _REASONS[letter.kind]): letter.at
         for letter in letters
         if letter.kind in _REASONS and letter.player_id and letter.player_id != letter.sender
     }
+    kept = set()
+    for alert, at in times.items():
+        for each in subscriptions.of_player(db, alert.player_id):
+            if each.posts or alert.reason is not Reason.POST:
+                subscriptions.add_push(db, each.session, *alert, at)
+                kept.add(alert)
+    return kept

@@ -79,7 +79,7 @@ async def test_waits_whispers_and_chosen_posts_are_told_with_none_of_their_words
     gms = await service.subscribe(gm, posts=True)
     assert (await bob.get("push"))["subscription"] == {"endpoint": bobs.endpoint, "posts": True}
 
-    await gm.does("!whisper Ann: the porter lies", "The tide turns.")
+    await gm.does("!whisper Ann: the porter lies", "The ||tide|| turns.")
     page = f"{gm.game}/"
     assert await anns.next() == {
         "title": "Salt Market",
@@ -135,12 +135,21 @@ async def test_reminders_come_by_the_same_key_from_a_restored_backup(tmp_path, s
         assert (len(anns.received), bobs.received) == (2, [])
 
 
-async def test_a_notification_that_is_waiting_goes_before_the_bot_stops(tmp_path, service):
+@pytest.mark.parametrize("end", [WebBot.stop, WebBot.crash])
+async def test_a_notification_waits_through_a_restart_until_it_is_taken_or_read(
+    tmp_path, service, end
+):
     async with WebBot(tmp_path, service) as bot, await BrowserGame(bot).open() as game:
-        anns = await service.subscribe(game.ann)
-        await game.gm.does("!whisper Ann: good night")
-        await bot.stop()
-        assert bodies(anns) == [WHISPER]
+        anns, bobs = await service.subscribe(game.ann), await service.subscribe(game.bob)
+        anns.answers, bobs.answers = [503] * 100, [503] * 100
+        await game.gm.does("!whisper Ann, Bob: good night")
+        await game.bob.send("read", {"cursor": (await game.bob.get("story"))["cursor"]})
+        await end(bot)
+        anns.answers, bobs.answers = [], []
+        await bot.start()
+        await anns.next()
+        await until(lambda: not bot.query("SELECT 1 FROM pushes"))
+        assert (bodies(anns), bodies(bobs)) == ([WHISPER], [])
 
 
 async def test_a_bad_subscription_is_refused(game, service):

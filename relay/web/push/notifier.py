@@ -1,12 +1,10 @@
-"""From the alerts of a commit to notifications on a player's devices.
+"""From the notifications that wait in the database to a player's devices.
 
-An alert waits a moment. A page that is being looked at says so in that time, and the alert is
-dropped. Otherwise each of the player's subscriptions gets a task of its own, so that a slow or dead
-push service delays nothing else. Every try reads the subscription and the seat afresh, so nothing
-is sent after either has ended.
-
-When the bot stops, whatever is waiting gets one last try. Nothing is stored, so a crash loses it,
-but the story has all that it told of, and a wait has its reminders.
+The commit that causes a notification stores it, and it stays until a push service has taken it, so
+it outlasts a restart. It first waits a moment, in which a page that is being looked at marks the
+story as read, and so deletes it. Each one then gets a task of its own, so that a slow or dead push
+service delays nothing else. Every try reads it, its subscription and the seat afresh, so nothing is
+sent after any of those has ended.
 """
 
 import asyncio
@@ -15,25 +13,26 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
+from itertools import chain, repeat
 from operator import attrgetter
 from typing import Any
 
 from aiohttp import ClientError
 
-from relay.engine.browsing import Unsubscribed
+from relay.engine.browsing import Pushed, Unsubscribed
 from relay.engine.outcome import log_bug
 from relay.game import seating
 from relay.game.alerts import Alert, Reason
 from relay.game.world import World
 from relay.web.push.endpoints import host_of
-from relay.web.push.sender import Notification, Sender
+from relay.web.push.sender import KEPT_SECONDS, Notification, Sender
 from relay.web.seat.reader import Reader
 from storage import people, subscriptions, waits
-from storage.subscriptions import Subscription
+from storage.subscriptions import Push, Subscription
 
 GRACE_SECONDS = 2
 RETRY_SECONDS = (2, 30, 300)
-LAST_TRY_SECONDS = 2
+SLOWEST_RETRY_SECONDS = 1800
 _GONE = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
 _TEXTS = {
     Reason.WAIT: "The game waits on you.",
@@ -46,34 +45,33 @@ _TEXTS = {
 log = logging.getLogger(__name__)
 
 
+Subject = tuple[str, int, str]  # A session, a game and a reason. One notification waits for each.
+Addressed = tuple[Subscription, Notification]
+
+
 class Notifier:
     def __init__(
-        self, sender: Sender, reader: Reader, ask: Callable[[Unsubscribed], Awaitable[object]]
+        self,
+        sender: Sender,
+        reader: Reader,
+        ask: Callable[[Pushed | Unsubscribed], Awaitable[object]],
     ) -> None:
         self.sender = sender
         self._reader = reader
         self._ask = ask
-        self._waiting: dict[tuple[int, int | None], set[Reason]] = {}  # By player and game.
-        self._sending: set[tuple[str, Alert]] = set()  # With the session.
+        self._in_grace: set[tuple[int, int]] = set()  # Players and games.
+        self._sending: dict[Subject, asyncio.Event] = {}  # Each is set when there is more news.
         self._tasks: set[asyncio.Task[None]] = set()
         self._failing: set[str | None] = set()  # The services that the log has warned of.
-        self._stopping: asyncio.Future[None] = asyncio.Future()
+        self._start(self._send_waiting())  # Those that the last run left.
 
     def notify(self, alerts: Iterable[Alert]) -> None:
-        for player_id, game_id, reason in alerts:
-            if (player_id, game_id) not in self._waiting:
+        for player_id, game_id, _ in alerts:
+            if (player_id, game_id) not in self._in_grace:
+                self._in_grace.add((player_id, game_id))
                 self._start(self._after_grace(player_id, game_id))
-            self._waiting.setdefault((player_id, game_id), set()).add(reason)
-
-    def note_reading(self, player_id: int, game_id: int) -> None:
-        self._waiting.get((player_id, game_id), set()).clear()
 
     async def aclose(self) -> None:
-        self._stopping.set_result(None)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(LAST_TRY_SECONDS):
-                while self._tasks:
-                    await asyncio.wait(self._tasks)
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
@@ -88,33 +86,51 @@ class Notifier:
         if not task.cancelled() and isinstance(error := task.exception(), Exception):
             log_bug(error)
 
-    async def _after_grace(self, player_id: int, game_id: int | None) -> None:
-        await asyncio.wait([self._stopping], timeout=GRACE_SECONDS)
-        reasons = self._waiting.pop((player_id, game_id))
-        # A post that comes with something more pressing needs no notification of its own.
-        for reason in reasons - {Reason.POST} or reasons:
-            alert = Alert(player_id, game_id, reason)
-            for session in await self._due(alert):
-                if (session, alert) not in self._sending:
-                    self._sending.add((session, alert))
-                    self._start(self._deliver(session, alert))
+    async def _after_grace(self, player_id: int, game_id: int) -> None:
+        await asyncio.sleep(GRACE_SECONDS)
+        self._in_grace.remove((player_id, game_id))
+        await self._send_waiting(player_id=player_id, game_id=game_id)
 
-    async def _due(self, alert: Alert) -> dict[str, tuple[Subscription, Notification]]:
-        due = await self._reader.read(partial(_notifications, alert), unlimited=True)
-        return {to.session: (to, what) for to, what in due if self.sender.allows(to)}
+    async def _send_waiting(self, **equal: int) -> None:
+        waiting = await self._reader.read(
+            lambda world: subscriptions.waiting_pushes(world.db, **equal), unlimited=True
+        )
+        pressing = {(push.session, push.game_id) for push in waiting if push.reason != Reason.POST}
+        for push in waiting:
+            subject = (push.session, push.game_id, push.reason)
+            # A post that comes with something more pressing needs no notification of its own.
+            if push.reason == Reason.POST and (push.session, push.game_id) in pressing:
+                self._start(self._forget(push))
+            elif subject in self._sending:
+                self._sending[subject].set()
+            else:
+                self._sending[subject] = asyncio.Event()
+                self._start(self._deliver(subject))
 
-    async def _deliver(self, session: str, alert: Alert) -> None:
+    async def _deliver(self, subject: Subject) -> None:
+        """Send the notification of this subject, and any that takes its place meanwhile."""
+        renewed = self._sending[subject]
+        pauses = chain(RETRY_SECONDS, repeat(SLOWEST_RETRY_SECONDS))
         try:
-            for pause in (0, *RETRY_SECONDS):
-                await asyncio.wait([self._stopping], timeout=pause)
-                due = (await self._due(alert)).get(session)
-                if due is None or await self._is_settled(*due) or self._stopping.done():
-                    return
+            while due := await self._reader.read(partial(_due, subject), unlimited=True):
+                push, addressed = due
+                if addressed is None or await self._is_settled(*addressed):
+                    await self._forget(push)
+                    if not renewed.is_set():
+                        return
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(renewed.wait(), next(pauses))
+                renewed.clear()
         finally:
-            self._sending.remove((session, alert))
+            del self._sending[subject]
+
+    async def _forget(self, push: Push) -> None:
+        await asyncio.shield(self._ask(Pushed(push.session, push.id)))
 
     async def _is_settled(self, to: Subscription, notification: Notification) -> bool:
         """Tries once. False if another try may do better."""
+        if not self.sender.allows(to):
+            return True
         host = host_of(to.endpoint)
         try:
             status = await self.sender.send(to, notification)
@@ -135,14 +151,21 @@ class Notifier:
             log.warning("The push service %s did not take a notification (%s)", host, why)
 
 
-def _notifications(alert: Alert, world: World) -> list[tuple[Subscription, Notification]]:
-    wanting = [
-        each
-        for each in subscriptions.of_player(world.db, alert.player_id)
-        if each.posts or alert.reason is not Reason.POST
-    ]
-    notification = _worded(alert, world) if wanting else None
-    return [(each, notification) for each in wanting] if notification else []
+def _due(subject: Subject, world: World) -> tuple[Push, Addressed | None] | None:
+    """Return what waits for a subject, if anything. It is unaddressed if it is no longer wanted."""
+    session, game_id, reason = subject
+    waiting = subscriptions.waiting_pushes(
+        world.db, session=session, game_id=game_id, reason=reason
+    )
+    if not waiting:
+        return None
+    push = waiting[0]
+    theirs = subscriptions.of_player(world.db, push.player_id)
+    to = next((each for each in theirs if each.session == session), None)
+    if to is None or push.at + KEPT_SECONDS < world.clock():
+        return push, None
+    notification = _worded(Alert(push.player_id, game_id, Reason(reason)), world)
+    return push, (to, notification) if notification else None
 
 
 def _worded(alert: Alert, world: World) -> Notification | None:
@@ -154,7 +177,7 @@ def _worded(alert: Alert, world: World) -> Notification | None:
     if reason is Reason.REMINDER:  # One reminder speaks for all of a player's games.
         rows = sorted(waits.on_player(world.db, player_id), key=attrgetter("began"))
         seated = (row.game_id for row in rows if seating.seat_at(world, player_id, row.game_id))
-        game_id = next(seated, None)
+        game_id = next(seated, 0)
     if seat := seating.seat_at(world, player_id, game_id):
         title, page = seat[0].name, f"{game_id}/"
     elif reason is Reason.WHISPER:  # It is in the lobby.
