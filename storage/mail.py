@@ -1,12 +1,13 @@
 """The way in and the way out: marks of what has been heard, and letters still to be sent."""
 
+from collections.abc import Callable
 from hashlib import blake2s
 from typing import NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, text
 
 from storage.database import Database, arg
-from storage.schema import marks, outbox, seen
+from storage.schema import IS_ANSWER, marks, outbox, seen
 
 SEEN_KEPT = 100_000
 _RESTORED = "restored at"
@@ -22,6 +23,9 @@ class LetterRow(NamedTuple):
     player_id: int | None
     via: str | None
     pinned: bool
+    sender: int | None
+    game_id: int | None
+    source: str | None
 
 
 def post(db: Database, letter: LetterRow) -> int:
@@ -46,6 +50,43 @@ def leave(db: Database, letter_id: int, remainder: str | None) -> None:
         db.delete(outbox, id=letter_id)
     else:
         db.update(outbox, {"id": letter_id}, message=remainder)
+
+
+def message_of(db: Database, letter_id: int) -> str | None:
+    found: str | None = db.value(
+        lambda: select(outbox.c.message).where(outbox.c.id == arg("letter")), letter=letter_id
+    )
+    return found
+
+
+def answers_in(db: Database, network: str, room: str) -> list[tuple[int, int]]:
+    """Return the id and the asker of each waiting answer to something asked in this room."""
+    return db.rows(
+        lambda letter_id, asker: (letter_id, asker),
+        lambda: select(outbox.c.id, outbox.c.sender).where(
+            text(IS_ANSWER),
+            outbox.c.network == arg("network"),
+            outbox.c.room == arg("room"),
+            outbox.c.sender.is_not(None),
+        ),
+        network=network,
+        room=room,
+    )
+
+
+def drop(db: Database, **equal: object) -> None:
+    db.delete(outbox, **equal)
+
+
+def watch(db: Database, changed: Callable[[int], None]) -> None:
+    """Call back with the id of each letter that this connection deletes or rewrites, even by a
+    cascade, and even if that is then rolled back."""
+    db.driver.create_function("letter_changed", 1, changed)
+    for name, event in (("deleted", "DELETE"), ("rewritten", "UPDATE OF message")):
+        db.driver.execute(
+            f"CREATE TEMP TRIGGER IF NOT EXISTS letter_{name} AFTER {event} ON main.outbox "
+            "BEGIN SELECT letter_changed(old.id); END"
+        )
 
 
 def digest_of(network: str, message_id: str) -> str:

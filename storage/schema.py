@@ -257,6 +257,8 @@ waits = Table(
     sqlite_with_rowid=False,
 )
 
+IS_ANSWER = "kind = 'reply'"
+
 outbox = Table(
     "outbox",
     metadata,
@@ -269,8 +271,28 @@ outbox = Table(
     _player(),
     Column("via", Text),
     Column("pinned", Boolean, nullable=False),
+    # Only of a letter that is to go if they are forgotten.
+    Column(
+        "sender", Integer, ForeignKey("players.id", name="fk_outbox_sender", ondelete="CASCADE")
+    ),
+    Column("game_id", Integer),  # No foreign key, since a letter may say that its game is erased.
+    Column("source", Text),  # For someone's words, a digest of the network's id for them.
+    Index("ix_outbox_sender", "sender", sqlite_where=sql("sender IS NOT NULL")),
+    Index("ix_outbox_source", "source", sqlite_where=sql("source IS NOT NULL")),
+    Index("ix_outbox_answers", "network", "room", sqlite_where=sql(IS_ANSWER)),
     Index("ix_outbox_player", "player_id", sqlite_where=sql("player_id IS NOT NULL")),
     sqlite_autoincrement=True,  # A receipt for a deleted letter must not settle a newer one.
+)
+
+# How many lines were skipped for a room or a player, who has yet to be told so.
+gaps = Table(
+    "gaps",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("network", Text),
+    Column("room", Text),
+    _player(index=True),
+    Column("lines", Integer, nullable=False),
 )
 
 # Links that let a browser in, each good once. With no player it is the host's, and makes one.
@@ -320,6 +342,22 @@ subscriptions = Table(
     Column("p256dh", Text, nullable=False),
     Column("auth", Text, nullable=False),
     Column("posts", Boolean, nullable=False),
+)
+
+# The notifications that a push service has yet to take.
+pushes = Table(
+    "pushes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column(
+        "session", Text, ForeignKey("subscriptions.session", ondelete="CASCADE"), nullable=False
+    ),
+    Column("player_id", Integer, nullable=False, index=True),
+    Column("game_id", Integer, nullable=False),  # 0 for none.
+    Column("reason", Text, nullable=False),
+    Column("at", Float, nullable=False),
+    Index("ix_pushes_subject", "session", "game_id", "reason", unique=True),
+    sqlite_autoincrement=True,  # A receipt for one must not settle the one that replaced it.
 )
 
 # Those whose seat a GM took away, and who have not been invited since.

@@ -17,6 +17,7 @@ from adapters.events import (
 from adapters.messages import Message
 from relay.app.fair_queue import Order
 from relay.delivery import Delivery
+from relay.delivery.ledger import Revision
 from relay.engine.browsing import Request
 from relay.engine.outcome import Outcome
 from relay.game.alerts import Alert
@@ -24,6 +25,7 @@ from relay.game.outbox import Letter, LockedOut
 from relay.people.presence import Presence
 from storage import people
 from storage.database import Database
+from storage.gaps import Gap
 from storage.people import Proof
 
 
@@ -43,13 +45,6 @@ class Asked:
     answer: asyncio.Future[Outcome]
 
 
-@dataclass(frozen=True, slots=True)
-class Progress:
-    letter_id: int
-    remainder: Message | None
-    secret: bool  # What was delivered must leave no trace on the disk.
-
-
 class Stop:
     pass
 
@@ -63,6 +58,8 @@ class Batch:
 
     jobs: list[Job] = field(default_factory=list)
     letters: list[Letter] = field(default_factory=list)
+    revisions: list[Revision] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
     appeared: set[int] = field(default_factory=set)
     answers: list[tuple[Lookup, list[Proof] | None]] = field(default_factory=list)
     outcomes: list[tuple[Asked, Outcome]] = field(default_factory=list)
@@ -85,6 +82,8 @@ class Batch:
     def announce(self, delivery: Delivery) -> None:
         # By call_soon, so that a courier acts on its answer before it sees any later letter.
         asyncio.get_running_loop().call_soon(delivery.post, self.letters, self.appeared)
+        if self.revisions or self.gaps:
+            asyncio.get_running_loop().call_soon(delivery.revise, self.revisions, self.gaps)
         for heard, farewell in self.farewells:
             delivery.answer_unsaved(heard, farewell)
         for lookup, proofs in self.answers:

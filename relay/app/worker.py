@@ -13,14 +13,14 @@ from typing import Protocol
 from adapters.events import Connected, Event, Gone, Incoming, Renamed, Retraction, Roster
 from adapters.messages import Message
 from relay.app.fair_queue import FairQueue
-from relay.app.jobs import Asked, Batch, Job, Lookup, Progress, Stop, order_of, thinned
+from relay.app.jobs import Asked, Batch, Job, Lookup, Stop, order_of, thinned
 from relay.delivery import Delivery
+from relay.delivery.ledger import Ledger, Report
 from relay.engine.browsing import Request
 from relay.engine.core import Engine
 from relay.engine.outcome import Outcome
-from relay.game import outbox
 from relay.game.alerts import Alert
-from relay.game.outbox import Letter, LetterKind, LockedOut
+from relay.game.outbox import LetterKind, LockedOut, Progress
 from relay.people.presence import Place, Presence
 from storage import erasure, people
 from storage.checkpoints import Checkpoints, Replaced
@@ -58,17 +58,17 @@ class Worker:
         self._engine = engine
         self._db = engine.world.db
         self._checkpoints = Checkpoints(self._db)
+        self._ledger = Ledger(self._db)
         self._loop = loop
-        self._jobs: SimpleQueue[Job | Progress] = SimpleQueue()
+        self._jobs: SimpleQueue[Job | Report] = SimpleQueue()
         self._departures = 0
         self._held = FairQueue(partial(order_of, self._db))  # Taken, and not yet saved.
-        self._receipts: list[Progress] = []  # Likewise.
+        self._receipts: list[Report] = []  # Likewise.
         self._suspects = 0  # How many of the next jobs get a commit each.
         self._unsaved: Incoming | None = None  # The next job, if it is to be refused.
         self._stopping = False
         self._tick_at = 0.0
         self._erasing = False  # Then it goes on whenever no message waits.
-        self._newest_letter = 0
         self._presence = Presence()  # As of the last commit.
         self._told: set[Place] = set()
         self._overflowed = False
@@ -84,9 +84,8 @@ class Worker:
         self._jobs.put(asked := Asked(request, self._loop.create_future()))
         return asked.answer
 
-    def note_progress(self, letter: Letter, remainder: Message | None) -> None:
-        if letter.id is not None:
-            self._jobs.put(Progress(letter.id, remainder, letter.kind is LetterKind.WHISPER))
+    def note_progress(self, report: Report) -> None:
+        self._jobs.put(report)
 
     async def proofs_of(self, player_id: int) -> list[Proof] | None:
         """None if there is no such player."""
@@ -120,7 +119,7 @@ class Worker:
             while patience or not self._jobs.empty():
                 job = self._jobs.get(timeout=patience)
                 self._stopping |= isinstance(job, Stop)
-                if isinstance(job, Progress):
+                if isinstance(job, Report):
                     patience = 0 if self._receipts else min(patience, RECEIPT_SECONDS)
                     self._receipts.append(job)
                 else:
@@ -146,7 +145,8 @@ class Worker:
                 self._loop.call_soon_threadsafe(self.watcher.wake, batch.games, batch.players)
             if self.notify and batch.alerts:
                 self._loop.call_soon_threadsafe(self.notify, batch.alerts)
-            if batch.letters or batch.appeared or batch.answers or batch.outcomes:
+            has_mail = batch.letters or batch.revisions or batch.gaps
+            if has_mail or batch.appeared or batch.answers or batch.outcomes:
                 self._loop.call_soon_threadsafe(batch.announce, delivery)
         self._checkpoints.run_if_due()
 
@@ -154,20 +154,19 @@ class Worker:
         db, ticking = self._db, time.monotonic() >= self._tick_at
         # A power cut that undoes a receipt only repeats a line, so receipts alone need no sync.
         with db.transaction(synced=ticking or bool(self._held)):
-            # Left from the last run, or written by a shell command.
-            batch.letters += outbox.newer_than(db, self._newest_letter)
-            for receipt in self._receipts:
-                outbox.leave(db, receipt.letter_id, receipt.remainder)
+            batch.shell_wrote = db.changed_by_others()
+            batch.letters, batch.gaps = self._ledger.begin(batch.shell_wrote)
+            for lost in self._ledger.settle(self._receipts):
+                batch.add(self._engine.handle(lost))
             if ticking:
                 self._tick_at = time.monotonic() + TICK_SECONDS
                 self._held.renew_shares()
-                batch.shell_wrote = db.changed_by_others()
                 batch.add(self._engine.tick())
             if ticking or (self._erasing and not self._held):
                 batch.tidied, self._erasing = True, self._engine.tidy()
                 batch.erased = ticking and self._erasing
-                if self._erasing or batch.shell_wrote:  # A shell command may have erased too.
-                    self._checkpoints.ask()
+            if self._erasing or batch.shell_wrote:  # A shell command may have erased too.
+                self._checkpoints.ask()
             most, enough = 1 if self._suspects else MOST_IN_A_COMMIT, db.usage.work + COMMIT_WORK
             while len(batch.jobs) < most and db.usage.work < enough:
                 if (job := self._held.take()) is None:
@@ -180,6 +179,7 @@ class Worker:
                     batch.add(self._handle(job))
             lookups = (job for job in batch.jobs if isinstance(job, Lookup))
             batch.answers = [(job, self._look_up(job)) for job in lookups]
+            batch.revisions = self._ledger.revisions(batch.letters)
 
     def _handle(self, event: Event | LockedOut) -> Outcome:
         if not isinstance(event, Incoming):
@@ -201,12 +201,12 @@ class Worker:
 
     def _advance(self, batch: Batch) -> None:
         jobs = batch.jobs
-        if any(r.secret for r in self._receipts) or any(isinstance(j, Retraction) for j in jobs):
+        self._ledger.committed()
+        kinds = (each.letter.kind for each in self._receipts if isinstance(each, Progress))
+        if LetterKind.WHISPER in kinds or any(isinstance(job, Retraction) for job in jobs):
             self._checkpoints.ask()
         self._receipts.clear()
         self._suspects = max(self._suspects - 1, 0)
-        if batch.letters:
-            self._newest_letter = max(self._newest_letter, *(row.id or 0 for row in batch.letters))
         for job in jobs:
             if isinstance(job, Roster):
                 self._presence.update(job)

@@ -161,9 +161,11 @@ class Context:
         return self.world.chance(faces)
 
     def reply(self, text: Wording) -> None:
-        """Answer a look-up, where it was asked unless the answer is private."""
+        """Answer a look-up, where it was asked unless the answer is private or long."""
         if self.guard.private:
             self.tell(text)
+        elif self.place and self.in_public and self.at_table:
+            self.replies.answer(self.place, message(text), self.player.id, self.proof)
         else:
             self.answer_here(text)
 

@@ -57,7 +57,15 @@ class Unsubscribed:
     endpoint: str  # If the session has another by now, that stays.
 
 
-Request = Posted | Arrived | HasRead | Subscribed | Unsubscribed
+@dataclass(frozen=True, slots=True)
+class Pushed:
+    """A waiting notification has been sent, or is no longer wanted."""
+
+    session: str
+    id: int
+
+
+Request = Posted | Arrived | HasRead | Subscribed | Unsubscribed | Pushed
 
 
 def as_message(world: World, post: Posted) -> Incoming | None:
@@ -115,3 +123,4 @@ def change_subscription(world: World, change: Subscribed | Unsubscribed) -> None
 def mark_read(world: World, read: HasRead) -> None:
     if seating.seat_at(world, read.player_id, read.game):
         stored.mark_read(world.db, read.game, read.player_id, read.position)
+        subscriptions.drop_pushes(world.db, player_id=read.player_id, game_id=read.game)

@@ -23,7 +23,15 @@ from adapters.rendering import times_relayed
 from relay.commands import completing, held, keys
 from relay.commands.context import Context
 from relay.engine import browsing, continuations
-from relay.engine.browsing import Arrived, HasRead, Posted, Request, Subscribed, Unsubscribed
+from relay.engine.browsing import (
+    Arrived,
+    HasRead,
+    Posted,
+    Pushed,
+    Request,
+    Subscribed,
+    Unsubscribed,
+)
 from relay.engine.budget import Budget
 from relay.engine.continuations import Continuations
 from relay.engine.dispatch import Dispatcher
@@ -32,6 +40,7 @@ from relay.engine.outcome import Outcome, log_bug
 from relay.engine.reading import Part, Reader, Rest, Talk
 from relay.engine.sending import send, send_replies
 from relay.game import (
+    answers,
     attendance,
     inbox,
     library,
@@ -42,7 +51,7 @@ from relay.game import (
     returning,
 )
 from relay.game.inbox import Origin
-from relay.game.outbox import Letter, LetterKind, LockedOut
+from relay.game.outbox import Letter, LetterKind, LockedOut, LostWhisper
 from relay.game.replies import Replies
 from relay.game.search import Indexer
 from relay.game.world import World
@@ -51,7 +60,7 @@ from relay.people import identity
 from relay.people.browsers import NETWORK
 from relay.people.credentials import INVITATION
 from relay.wording import joined, phrase
-from storage import browsers, erasure, games, holds, mail, people, record
+from storage import browsers, erasure, games, holds, mail, people, record, subscriptions
 from storage.holds import Hold
 from storage.usage import OverBudget
 
@@ -73,7 +82,7 @@ class Engine:
         self._dispatcher = Dispatcher()
         self._indexer = Indexer(world.db)
 
-    def handle(self, event: Event | LockedOut | Request) -> Outcome:
+    def handle(self, event: Event | LockedOut | LostWhisper | Request) -> Outcome:
         outcome = self._step(partial(self._handle, event))
         self._indexer.grown |= outcome.games
         return outcome
@@ -115,7 +124,6 @@ class Engine:
         try:
             with self._db.savepoint():
                 work(outcome)
-                outcome.letters = [outbox.post(self._db, letter) for letter in outcome.letters]
         except Exception as error:
             log_bug(error)
             return Outcome(ok=False)
@@ -131,7 +139,7 @@ class Engine:
         reminders.remind(self.world, replies, now)
         send(self.world, replies.letters, outcome, Origin())
 
-    def _handle(self, event: Event | LockedOut | Request, outcome: Outcome) -> None:
+    def _handle(self, event: Event | LockedOut | LostWhisper | Request, outcome: Outcome) -> None:
         known: list[people.Proof | None] = []
         match event:
             case Incoming():
@@ -139,7 +147,8 @@ class Engine:
             case Unreadable():
                 self._advise(event, outcome)
             case Trouble(network, str(room), Cause.UNPROVEN):
-                outcome.letters += returning.how_to_return(self.world, (network, room))
+                advice = returning.how_to_return(self.world, (network, room))
+                send(self.world, advice, outcome, Origin())
             case Retraction():
                 self._retract(event, outcome)
             case Posted():
@@ -149,13 +158,17 @@ class Engine:
             case HasRead():
                 browsing.mark_read(self.world, event)
                 outcome.players.add(event.player_id)
+            case Pushed():
+                subscriptions.drop_pushes(self._db, id=event.id)
             case Subscribed() | Unsubscribed():
                 browsing.change_subscription(self.world, event)
             case Roster():
                 known += attendance.update_roster(self.world, event)
                 outcome.games.add(self.world.game_at(place := (event.network, event.room)).id)
                 if event.people is not None and event.left is None:
-                    outcome.letters += relaying.notice(self.world, place)
+                    send(self.world, relaying.notice(self.world, place), outcome, Origin())
+                if event.left:
+                    answers.drop_unwanted(self.world, place)
             case Connected():
                 continuations.resume(self.world, event)
             case Renamed():
@@ -164,7 +177,7 @@ class Engine:
                 known = [people.proof(self._db, proof)]
             case Gone(proof):
                 identity.lose(self._db, proof)
-            case LockedOut():
+            case LockedOut() | LostWhisper():
                 replies = Replies(self.world, self.world.clock(), event.player_id)
                 locked_out.tell(self.world, replies, event)
                 send(self.world, replies.letters, outcome, Origin())
@@ -302,6 +315,7 @@ class Engine:
         sender = retraction.sender
         players = {proof.player_id for proof in identity.stored(self._db, sender)} if sender else ()
         source = mail.digest_of(retraction.network, retraction.id)
+        outbox.retract(self._db, source, players if sender else None)
         for line in record.from_source(self._db, source):
             author = games.member(self._db, line.game_id, number=line.member or 0)
             if sender is None or (author and author.player_id in players):

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 from relay.commands.context import Context
 from relay.engine.outcome import Outcome
-from relay.game import inbox, seating
-from relay.game.alerts import alerts_in
+from relay.game import alerts, inbox, outbox, seating
 from relay.game.inbox import Origin
 from relay.game.outbox import Letter, LetterKind
 from relay.game.world import World
+from storage import mail
 
 
 def send_replies(ctx: Context, outcome: Outcome) -> None:
     heard = ctx.incoming
-    origin = Origin(ctx.here, ctx.player.id, heard.network, heard.id)
+    origin = Origin(ctx.here, ctx.player.id, heard.network, heard.original or heard.id)
     shown = send(ctx.world, list(_as_answers(ctx)), outcome, origin)
     outcome.players.add(ctx.player.id)
     if ctx.here:
@@ -32,7 +32,7 @@ def _as_answers(ctx: Context) -> Iterator[Letter]:
         if heard.discreet and (letter.player_id, letter.via) == (ctx.player.id, ctx.proof):
             # Pinned, it does not wait behind mail that their chat turns away.
             yield letter._replace(message=replace(letter.message, answers=heard.id), pinned=True)
-        elif heard.thread and (letter.network, letter.room) == ctx.place:
+        elif heard.thread and letter.address[:2] == ctx.place:
             yield letter._replace(room=heard.thread)
             if letter.kind is not LetterKind.REPLY:
                 yield letter
@@ -43,9 +43,20 @@ def _as_answers(ctx: Context) -> Iterator[Letter]:
 def send(world: World, letters: list[Letter], outcome: Outcome, origin: Origin) -> list[Letter]:
     """Returns those that are for browsers."""
     for_chat, for_browsers = inbox.divide(world, letters)
-    outcome.letters += for_chat
+    # At once, so that an erasure later in the same message finds them. The budget has charged.
+    with world.db.usage.exempt():
+        outcome.letters += [_post(world, letter, origin) for letter in for_chat]
     if for_browsers:
         inbox.keep(world, for_browsers, origin)
         outcome.players.update(letter.player_id for letter in for_browsers if letter.player_id)
-        outcome.alerts |= alerts_in(for_browsers, origin.game)
+        outcome.alerts |= alerts.keep(world.db, for_browsers, origin.game)
     return for_browsers
+
+
+def _post(world: World, letter: Letter, origin: Origin) -> Letter:
+    """Store a letter with where it came from, so that it goes if that is erased."""
+    if origin.game and letter.kind in (LetterKind.WHISPER, LetterKind.REPLY):
+        letter = letter._replace(game_id=origin.game.id)
+    if origin.message_id and letter.kind in outbox.WORDS:
+        return outbox.post(world.db, letter, mail.digest_of(origin.network, origin.message_id))
+    return outbox.post(world.db, letter)

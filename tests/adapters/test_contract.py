@@ -195,8 +195,9 @@ async def test_line_breaks_are_kept(net, ann, bot):
 async def test_a_spoiler_never_goes_out_as_plain_text(net, ann, bot):
     speaker = Speaker(Name("bob"))
     assert await bot.delivers(net.room, Message((UserText("so "), Spoiler("1 dies")), speaker))
-    shown = (await ann.hears(".*1 dies.*"))[0]
-    assert shown.startswith("<bob> so ") and "spoiler" in shown.partition("1 dies")[0]
+    shown = (await ann.hears("<bob> so .*"))[0]
+    assert "spoiler" in shown.partition("1 dies")[0]
+    assert "1 dies" in shown or shown.endswith("[spoiler]")  # Where it is only in a second form.
 
 
 async def test_a_room_that_mutes_the_bot_refuses_its_lines(net, ann, bot):

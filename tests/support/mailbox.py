@@ -9,6 +9,7 @@ from relay.delivery.mailbox import Mailbox
 from relay.delivery.medium import Medium
 from relay.delivery.packing import Pace
 from relay.game.outbox import Letter, LetterKind
+from storage.gaps import Gap
 
 RESULT, REPLY, PROSE, ECHO = map(LetterKind, ("result", "reply", "prose", "echo"))
 
@@ -21,12 +22,15 @@ class Box(Mailbox):
             kind: limit._replace(letters=caps.get(kind, limit.letters))
             for kind, limit in FOR_A_ROOM.items()
         }
-        super().__init__(limits, self._leave)
+        super().__init__(("net", "#salt", None), limits, self._leave)
         self.outbox = {}
         self.now = 0
         self._ids = count(1)
 
-    def _leave(self, letter, remainder):
+    def _leave(self, report):
+        if isinstance(report, Gap):
+            return
+        letter, remainder, *_ = report
         del self.outbox[letter.id]
         if remainder is not None:
             self.outbox[letter.id] = letter._replace(message=load(dump(remainder)))

@@ -8,6 +8,7 @@ from adapters.rendering import PLAIN
 from relay.app.worker import Worker
 from relay.engine.catalogue import CATALOGUE
 from relay.engine.core import Engine
+from relay.game.outbox import Progress
 from relay.game.world import World
 from storage import places
 from storage.files import claim, open_database
@@ -40,7 +41,7 @@ class Working:
     def post(self, letters, appeared):
         for letter in letters:
             self.heard.add(PLAIN.message(letter.message))
-            self.worker.note_progress(letter, None)
+            self.worker.note_progress(Progress(letter))
 
     def answer_unsaved(self, message, answer):
         self.heard.add(PLAIN.message(answer))

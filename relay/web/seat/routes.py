@@ -300,7 +300,6 @@ class Routes:
             return HasRead(viewer.session, viewer.player.id, viewer.game_id or 0, position)
 
         read = await self._as_viewer(request, self._lines, mark)
-        self._notifier.note_reading(read.player_id, read.game)
         await self._ask(read, read.player_id)
         return web.json_response({})
 

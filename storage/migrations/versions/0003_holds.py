@@ -17,6 +17,7 @@ down_revision = "0002"
 
 def upgrade() -> None:
     _create_holds()
+    _keep_what_delivery_owes()
     db = cast(sqlite3.Connection, op.get_bind().connection.driver_connection)
     _erase_by_number(db)
     _give_turns_owners(db)
@@ -108,3 +109,41 @@ def _give_turns_owners(db: sqlite3.Connection) -> None:
                 if c["kind"] == turns.KIND
             ),
         )
+
+
+def _keep_what_delivery_owes() -> None:
+    growing_ids = {"sqlite_autoincrement": True}
+    with op.batch_alter_table("outbox", recreate="always", table_kwargs=growing_ids) as outbox:
+        outbox.add_column(sa.Column("sender", sa.Integer()))
+        outbox.add_column(sa.Column("game_id", sa.Integer()))
+        outbox.add_column(sa.Column("source", sa.Text()))
+        outbox.create_foreign_key(
+            "fk_outbox_sender", "players", ["sender"], ["id"], ondelete="CASCADE"
+        )
+    for name, columns, where in (
+        ("sender", ["sender"], "sender IS NOT NULL"),
+        ("source", ["source"], "source IS NOT NULL"),
+        ("answers", ["network", "room"], "kind = 'reply'"),
+    ):
+        op.create_index(f"ix_outbox_{name}", "outbox", columns, sqlite_where=sa.text(where))
+    player = sa.ForeignKey("players.id", ondelete="CASCADE")
+    op.create_table(
+        "gaps",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("network", sa.Text()),
+        sa.Column("room", sa.Text()),
+        sa.Column("player_id", sa.Integer(), player, index=True),
+        sa.Column("lines", sa.Integer(), nullable=False),
+    )
+    subscription = sa.ForeignKey("subscriptions.session", ondelete="CASCADE")
+    op.create_table(
+        "pushes",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("session", sa.Text(), subscription, nullable=False),
+        sa.Column("player_id", sa.Integer(), nullable=False, index=True),
+        sa.Column("game_id", sa.Integer(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("at", sa.Float(), nullable=False),
+        sa.Index("ix_pushes_subject", "session", "game_id", "reason", unique=True),
+        sqlite_autoincrement=True,
+    )
