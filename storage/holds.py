@@ -75,10 +75,8 @@ def prolong(db: Database, network: str, since: float, until: float) -> None:
     )
 
 
-def expire(db: Database, kept_since: float) -> bool:
-    """Delete what is older than that time. Return whether any hold went."""
+def expire(db: Database, kept_since: float) -> None:
     db.run(
         lambda: continuations.delete().where(continuations.c.until < arg("since")), since=kept_since
     )
-    gone = db.run(lambda: holds.delete().where(holds.c.at < arg("since")), since=kept_since)
-    return gone.rowcount > 0
+    db.run(lambda: holds.delete().where(holds.c.at < arg("since")), since=kept_since)

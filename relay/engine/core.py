@@ -1,7 +1,6 @@
 """From an event to its consequences. The caller holds the transaction, and sends after it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from adapters.events import (
@@ -18,9 +17,8 @@ from adapters.events import (
     Trouble,
     Unreadable,
 )
-from adapters.messages import Message
 from adapters.rendering import times_relayed
-from relay.commands import completing, held, keys
+from relay.commands import completing, held
 from relay.commands.context import Context
 from relay.engine import browsing, continuations
 from relay.engine.browsing import (
@@ -32,18 +30,15 @@ from relay.engine.browsing import (
     Subscribed,
     Unsubscribed,
 )
-from relay.engine.budget import Budget
-from relay.engine.continuations import Continuations
 from relay.engine.dispatch import Dispatcher
 from relay.engine.identifying import context_of, game_of
 from relay.engine.outcome import Outcome, log_bug
-from relay.engine.reading import Part, Reader, Rest, Talk
+from relay.engine.playing import Playing
 from relay.engine.sending import send, send_replies
 from relay.game import (
     answers,
     attendance,
     inbox,
-    library,
     locked_out,
     outbox,
     relaying,
@@ -51,28 +46,16 @@ from relay.game import (
     returning,
 )
 from relay.game.inbox import Origin
-from relay.game.outbox import Letter, LetterKind, LockedOut, LostWhisper
+from relay.game.outbox import LockedOut, LostWhisper
 from relay.game.replies import Replies
 from relay.game.search import Indexer
 from relay.game.world import World
-from relay.parsing.text import LONGEST_MESSAGE, MOST_LINES, lines_and_gaps, lines_of
+from relay.parsing.text import lines_of
 from relay.people import identity
 from relay.people.browsers import NETWORK
 from relay.people.credentials import INVITATION
 from relay.wording import joined, phrase
 from storage import browsers, erasure, games, holds, mail, people, record, subscriptions
-from storage.holds import Hold
-from storage.usage import OverBudget
-
-_TOO_LONG = (
-    f"That message was not passed on: the limit is {LONGEST_MESSAGE:,} characters and "
-    f"{MOST_LINES} lines. Send prose in parts. Start a long list with !draw set, and go on with "
-    "!draw add."
-)
-_UNSAVED = (
-    "{}, I could not save your message, so none of it was rolled or passed on. "
-    "Try it in smaller parts, and tell my host."
-)
 
 
 class Engine:
@@ -197,21 +180,7 @@ class Engine:
         if not self._is_new(message):
             outcome.repeated = True
             return
-        ctx = context_of(self.world, message)
-        rest = Continuations(ctx)
-        if not self._dispatcher.has_time_for(ctx):
-            rest.note_unread(ctx)
-            _pass_over(ctx, lines, outcome)
-            return
-        budget = Budget(self._db.usage, len(lines))
-        invoked = ctx.commands.get(invocation.command) if invocation else None
-        is_file = invoked and invoked.takes_document and len(text) < 2 * library.LONGEST_FILE
-        if not is_file and (len(text) > LONGEST_MESSAGE or len(lines) > MOST_LINES):
-            self._dispatcher.refuse(ctx, outcome, _TOO_LONG)
-            _pass_over(ctx, lines, outcome)
-        else:
-            self._play(ctx, lines, rest, outcome, budget)
-        self._dispatcher.count(ctx, budget)
+        Playing(context_of(self.world, message), lines, self._dispatcher, outcome).play(len(text))
 
     def _is_new(self, message: Incoming | Unreadable) -> bool:
         """From now on it counts as heard."""
@@ -219,72 +188,11 @@ class Engine:
             return False
         return not message.id or mail.first_hearing(self._db, message.network, message.id)
 
-    def _play(
-        self, ctx: Context, lines: list[str], rest: Continuations, outcome: Outcome, budget: Budget
-    ) -> None:
-        try:
-            parts = budget.run(ctx, partial(self._read, ctx, lines, rest))
-        except OverBudget:
-            rest.note_unread(ctx)
-            self._stop(ctx, lines, lines, outcome)
-            return
-        while parts:
-            part, *parts = parts
-            budget.note_reading(part.text)
-            try:
-                hold = rest.hold_for(part)
-                played = self._dispatcher.play(ctx, part, outcome, budget, hold)
-                if ctx.released:
-                    send_replies(ctx, outcome)
-                    ctx = self._post(ctx, ctx.released, outcome, budget)
-            except OverBudget:
-                rest.note_unread(ctx)
-                self._stop(ctx, lines, _lines_in([part, *parts]), outcome)
-                return
-            outcome.played |= played
-            if not played:
-                outcome.rest += _lines_in([part])
-            send_replies(ctx, outcome)
-            outcome.appeared.add(ctx.player.id)
-            if ctx.farewell:
-                _take_leave(ctx, ctx.farewell, outcome)
-                return
-            if ctx.in_browser and not people.proof(self._db, ctx.proof):  # It has logged out.
-                return
-            if not hold:
-                rest.note(ctx, part, played)
-            if parts:  # That may have changed the game, its commands, or who the sender is.
-                ctx = context_of(self.world, ctx.incoming)
-                if not isinstance(parts[0], Rest):
-                    parts[:1] = Reader(ctx).parts(_lines_in(parts[:1]))
-
-    def _read(self, ctx: Context, lines: list[str], rest: Continuations) -> list[Part]:
-        message = ctx.incoming
-        if message.invocation:
-            return [Reader(ctx).invoked("\n".join(lines), message.invocation)]
-        first, *others = lines_and_gaps(message.text) if lines[1:] else lines
-        return Reader(ctx).parts([rest.with_marks(ctx, first), *others], action=message.action)
-
-    def _post(self, ctx: Context, hold: Hold, outcome: Outcome, budget: Budget) -> Context:
-        """Play held text as the prose that it was, and return the context that has its letters."""
-        ctx = context_of(self.world, replace(ctx.incoming, action=hold.action))
-        if self._dispatcher.play(ctx, Talk(hold.text), outcome, budget):
-            holds.drop(self._db, id=hold.id)
-            ctx.answer_here(phrase("{}, the whole table now has what I held.", ctx.name))
-        return ctx
-
-    def _stop(self, ctx: Context, lines: list[str], rest: list[str], outcome: Outcome) -> None:
-        """The message has gone past its budget."""
-        self._dispatcher.refuse(ctx, outcome, _too_costly(len(lines) - len(rest)))
-        _pass_over(ctx, rest, outcome)
-
     def _decline(self, message: Incoming, outcome: Outcome) -> None:
         if message.id:
             mail.first_hearing(self._db, message.network, message.id)
         ctx = context_of(self.world, message)
-        Continuations(ctx).note_unread(ctx)
-        ctx.answer_here(phrase(_UNSAVED, ctx.name))
-        _pass_over(ctx, [message.text], outcome)
+        Playing(ctx, [message.text], self._dispatcher, outcome).decline()
 
     def _hear_browser(self, message: Incoming | None, outcome: Outcome) -> None:
         if message:
@@ -329,32 +237,3 @@ class Engine:
             if sender is None or row.author_id in players:
                 inbox.retract_row(self.world, row)
                 outcome.players.add(row.player_id)
-
-
-def _take_leave(ctx: Context, farewell: Message, outcome: Outcome) -> None:
-    """The rest of their message is not played, or it would be stored."""
-    if ctx.in_browser:
-        outcome.answers.append(Letter(None, LetterKind.REPLY, farewell, ctx.now))
-    else:
-        outcome.farewells.append((ctx.incoming, farewell))
-
-
-def _lines_in(parts: list[Part]) -> list[str]:
-    return [line for part in parts for line in part.text.split("\n")]
-
-
-def _pass_over(ctx: Context, lines: list[str], outcome: Outcome) -> None:
-    """These lines are not played, but the room has still seen any key in them."""
-    if ctx.place:
-        keys.revoke_all(ctx, "\n".join(lines))
-    send_replies(ctx, outcome)
-    outcome.appeared.add(ctx.player.id)
-    outcome.rest += lines
-    outcome.ok = False
-
-
-def _too_costly(lines_played: int) -> str:
-    lead = "That is more work, text or dice than one message may ask for"
-    if lines_played > 0:
-        return f"{lead}, so I stopped before its line {lines_played + 1}. Send the rest again."
-    return f"{lead}, so I stopped, and changed nothing. Ask for less at a time."

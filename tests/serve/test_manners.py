@@ -3,7 +3,7 @@
 import asyncio
 from functools import partial
 
-from relay.engine.core import LONGEST_MESSAGE
+from relay.parsing.text import LONGEST_MESSAGE
 from tests.support.bot import CHANNEL, NICK, ROOM
 from tests.support.club import KEY, PASSWORD, Club
 from tests.support.ircd import Inspircd, Ngircd
