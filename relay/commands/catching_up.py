@@ -25,7 +25,6 @@ from storage.games import Member
 
 PAGE_LINES = 10
 PAGE_CHARACTERS = 2000
-MOST_WAITS_SHOWN = 10
 FURTHEST_RECAP = 1000
 MOST_FOUND = 8
 MOST_DAYS_AWAY = 365
@@ -76,19 +75,14 @@ class Absence(Argument[tuple[int, str]]):
 def status(ctx: Context) -> None:
     """Lists all that is pending, on whom, and since when."""
     game = ctx.game
-    waits, more = pending(game), ""
-    if len(waits) > MOST_WAITS_SHOWN and ctx.place:
-        waits.sort(key=lambda wait: ctx.me.number not in wait.on)
-        more = f"{len(waits) - MOST_WAITS_SHOWN} more are pending; !status in private lists all."
-        waits = waits[:MOST_WAITS_SHOWN]
     began = reminders.beginnings(game)
     lines = [
         phrase("{}{} {}", _since(ctx, began, wait), wait.what, wait.prompt(ctx.world, game))
-        for wait in waits
+        for wait in pending(game)
     ]
     scene = game.state.get(SCENE)
     where = phrase("{}, in the scene {}", game.name, quote(scene)) if scene else game.name
-    ctx.reply(joined(NEWLINE, [*lines, more]) or phrase("Nothing is pending in {}.", where))
+    ctx.reply(joined(NEWLINE, lines) or phrase("Nothing is pending in {}.", where))
 
 
 @command("recap", "!recap", "!recap 20", audience=Audience.PRIVATE, on_menu=True)
