@@ -1,10 +1,16 @@
-"""Making pages away from the chat: on a thread and a connection of their own."""
+"""Making pages away from the chat: on a thread and a connection of their own.
+
+Each read is for an asker, such as a player or a published game. An asker has one read on the thread
+at a time, and the rest wait behind that one, so askers take turns however much one of them wants.
+"""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self, TypeVar
+from weakref import WeakValueDictionary
 
 from relay.game.catalogue import Catalogue
 from relay.web.pages import Page, PageRequest
@@ -12,11 +18,18 @@ from storage.reading import read_only
 
 T = TypeVar("T")
 
-MOST_WAITING = 64
+MOST_WAITING = 32  # For one asker.
+MOST_PAGES_WAITING = 128  # In all, since each holds a connection that a seat may need.
 
 
 class Busy(Exception):
     """So many readers are waiting that this one is turned away."""
+
+
+@dataclass
+class _Share:
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    waiting: int = 0
 
 
 class RenderPool:
@@ -25,7 +38,8 @@ class RenderPool:
         self._catalogue = catalogue
         # More threads would make pages no faster, and would take more of the chat's time.
         self._thread = ThreadPoolExecutor(1, "pages")
-        self._waiting = 0
+        self._shares = WeakValueDictionary[Hashable, _Share]()  # Each lasts while it has a read.
+        self._pages = asyncio.Semaphore(MOST_PAGES_WAITING)
 
     async def __aenter__(self) -> Self:
         return self
@@ -35,17 +49,23 @@ class RenderPool:
         self.db.close()
 
     async def render(self, page: Page, asked: Mapping[str, str]) -> str:
-        return await self.read(lambda: page(PageRequest(self.db, self._catalogue, asked)))
-
-    async def read(self, work: Callable[[], T], unlimited: bool = False) -> T:
-        """An unlimited read is never turned away, so something else must bound their number."""
-        if not unlimited and self._waiting >= MOST_WAITING:
+        if self._pages.locked():
             raise Busy
-        self._waiting += not unlimited
+        request = PageRequest(self.db, self._catalogue, asked)
+        async with self._pages:
+            return await self.read(lambda: page(request), asked.get("game") or asked.get("roll"))
+
+    async def read(self, work: Callable[[], T], asker: Hashable, unlimited: bool = False) -> T:
+        """An unlimited read is never turned away, so something else must bound their number."""
+        share = self._shares.setdefault(asker, _Share())
+        if not unlimited and share.waiting >= MOST_WAITING:
+            raise Busy
+        share.waiting += not unlimited
         try:
-            return await asyncio.wrap_future(self.submit(work))
+            async with share.turn:
+                return await asyncio.wrap_future(self.submit(work))
         finally:
-            self._waiting -= not unlimited
+            share.waiting -= not unlimited
 
     def submit(self, work: Callable[[], T]) -> Future[T]:
         return self._thread.submit(self._at_one_moment, work)

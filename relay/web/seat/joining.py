@@ -63,10 +63,11 @@ class Joining:
 
     async def _link(self, request: web.Request) -> _Link | None:
         code, session = _code(request), self.cookies.session(request)
-        return await self.reader.read(lambda world: _look_up(world, code, session))
+        return await self.reader.read(lambda world: _look_up(world, code, session), code)
 
     async def _is_session(self, token: str) -> bool:
-        return bool(await self.reader.read(lambda w: player_of(w, browsers.proof_of(token))))
+        session = browsers.proof_of(token)
+        return bool(await self.reader.read(lambda world: player_of(world, session), session))
 
     def _seated(self, token: str, game_id: int | None) -> web.Response:
         response = redirect(f"../table/{game_id}/" if game_id else "../table/")

@@ -1,6 +1,6 @@
 """Reading the games for browsers, on a thread and a connection apart from the engine's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import TypeVar
 
@@ -16,13 +16,17 @@ class Reader:
     def __init__(self, pool: RenderPool, world: World) -> None:
         self._pool = pool
         self._world = replace(world, db=pool.db)
+        # By session, as last read. All of a player's browsers then have one share of the pool.
+        self._players: dict[str | None, int] = {}
 
     def note(self, roster: Roster) -> None:
         """It has a presence of its own, as the engine's changes on another thread."""
         self._pool.submit(lambda: self._world.presence.update(roster))
 
-    async def read(self, work: Callable[[World], T], unlimited: bool = False) -> T:
-        return await self._pool.read(lambda: work(self._world), unlimited)
+    async def read(
+        self, work: Callable[[World], T], asker: Hashable = None, unlimited: bool = False
+    ) -> T:
+        return await self._pool.read(lambda: work(self._world), asker, unlimited)
 
     async def as_viewer(
         self,
@@ -31,4 +35,9 @@ class Reader:
         work: Callable[[Viewer], T],
         unlimited: bool = False,
     ) -> T:
-        return await self._pool.read(lambda: work(viewer(self._world, session, game_id)), unlimited)
+        def read(world: World) -> T:
+            looking = viewer(world, session, game_id)
+            self._players[session] = looking.player.id
+            return work(looking)
+
+        return await self.read(read, self._players.get(session, session), unlimited)
