@@ -6,6 +6,7 @@ from relay.commands.arguments.characters import OwnerName
 from relay.commands.arguments.text import Caption
 from relay.commands.context import Context
 from relay.commands.declaring import command
+from relay.commands.forms import only_adds
 from relay.game import secrecy
 from relay.game.command import Audience, Who
 from relay.game.models import AnyCharacter
@@ -37,7 +38,7 @@ def note(ctx: Context, character: Owner, text: Annotated[str, Note()]) -> None:
     """Adds a line of gear, condition or description to a sheet, or with a minus removes one. The
     whole table sees it, unless it is on an NPC or a GM with no seat types it in private."""
     for_gms = secrecy.is_for_gms(character, by_gm=ctx.is_gm, at_table=ctx.at_table)
-    if (unwanted := _unwanted(text)) and ctx.is_gm:  # Wherever a GM is, it is where it was put.
+    if (unwanted := _unwanted(ctx, text)) and ctx.is_gm:  # A GM finds it wherever it was put.
         found = [bool(_fitting(each, unwanted)) for each in (character.notes, character.gm_notes)]
         for_gms = found[1] if found[0] != found[1] else for_gms
     _change(ctx, character, text, for_gms)
@@ -55,7 +56,7 @@ def _change(ctx: Context, character: AnyCharacter, text: str, for_gms: bool) -> 
     if for_gms:
         ctx.guard.touch_secret()
     notes = character.gm_notes if for_gms else character.notes
-    if unwanted := _unwanted(text):
+    if unwanted := _unwanted(ctx, text):
         notes, removed = _without(character, notes, unwanted)
         change = phrase("removes {} from", quote(removed))
     else:
@@ -69,10 +70,11 @@ def _change(ctx: Context, character: AnyCharacter, text: str, for_gms: bool) -> 
     ctx.record(phrase("{} {} {}{}.", ctx.name, change, character, whose))
 
 
-def _unwanted(text: str) -> str:
+def _unwanted(ctx: Context, text: str) -> str:
+    """Return what a minus asks to remove. In a form for adding, a minus is part of the note."""
     if not plain(text).strip("- "):
         raise Misuse()
-    return text[1:].strip() if plain(text).startswith("-") else ""
+    return text[1:].strip() if plain(text).startswith("-") and not only_adds(ctx) else ""
 
 
 def _fitting(notes: Notes, typed: str) -> list[tuple[str, str]]:

@@ -56,7 +56,8 @@ def web(ctx: Context) -> None:
     link = browsers.address(require_web(ctx), browsers.new_link(ctx.db, ctx.player.id, ctx.now))
     text = (
         f"Open this link within {browsers.OWN_LINK_MINUTES} minutes to play in a browser. It works "
-        f"once. Keep it to yourself: whoever opens it can play as you. {link}"
+        "once, and ends any earlier one. Keep it to yourself: whoever opens it can play as you. "
+        f"{link}"
     )
     ctx.replies.to_player(
         ctx.player.id, LetterKind.CREDENTIAL, message(text), via=ctx.proof, pinned=True

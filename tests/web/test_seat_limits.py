@@ -74,6 +74,21 @@ async def test_a_flood_is_turned_away_and_holds_up_nobody_else(game):
     await game.bob.does("!roll d6")
 
 
+async def test_many_reads_at_once_turn_nobody_else_away(game):
+    async def status(browser):
+        async with browser.http.get(browser.address("state")) as response:
+            return response.status
+
+    statuses = await asyncio.gather(*map(status, [game.ann] * 90 + [game.bob] * 10))
+    assert set(statuses[90:]) == {200}
+
+
+async def test_a_repeat_gets_the_first_answer_but_only_in_the_same_browser(game):
+    first, again = [await game.ann.post("!key", id="one-and-only") for _ in range(2)]
+    assert again == first | {"repeated": True} and "tskey-" in again["text"]
+    assert (await game.bob.post("!key", id="one-and-only"))["text"] != first["text"]
+
+
 async def test_after_a_kill_a_retry_rolls_nothing_and_a_stream_misses_nothing(tmp_path):
     async with WebBot(tmp_path) as bot, await BrowserGame(bot).open() as game:
         stream = await game.bob.listen()
@@ -85,7 +100,8 @@ async def test_after_a_kill_a_retry_rolls_nothing_and_a_stream_misses_nothing(tm
         with pytest.raises(aiohttp.ClientError):
             await game.ann.post("!roll 8d1", id="during-the-kill")
         await bot.start()
-        assert (await game.ann.post("!roll 7d1", id="before-the-kill"))["repeated"]
+        again = await game.ann.post("!roll 7d1", id="before-the-kill")
+        assert again["repeated"] and again["lost"]
         assert not (await game.ann.post("!roll 8d1", id="during-the-kill"))["repeated"]
         resumed = await game.bob.listen(stream.cursor)
         await resumed.shows("8d1")

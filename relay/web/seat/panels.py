@@ -8,6 +8,7 @@ from relay.game.models import PLAYING, SCENE, Fate
 from relay.game.secrecy import View
 from relay.game.waits import can_act, contest_wait, pending
 from relay.game.world import World
+from relay.people.credentials import digest
 from relay.web import character_views
 from relay.web.rendering import STATIC_VERSION
 from relay.web.seat import sheets, story
@@ -62,6 +63,12 @@ def rules(viewer: Viewer) -> Json:
     """A file may hold the items of a list, which only a GM may see."""
     file = viewer.view.game.system.rules_file if viewer.view and viewer.gm else None
     return {"text": "\n".join(file.lines if file else ())}
+
+
+def invitation(viewer: Viewer, code: str) -> Json:
+    """Tell a GM whether the game has an invitation, and whether this code is it."""
+    live = viewer.view.game.row.invitation_hash if viewer.view and viewer.gm else None
+    return {"live": live is not None, "same": live == digest(code)}
 
 
 def _tab(viewer: Viewer) -> Json:

@@ -1,10 +1,10 @@
 """The bodies of a browser's POSTs."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from adapters.messages import Invocation
+from adapters.messages import Invocation, Scope
 
 Short = Annotated[str, Field(max_length=1000)]
 
@@ -13,16 +13,23 @@ class _Body(BaseModel, strict=True, extra="forbid"):
     pass
 
 
+class Scoped(_Body):
+    kind: Literal["character", "clock", "meter", "rating", "note", "GM note"]
+    name: Short = ""
+
+
 class Invoked(_Body):
     command: Short
     arguments: Annotated[dict[Short, str], Field(max_length=10)] = {}
     acting: Short = ""
     comment: str = ""
     wait: Short | None = None
+    scope: Scoped | None = None
 
     def at(self, game_id: int | None) -> Invocation:
+        scope = Scope(self.scope.kind, self.scope.name) if self.scope else None
         return Invocation(
-            self.command, self.arguments, game_id, self.acting, self.comment, self.wait
+            self.command, self.arguments, game_id, self.acting, self.comment, self.wait, scope
         )
 
 
@@ -44,6 +51,10 @@ class Read(_Body):
 
 class Draft(_Body):
     text: Short
+
+
+class Invitation(_Body):
+    code: Short
 
 
 class Search(_Body):

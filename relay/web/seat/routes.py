@@ -24,11 +24,14 @@ the story again), 429 or 503. After 429, 503 or no answer, send the same POST ag
     GET  sheet/ID              a sheet. Fetch it again when its `version` in the cast changes
     GET  rules                 {text}: the game's rules file, which is empty for all but a GM
     POST post       {id, text} or {id, invocation}, where `id` is 8 to 64 random characters, and
-                    the same for a retry or a second tap. Answers {ok, repeated, game, lines,
-                    rest}: `game` is where the post left its sender, if at any, and `lines` are
-                    their answers. Those come by the stream too, except a credential, which comes
-                    only here, with `code` and any `link`. A repeat has neither. If any of the post
-                    took effect, `rest` is the lines of its text that did not, and otherwise null
+                    the same for a retry or a second tap. Answers {ok, repeated, lost, game,
+                    lines, rest}: `game` is where the post left its sender, if at any, and `lines`
+                    are their answers. Those come by the stream too, except a credential, which
+                    comes only here, with `code` and any `link`. If any of the post took effect,
+                    `rest` is the lines of its text that did not, and otherwise null. A repeat gets
+                    the first answer again, unless that is `lost` (see `answers.py`)
+    POST invitation {code}. Answers {live, same}: whether the game has an invitation, and whether
+                    it is that one. Both are false for all but a GM
     POST read       {cursor}: the player has seen the story up to there
     POST complete   {text}, up to the caret. Answers {usage, command, completions: [{text, label,
                     detail}]}, where `text` takes the place of all that was sent, and `command` is
@@ -56,8 +59,9 @@ The values, in which only `html` and `prompt` are markup:
                 aside, notice, whisper, reply, warning or credential. `entry` is like #12 or s3.
                 One that is from no game of the player's tabs has `elsewhere`, which names its own
     button      {label, invocation}
-    invocation  {command, arguments, acting, comment, wait}. All but `command` may be left out, and
-                the arguments are text, by the names of the command function's parameters
+    invocation  {command, arguments, acting, comment, wait, scope}. All but `command` may be left
+                out, and the arguments are text, by the names of the command function's parameters
+    scope       {kind, name}: the one thing that a form changes. With no name, it only adds
     state       {version, player, games: [{id, name, unread, waiting}], game, me}. A page whose
                 own `version` or `player` differs is out of date, and reloads.
                 In the lobby `game` is null. At a table it is {id, name, system, scene, chronicle,
@@ -79,6 +83,7 @@ Everything else is a command: `invite`, `web` for a second device, `whisper`, `s
 import asyncio
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import Protocol, TypeVar
 
 from aiohttp import web
@@ -102,6 +107,7 @@ from relay.web.render_pool import Busy
 from relay.web.rendering import STATIC, STATIC_VERSION
 from relay.web.responses import PAGE_HEADERS, html_page, notice, redirect
 from relay.web.seat import completions, panels, requests, search, sheets, story
+from relay.web.seat.answers import Answers
 from relay.web.seat.cookies import Cookies
 from relay.web.seat.joining import Joining
 from relay.web.seat.lines import Json, private_line
@@ -163,6 +169,7 @@ class Routes:
         self._posts_per_minute = 2 * world.commands_per_minute
         self._posts = Throttle()
         self._waiting: Counter[int] = Counter()
+        self._answers = Answers()
 
     def definitions(self) -> list[web.AbstractRouteDef]:
         page, data = self._guarded(_notice), self._guarded(_error)
@@ -180,6 +187,7 @@ class Routes:
             web.get(_TABLE + "sheet/{character}", data(self._sheet)),
             web.get(_TABLE + "rules", data(self._rules)),
             web.post(_TABLE + "post", data(self._post)),
+            web.post(_TABLE + "invitation", data(self._invitation)),
             web.post(_TABLE + "read", data(self._read)),
             web.post(_TABLE + "complete", data(self._complete)),
             web.post(_TABLE + "find", data(self._find)),
@@ -251,6 +259,10 @@ class Routes:
     async def _rules(self, request: web.Request) -> web.Response:
         return await self._json(request, panels.rules)
 
+    async def _invitation(self, request: web.Request) -> web.Response:
+        code = requests.Invitation.model_validate_json(await request.read()).code
+        return await self._json(request, lambda viewer: panels.invitation(viewer, code))
+
     async def _complete(self, request: web.Request) -> web.Response:
         draft = requests.Draft.model_validate_json(await request.read())
         return await self._json(request, lambda viewer: completions.complete(viewer, draft.text))
@@ -266,10 +278,8 @@ class Routes:
             position = story.position_at(viewer, cursor) if cursor else story.latest(viewer)
             return Stream(viewer.session, viewer.player.id, viewer.game_id, viewer.gm, position)
 
-        session = self._cookies.session(request)
         response = web.StreamResponse(headers=STREAM_HEADERS)
-        # Unlimited, since every browser comes back at once after a restart.
-        stream = await self._lines.as_viewer(session, _game(request), start, unlimited=True)
+        stream = await self._as_viewer(request, self._lines, start)
         with self._streams.holding(stream):
             await response.prepare(request)
             await self._streams.serve(stream, response)
@@ -286,11 +296,9 @@ class Routes:
         invocation = post.invocation.at(game) if post.invocation else None
         posted = Posted(session, game, post.id, post.text or "", invocation)
         outcome = await self._ask(posted, player.id)
-        lines = [self._answer(each) for each in outcome.answers if not each.message.entry]
-        answer = {"ok": outcome.ok, "repeated": outcome.repeated, "game": outcome.game}
-        return web.json_response(
-            answer | {"lines": lines, "rest": "\n".join(outcome.rest) if outcome.played else None}
-        )
+        first = self._answers.to(posted)
+        flags = {"repeated": outcome.repeated, "lost": outcome.repeated and first is None}
+        return web.json_response((first or self._answer(outcome)) | flags)
 
     async def _read(self, request: web.Request) -> web.Response:
         cursor = requests.Read.model_validate_json(await request.read()).cursor
@@ -332,9 +340,23 @@ class Routes:
         self._waiting[player_id] += 1
         answer = self._engine.ask(request)
         answer.add_done_callback(lambda _: self._waiting.subtract([player_id]))
+        if isinstance(request, Posted):  # Even if its browser has stopped waiting.
+            answer.add_done_callback(partial(self._keep_answer, request))
         return await asyncio.wait_for(asyncio.shield(answer), ENGINE_SECONDS)
 
-    def _answer(self, letter: Letter) -> Json:
+    def _keep_answer(self, post: Posted, done: asyncio.Future[Outcome]) -> None:
+        if not (done.cancelled() or done.exception() or done.result().repeated):
+            self._answers.keep(post, self._answer(done.result()))
+
+    def _answer(self, outcome: Outcome) -> Json:
+        return {
+            "ok": outcome.ok,
+            "game": outcome.game,
+            "lines": [self._line(each) for each in outcome.answers if not each.message.entry],
+            "rest": "\n".join(outcome.rest) if outcome.played else None,
+        }
+
+    def _line(self, letter: Letter) -> Json:
         line = private_line(HtmlRenderer(self._prefix), letter.kind, letter.message, letter.at)
         if letter.kind is LetterKind.CREDENTIAL:
             code = credentials_in(PLAIN.message(letter.message))[0]
