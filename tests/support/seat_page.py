@@ -1,5 +1,6 @@
 """A seat in a real browser, used as a player would use it."""
 
+import asyncio
 import re
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -42,6 +43,8 @@ class Seat:
         self.log = page.get_by_role("log", include_hidden=True)
         self.box = page.get_by_role("textbox", name="Message")
         self.dialog = page.get_by_role("dialog")
+        self.question = page.get_by_role("alertdialog")
+        self.unsent = page.locator("#unsent")
         self.waiting = page.get_by_role("region", name="Waiting on you")
         self.complaints = []
         page.on("pageerror", lambda error: self.complaints.append(error.stack))
@@ -92,6 +95,32 @@ class Seat:
         for text in texts:
             await self.box.fill(text)
             await self.press("Send")
+
+    @asynccontextmanager
+    async def slow_posts(self):
+        """Hold back the page's posts until the block ends."""
+        released = asyncio.Event()
+
+        async def hold(route):
+            await released.wait()
+            await route.continue_()
+
+        await self.page.route("**/post", hold)
+        yield
+        released.set()
+
+    async def loses_an_answer(self):
+        """Let the next post reach the server, and cut off its answer."""
+
+        async def lose(route):
+            await route.fetch()
+            await route.abort()
+
+        await self.page.route("**/post", lose, times=1)
+
+    async def reload(self):
+        await self.page.reload()
+        await self.is_live()
 
     async def choose(self, label, option):
         await self.page.get_by_label(label, exact=True).select_option(label=option)

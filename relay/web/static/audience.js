@@ -4,7 +4,6 @@
 // on offer when its person leaves, so that a secret never falls back to the table.
 
 import { fill, find, h } from "./dom.js";
-import { invoke } from "./forms.js";
 import { showPane } from "./panes.js";
 import { prefix } from "./server.js";
 
@@ -21,7 +20,19 @@ let offered = "";
 
 export const chosen = () => ({ to: to.value, voice: voice.value });
 
-/** @param {Partial<ReturnType<typeof chosen>>} choice */
+/** Returns who alone is to see what is sent, or "" if that is the whole table. */
+export function privateAudience() {
+  const names = recipients();
+  return names ? names.join(" and ") || "the GMs" : "";
+}
+
+/** Whether To names just those who see a secret roll. */
+export const isForGms = () => recipients()?.join() === gms.join();
+
+/** Returns the character chosen under As, which counts only while To is the table. */
+export const speaker = () => (to.value === "table" ? voice.value : "");
+
+/** @param {Partial<Address>} choice */
 export function choose(choice) {
   if (choice.to !== undefined) select(to, choice.to);
   if (choice.voice !== undefined) select(voice, choice.voice);
@@ -34,7 +45,7 @@ export const whisperTo = (name) => begin({ to: WHISPER + name });
 /** @param {string} name */
 export const speakAs = (name) => begin({ to: "table", voice: name });
 
-/** @param {Parameters<typeof choose>[0]} choice */
+/** @param {Partial<Address>} choice */
 function begin(choice) {
   choose(choice);
   showPane("story");
@@ -62,14 +73,15 @@ export const isCommand = (text) => !recipients() && text.startsWith(prefix);
 /** @param {string} text @returns {Post} */
 export function postOf(text) {
   const names = recipients();
-  if (names) return { invocation: invoke("whisper", { to: names.join(", "), text }) };
+  if (names)
+    return { invocation: { command: "whisper", arguments: { to: names.join(", "), text } } };
   if (isCommand(text)) return { text };
   if (to.value === "aside") return { text: asAside(text) };
   if (!voice.value) return { text };
   const [command, words] = text.startsWith(ACTION)
     ? ["emote", text.slice(ACTION.length)]
     : ["say", text];
-  return { invocation: invoke(command, { character: voice.value, text: words }) };
+  return { invocation: { command, arguments: { character: voice.value, text: words } } };
 }
 
 /** Line by line, or one that looks like a command would be run. @param {string} text */
@@ -85,8 +97,7 @@ export function showSign(text, command) {
 
 /** @param {string} text @param {Completions["command"]} command @returns {[string, string]} */
 function signOf(text, command) {
-  const names = recipients();
-  if (names) return ["private", `Only ${names.join(" and ") || "the GMs"} will see this.`];
+  if (recipients()) return ["private", `Only ${privateAudience()} will see this.`];
   if (isCommand(text)) {
     if (!command) return ["table", "A command. The table may see it."];
     if (command.name === "whisper") return ["private", "Only those you name will see this."];

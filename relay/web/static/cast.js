@@ -2,7 +2,7 @@
 
 import { speakAs } from "./audience.js";
 import { button, find, h, named, region } from "./dom.js";
-import { advice, ask, field, invoke, mainField } from "./forms.js";
+import { advice, ask, field, invoke, mainField, only } from "./forms.js";
 import { askForCall, partyChoice } from "./rolls.js";
 import { getWithRetries } from "./server.js";
 import { sheetParts } from "./sheet.js";
@@ -41,7 +41,7 @@ export function newCharacterButton() {
     ask(
       "Make your character",
       [mainField("Name", "name"), field("Skills or ratings", "sheet"), advice("new")],
-      { Make: (values) => invoke("new", values) },
+      { Make: (values) => only(invoke("new", values), "character") },
       { pane: "sheet" },
     );
   return button("Make your character", open, { className: "primary" });

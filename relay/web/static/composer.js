@@ -3,7 +3,7 @@
 import { choose, chosen, isCommand, postOf, showSign } from "./audience.js";
 import { complete, takesKey } from "./completion.js";
 import { find } from "./dom.js";
-import { send } from "./outbox.js";
+import { send, setAside } from "./outbox.js";
 import { askForDice } from "./rolls.js";
 import { save, saved } from "./saved.js";
 import { prefix } from "./server.js";
@@ -30,20 +30,34 @@ function changed() {
   });
 }
 
-form.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const [text, audience] = [box.value.trim(), JSON.stringify(chosen())];
-  if (!text) return;
-  const sent = send(postOf(text), text);
-  box.value = "";
+/** @param {string} text */
+function write(text) {
+  box.value = text;
   changed();
-  goToEnd();
-  // What was refused comes back to be mended, unless it would now go to someone else.
-  const answer = await sent;
-  if (answer?.ok === false && !box.value && audience === JSON.stringify(chosen())) {
-    box.value = answer.rest ?? text;
-    changed();
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const [text, address] = [box.value.trim(), chosen()];
+  if (!text) return;
+  /** Not over a new draft, and not if it would now go to someone else. @param {string} refused */
+  function takeBack(refused) {
+    const isFree = !box.value && JSON.stringify(address) === JSON.stringify(chosen());
+    if (isFree) write(refused);
+    return isFree;
   }
+  send(postOf(text), text, { typed: true, address, takeBack });
+  write("");
+  goToEnd();
+});
+
+// The outbox hands over a post to be mended. It changes places with any draft.
+addEventListener("edit", (event) => {
+  const { text, ...address } = /** @type {CustomEvent} */ (event).detail;
+  if (box.value.trim()) setAside(box.value, chosen());
+  box.value = text;
+  choose(address);
+  box.focus();
 });
 
 box.addEventListener("keydown", (event) => {
@@ -59,7 +73,7 @@ box.addEventListener("keydown", (event) => {
 box.addEventListener("input", changed);
 form.addEventListener("change", (event) => event.target === box || changed());
 find("send", HTMLElement).addEventListener("mousedown", (event) => event.preventDefault()); // The keyboard stays up.
-find("dice", HTMLElement).addEventListener("click", () => askForDice(chosen().to === "gms"));
+find("dice", HTMLElement).addEventListener("click", askForDice);
 
 const [draft] = saved("draft");
 box.value ||= draft?.text ?? "";

@@ -1,9 +1,11 @@
 // Buttons and forms that run a command. The engine decides everything, as it does for typed ones.
 
-import { closeDialog, openDialog } from "./dialog.js";
+import { openDialog } from "./dialog.js";
 import { button, fill, h, markup } from "./dom.js";
+import { keepDraft, valuesOf } from "./drafts.js";
 import { send } from "./outbox.js";
 import { showPane } from "./panes.js";
+import { askToShow, wouldLeak } from "./privacy.js";
 import { prefix, request } from "./server.js";
 
 /** @typedef {Record<string, string>} Values */
@@ -15,31 +17,49 @@ export function invoke(command, values = {}, acting = "") {
   return { command, arguments: Object.fromEntries(given), acting };
 }
 
-/** @param {Invocation} invocation */
-function post(invocation) {
-  const values = Object.values(invocation.arguments ?? {});
-  return send({ invocation }, `${prefix}${invocation.command} ${values.join(": ")}`);
-}
+/**
+ * Has the server refuse a command that does anything but change the thing named or, with no name, add one.
+ * @param {Invocation} invocation @param {Scope["kind"]} kind
+ * @returns {Invocation}
+ */
+export const only = (invocation, kind, name = "") => ({ ...invocation, scope: { kind, name } });
 
-/** A refusal is told in the story, so that comes to the front. @param {Invocation} invocation */
-export async function run(invocation) {
-  const answer = await post(invocation);
-  if (!answer?.ok) showPane("story");
+/** @param {Invocation} invocation */
+const labelOf = ({ command, arguments: given = {} }) =>
+  `${prefix}${command} ${Object.values(given).join(": ")}`;
+
+/**
+ * Sends a command, and resolves to whether it worked. A refusal brings the story to the front.
+ * @param {Invocation} invocation
+ * @param {{text: string, takeBack: (text: string) => boolean}} [typed] Words that must not be lost.
+ */
+export async function run(invocation, typed) {
+  if (wouldLeak(invocation) && !(await askToShow())) {
+    typed?.takeBack(typed.text);
+    return false;
+  }
+  const origin = typed && { typed: true, takeBack: typed.takeBack };
+  const answer = await send({ invocation }, typed?.text ?? labelOf(invocation), origin);
+  if (!answer?.ok || answer.lost) showPane("story");
   return answer?.ok;
 }
 
-/** A double tap runs it once. @param {Button} action @param {Partial<HTMLButtonElement>} more */
-export function commandButton({ label, invocation }, more = {}) {
-  const element = button(label, press, more);
-  /** @param {MouseEvent} event */
-  async function press(event) {
-    if (event.detail > 1 || element.ariaDisabled) return;
-    element.ariaDisabled = "true";
-    await run(invocation);
-    element.ariaDisabled = null;
-  }
-  return element;
-}
+/** @param {Button} action @param {Partial<HTMLButtonElement>} more */
+export const commandButton = ({ label, invocation }, more = {}) =>
+  button(
+    label,
+    onceAtATime(() => run(invocation)),
+    more,
+  );
+
+/** Returns a button's handler, for which a double tap counts once. @param {() => Promise<unknown>} work */
+export const onceAtATime = (work) => async (/** @type {MouseEvent} */ event) => {
+  const element = /** @type {HTMLElement} */ (event.currentTarget);
+  if (event.detail > 1 || element.ariaDisabled) return;
+  element.ariaDisabled = "true";
+  await work();
+  element.ariaDisabled = null;
+};
 
 /** @param {string} label @param {string} name @param {Partial<HTMLInputElement>} more */
 export const field = (label, name, more = {}) =>
@@ -73,17 +93,31 @@ export function about(name, describe) {
 }
 
 /**
- * A form in the dialog, which stays open to show a refusal. Enter takes the first action.
+ * Opens a form in a dialog, which stays open to show a refusal. Enter takes the first action.
+ * If it is closed before it has worked, what was typed is there when it is next opened.
  * @param {Child} title @param {Child[]} fields @param {Actions} actions
- * @param {{pane?: string, preview?: string}} more The pane to show afterwards, and the label of an
- *   action that changes nothing, whose answer is shown in the form.
+ * @param {{pane?: string, preview?: string, typed?: Values}} more The pane to show afterwards; the
+ *   label of an action that changes nothing, whose answer is shown in the form; and values that
+ *   another form has handed over.
+ * @returns {() => Values} Closes the form, and returns its values for another to take over.
  */
-export function ask(title, fields, actions, { pane, preview } = {}) {
+export function ask(title, fields, actions, { pane, preview, typed = {} } = {}) {
   const problem = h("div", { role: "alert", className: "problem" });
   const buttons = Object.keys(actions)
     .filter((label) => actions[label])
     .map((value, index) => h("button", { value, className: index ? "" : "primary" }, value));
   const form = h("form", {}, fields, problem, h("p", { className: "buttons" }, buttons));
+  const dialog = openDialog(title, form);
+  const draft = keepDraft(form, dialog.querySelector("h2")?.textContent ?? "");
+  if (draft.restored) form.prepend(restoredNotice(draft.reset));
+  draft.put(Object.fromEntries(Object.entries(typed).filter(([, value]) => value)));
+
+  function finish() {
+    draft.forget();
+    dialog.close();
+    return valuesOf(form);
+  }
+
   form.onclick = (event) => {
     if (event.detail > 1 && buttons.some((each) => each === event.target)) event.preventDefault();
   };
@@ -92,15 +126,32 @@ export function ask(title, fields, actions, { pane, preview } = {}) {
     const label = event.submitter?.getAttribute("value") ?? "";
     const action = actions[label];
     if (!action || form.ariaBusy) return;
+    const values = Object.entries(valuesOf(form)).map(([name, value]) => [name, value.trimEnd()]);
+    const invocation = action(Object.fromEntries(values));
+    if (wouldLeak(invocation) && !(await askToShow())) return;
     form.ariaBusy = "true";
-    const values = [...new FormData(form)].map(([name, value]) => [name, String(value).trimEnd()]);
-    const answer = await post(action(Object.fromEntries(values)));
+    const answer = await send({ invocation }, labelOf(invocation));
     form.ariaBusy = null;
-    if (answer && (!answer.ok || label === preview)) {
-      return fill(problem, ...answer.lines.map(({ html }) => markup(html)));
+    if (!answer || answer.lost) {
+      dialog.close(); // The story says why.
+      showPane("story");
+    } else if (!answer.ok || label === preview) {
+      fill(problem, ...answer.lines.map(({ html }) => markup(html)));
+    } else {
+      finish();
+      if (pane) showPane(pane);
     }
-    if (form.isConnected) closeDialog(); // Or a link or a key has taken its place.
-    if (pane || !answer) showPane((answer && pane) || "story");
   };
-  openDialog(title, form);
+  return finish;
+}
+
+/** @param {() => void} reset */
+function restoredNotice(reset) {
+  const clear = () => {
+    reset();
+    notice.remove();
+  };
+  const afresh = button("Start afresh", clear, { className: "quiet" });
+  const notice = h("p", { className: "advice" }, "This is what you typed before. ", afresh);
+  return notice;
 }

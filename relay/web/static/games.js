@@ -9,6 +9,8 @@ const drawTabs = region("games");
 const drawAccount = region("account");
 const drawLobby = region("lobby");
 const NO_SEAT = "You have no seat at an open game. To join one, ask its GM for a link.";
+// A comment or an aside in the name would swallow the rules that follow it.
+const PLAIN_NAME = { pattern: "(?!.*([#＃]|[\\(（]{2})).*", title: "Leave out # and ((" };
 let hadNoGame = false;
 
 /** @param {State} state */
@@ -21,6 +23,7 @@ export function showGames({ games, game, me }) {
     ask("Log out other devices", [advice("logout")], {
       "Log them out": () => invoke("logout", { others: "others" }),
     });
+  const newKey = () => ask("New key", [advice("key")], { "Make a new key": () => invoke("key") });
   drawAccount(me.name, () =>
     part(
       "Your seat",
@@ -28,6 +31,7 @@ export function showGames({ games, game, me }) {
         "p",
         { className: "buttons" },
         commandButton({ label: "Use another device", invocation: invoke("web") }),
+        button("New key", newKey),
         button("Log out other devices", logOut),
         game && newGameButton(""),
       ),
@@ -50,7 +54,18 @@ function showLobby(games) {
 function tab({ id, name, unread, waiting }) {
   const news = waiting ? "your move" : unread && "new";
   const more = { href: `../${id}/`, ariaCurrent: id === gameId ? "page" : null };
-  return h("a", more, named(name), news && [" ", h("span", { className: "badge" }, news)]);
+  /** A plain click waits for what is still being sent. @param {MouseEvent} event */
+  function onclick(event) {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    goToGame(id);
+  }
+  return h(
+    "a",
+    { ...more, onclick },
+    named(name),
+    news && [" ", h("span", { className: "badge" }, news)],
+  );
 }
 
 /** @param {string} className */
@@ -60,8 +75,8 @@ function newGameButton(className) {
     value,
   ]);
   const open = () =>
-    ask("Open a game", [mainField("Name", "name"), choice("Rules", "system", rules)], {
-      Open: ({ name, system }) => invoke("game new", { game: `${name} ${system}` }),
+    ask("Open a game", [mainField("Name", "name", PLAIN_NAME), choice("Rules", "system", rules)], {
+      Open: ({ name, system }) => invoke("game new", { game: `${name}: ${system}` }),
     });
   return button("Open a game", open, { className });
 }

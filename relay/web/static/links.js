@@ -1,11 +1,31 @@
-// Shows a link or a key that lets someone in. It is given once, and is in no history.
+// Shows a link or a key that lets someone in. It is in no history.
 
-import { closeDialog, openDialog } from "./dialog.js";
+import { closed, makeFirm, openDialog } from "./dialog.js";
 import { button, h, markup } from "./dom.js";
+import { save, saved, savedInTab, saveInTab } from "./saved.js";
 import { prefix } from "./server.js";
 
 /** @param {Line} line */
-export function showCredential({ link, code, html }) {
+export function receiveCredential(line) {
+  if (line.code?.startsWith("tsjoin-")) save("invitation", line);
+  if (line.link) showCredential(line);
+  else showKey(line);
+}
+
+/** The last invitation that this browser got. The server has only its hash. @returns {Line | undefined} */
+export const lastInvitation = () => saved("invitation")[0];
+
+/** It stays, through Esc and reloads, until one of its buttons closes it. @param {Line} line */
+async function showKey(line) {
+  saveInTab("key", line);
+  const dialog = showCredential(line);
+  makeFirm(dialog);
+  await closed(dialog);
+  saveInTab("key", null);
+}
+
+/** @param {Line} line @param {Child} [more] */
+export function showCredential({ link, code, html }, more) {
   const kind = link ? "Link" : "Key";
   const box = h("input", {
     value: link ?? `${prefix}login ${code}`,
@@ -23,7 +43,8 @@ export function showCredential({ link, code, html }) {
   }
 
   const share = () => navigator.share({ url: box.value }).catch(() => {}); // Or it was dismissed.
-  openDialog(
+  /** @type {HTMLDialogElement} */
+  const dialog = openDialog(
     `Your ${kind.toLowerCase()}`,
     h("div", { className: "advice" }, markup(html)),
     box,
@@ -32,8 +53,13 @@ export function showCredential({ link, code, html }) {
       { className: "buttons" },
       button("Copy", copy, { className: "primary" }),
       link && "share" in navigator && button("Share…", share),
-      button("Done", closeDialog),
+      button("Done", () => dialog.close("done")),
       copied,
     ),
+    more,
   );
+  return dialog;
 }
+
+const unread = savedInTab("key");
+if (unread) showKey(unread);

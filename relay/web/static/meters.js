@@ -1,15 +1,20 @@
 // A meter or a clock, with buttons that move it. Quick taps add up to one entry in the record.
 
+import { batchFor } from "./batches.js";
 import { button, h, named } from "./dom.js";
-import { ask, field, invoke, mainField, run } from "./forms.js";
+import { ask, field, invoke, mainField, only, run } from "./forms.js";
 
-const PAUSE_MS = 600;
 const SETTLE_MS = 3000;
 const MOST_SEGMENTS = 20;
 
-/** @param {string | null} character With none, it is a clock. @param {string} change */
-const changing = (character, change) =>
-  character ? invoke("meter", { character, change }) : invoke("clock", { change });
+/**
+ * @param {string | null} character With none, it is a clock.
+ * @param {string} change @param {string} [name] Of the meter. With none, the change adds one.
+ */
+const changing = (character, change, name) =>
+  character
+    ? only(invoke("meter", { character, change }), "meter", name)
+    : only(invoke("clock", { change }), "clock", name);
 
 /** @param {Meter} meter @param {string | null} character @param {boolean} movable */
 export function meterRow({ name, value, minimum, maximum }, character, movable) {
@@ -17,10 +22,9 @@ export function meterRow({ name, value, minimum, maximum }, character, movable) 
   const figure = h("span");
   const gauge = h("span", { className: character ? "gauge" : "dial" });
   gauge.style.setProperty("--segments", String(span > MOST_SEGMENTS ? 1 : span));
-  let steps = 0; // Tapped, and not yet sent.
+  const steps = batchFor(["meter", character, name], send); // Tapped, and not yet sent.
   let sent = 0; // Shown until the server's own value has had time to replace this row.
-  let timer = 0;
-  const shown = () => value + sent + steps;
+  const shown = () => value + sent + (steps.get() ?? 0);
 
   function draw() {
     figure.textContent = `${shown()}/${maximum}`;
@@ -29,28 +33,33 @@ export function meterRow({ name, value, minimum, maximum }, character, movable) 
 
   /** @param {number} step */
   function move(step) {
-    if (minimum <= shown() + step && shown() + step <= maximum) steps += step;
+    const fits = minimum <= shown() + step && shown() + step <= maximum;
+    steps.set((steps.get() ?? 0) + (fits ? step : 0));
     draw();
-    clearTimeout(timer);
-    timer = setTimeout(send, PAUSE_MS);
   }
 
-  async function send() {
-    const moved = steps;
-    [sent, steps] = [sent + moved, 0];
+  /** @param {number} moved */
+  async function send(moved) {
+    sent += moved;
     const change = `${name} ${moved > 0 ? "+" : ""}${moved}`;
-    if (moved && (await run(changing(character, change))))
+    if (moved && (await run(changing(character, change, name))))
       await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
     sent -= moved;
     draw();
   }
 
   const edit = () =>
-    ask(named(name), [field("Change", "by", { placeholder: "-3, +d6, 7 or 7/12" })], {
-      Change: ({ by }) => changing(character, `${name} ${by}`),
-      Remove: () =>
-        character ? invoke("meter drop", { character, name }) : invoke("clock drop", { name }),
-    });
+    ask(
+      [character && [named(character), ": "], named(name)],
+      [field("Change", "by", { placeholder: "-3, +d6, 7 or 7/12" })],
+      {
+        Change: ({ by }) => changing(character, `${name} ${by}`, name),
+        Remove: () =>
+          character
+            ? only(invoke("meter drop", { character, name }), "meter", name)
+            : only(invoke("clock drop", { name }), "clock", name),
+      },
+    );
   const face = [gauge, named(name), " ", figure];
   draw();
   return h(
@@ -70,6 +79,8 @@ export function newMeterButton(character) {
     field("Size", "size", { type: "number", min: "1", required: true }),
   ];
   const open = () =>
-    ask(title, fields(), { Add: ({ name, size }) => changing(character, `${name} ${size}`) });
+    ask(title, fields(), {
+      Add: ({ name, size }) => changing(character, `${name} ${character ? size : 0}/${size}`),
+    });
   return button(title, open, { className: "quiet" });
 }

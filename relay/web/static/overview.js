@@ -3,9 +3,9 @@
 import { whisperTo } from "./audience.js";
 import { button, find, h, named, part, region } from "./dom.js";
 import { advice, ask, commandButton, invoke, mainField } from "./forms.js";
+import { inviteButton } from "./inviting.js";
 import { meterRow, newMeterButton } from "./meters.js";
 import { askForRules } from "./rules.js";
-import { inviteButton } from "./waits.js";
 
 const QUIET = { className: "quiet" };
 const drawTurns = region("turns");

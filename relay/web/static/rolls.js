@@ -1,60 +1,53 @@
 // The forms that roll: a rating with its odds, any dice, and a GM's call for a check.
 
+import { isForGms, speaker } from "./audience.js";
 import { button, h, named } from "./dom.js";
 import { about, advice, ask, choice, field, invoke, mainField } from "./forms.js";
 
+/** @typedef {(values: Record<string, string>) => Invocation} Action */
+
 const SIDES = [4, 6, 8, 10, 12, 20, 100];
 const purpose = () => field("What for", "comment", { placeholder: "optional", maxLength: 200 });
+const modifier = () => field("Modifier", "modifier", { placeholder: "optional" });
+
+/** While To is the GMs, every roll is secret. @param {Action} open @param {Action} secret */
+const waysToRoll = (open, secret) => ({ Roll: !isForGms() && open, "Roll in secret": secret });
+
+/** @param {string} skill @param {Record<string, string>} values */
+const modified = (skill, { modifier }) => `${skill} ${modifier}`.trim();
 
 /** @param {Table} table @param {Sheet} sheet @param {Rating} rating @param {Invocation} roll */
 export function askToRoll({ cast, game, me }, sheet, rating, roll) {
   const foes = cast.filter((each) => each.in_play && each.id !== sheet.id);
   const chance = h("p", { className: "chance" }, h("b", {}, rating.odds), " to succeed");
-  const modifier = field("Modifier", "modifier", { placeholder: "optional" });
-  const skill = (/** @type {Record<string, string>} */ { modifier }, name = rating.name) =>
-    `${name} ${modifier}`.trim();
-  const challenge = () =>
-    ask(
-      [named(sheet.name), " challenges with ", named(rating.name)],
-      [
-        choice(
-          "Opponent",
-          "opponent",
-          foes.map((each) => [each.name]),
-        ),
-        purpose(),
-      ],
-      {
-        Challenge: ({ opponent = "", comment }) => ({
-          ...invoke("vs", { opponent, skills: rating.name }, sheet.name),
-          comment,
-        }),
-      },
-      { pane: "story" },
-    );
+  const challenge = () => askToChallenge(sheet, rating, foes, handOver());
   const mayChallenge = game.contests && foes.length > 0;
-  ask(
+  const handOver = ask(
     [named(sheet.name), ": ", named(rating.name), ` ${rating.score}`],
     [
       rating.odds && chance,
-      h("div", { className: "pair" }, purpose(), modifier),
+      h("div", { className: "pair" }, purpose(), modifier()),
       about(roll.command, ({ usage }) => h("small", {}, "Modifiers: ", modifiersIn(usage ?? ""))),
       mayChallenge && h("p", {}, button("Challenge someone…", challenge, { className: "quiet" })),
     ],
     {
-      Roll: (values) => ({
-        ...invoke(roll.command, { skill: skill(values, roll.arguments?.skill) }),
-        comment: values.comment,
-      }),
-      "Roll in secret": (values) => ({
-        ...invoke("secret", { dice: skill(values) }, sheet.name),
-        comment: values.comment,
-      }),
+      ...waysToRoll(
+        (values) => ({
+          ...invoke(roll.command, {
+            skill: modified(roll.arguments?.skill ?? rating.name, values),
+          }),
+          comment: values.comment,
+        }),
+        (values) => ({
+          ...invoke("secret", { dice: modified(rating.name, values) }, sheet.name),
+          comment: values.comment,
+        }),
+      ),
       "Call for it":
         me.gm &&
         !sheet.npc &&
         ((values) => ({
-          ...invoke("call", { characters: sheet.name, skill: skill(values) }),
+          ...invoke("call", { characters: sheet.name, skill: modified(rating.name, values) }),
           comment: values.comment,
         })),
     },
@@ -62,11 +55,27 @@ export function askToRoll({ cast, game, me }, sheet, rating, roll) {
   );
 }
 
+/** @param {Sheet} sheet @param {Rating} rating @param {Character[]} foes @param {Record<string, string>} typed */
+function askToChallenge(sheet, rating, foes, typed) {
+  const names = foes.map((each) => [each.name]);
+  ask(
+    [named(sheet.name), " challenges with ", named(rating.name)],
+    [choice("Opponent", "opponent", names), h("div", { className: "pair" }, purpose(), modifier())],
+    {
+      Challenge: ({ opponent = "", comment, ...values }) => ({
+        ...invoke("vs", { opponent, skills: modified(rating.name, values) }, sheet.name),
+        comment,
+      }),
+    },
+    { pane: "story", typed },
+  );
+}
+
 /** The optional parts that stand by themselves in a command's usage. @param {string} usage */
 const modifiersIn = (usage) => usage.match(/(?<= \[)[^\]]+/g)?.join("; ") ?? "none";
 
-/** @param {boolean} secretFirst */
-export function askForDice(secretFirst) {
+export function askForDice() {
+  const character = speaker();
   const dice = field("Dice", "dice", { required: true, placeholder: "such as 2d6+1" });
   const box = /** @type {HTMLInputElement} */ (dice.control);
   /** @param {number} sides */
@@ -75,21 +84,21 @@ export function askForDice(secretFirst) {
     box.value = same.test(box.value)
       ? box.value.replace(same, (_, count) => `${Number(count || 1) + 1}d${sides}`)
       : [box.value, `d${sides}`].filter(Boolean).join("+");
+    box.dispatchEvent(new Event("input", { bubbles: true }));
   }
   const tray = SIDES.map((sides) => {
     const die = h("span", {}, `d${sides}`);
     die.dataset.sides = String(sides);
     return button(die, () => add(sides));
   });
-  /** @type {(command: string) => (values: Record<string, string>) => Invocation} */
+  /** @type {(command: string) => Action} */
   const rolling =
     (command) =>
-    ({ dice = "", comment }) => ({ ...invoke(command, { dice }), comment });
-  const [open, secret] = [{ Roll: rolling("roll") }, { "Roll in secret": rolling("secret") }];
+    ({ dice = "", comment }) => ({ ...invoke(command, { dice }, character), comment });
   ask(
-    "Roll dice",
+    ["Roll dice", character && [" as ", named(character)]],
     [h("div", { className: "dice tray" }, tray), h("div", { className: "pair" }, dice, purpose())],
-    secretFirst ? { ...secret, ...open } : { ...open, ...secret },
+    waysToRoll(rolling("roll"), rolling("secret")),
   );
 }
 

@@ -1,9 +1,10 @@
-// What survives a reload, for this player at this table. A key, code or link is never stored.
+// What survives a reload, for this player at this table. A key or a personal link is never stored
+// for longer than the tab is open.
 
 import { gameId, playerId } from "./server.js";
 
 const SCOPE = `${new URL("..", location.href).pathname} ${playerId} ${gameId} `;
-const CREDENTIAL = /\bts[a-z]+-[a-z0-9]{8}/i;
+const CREDENTIAL = /\bts(key|web)-[a-z0-9]{8}/i;
 
 /** @param {string} name @param {unknown} value With null, it is forgotten. */
 export function save(name, value) {
@@ -23,5 +24,23 @@ export function saved(start) {
     return entries.map(([, text]) => JSON.parse(text));
   } catch {
     return [];
+  }
+}
+
+/** As `save`, but only for this tab. @param {string} name @param {unknown} value */
+export function saveInTab(name, value) {
+  try {
+    sessionStorage.setItem(SCOPE + name, JSON.stringify(value));
+  } catch {
+    // It is still on the screen.
+  }
+}
+
+/** @param {string} name */
+export function savedInTab(name) {
+  try {
+    return JSON.parse(sessionStorage.getItem(SCOPE + name) ?? "null");
+  } catch {
+    return null;
   }
 }

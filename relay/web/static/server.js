@@ -1,6 +1,7 @@
 // Requests to the server, by addresses relative to this table's page.
 
 const PATIENCE_MS = 20_000;
+const LONGEST_KEPT_ALIVE = 2000; // Browsers allow 64 KiB for all such requests together.
 
 export const gameId = Number(document.body.dataset.game);
 export const playerId = Number(document.body.dataset.player);
@@ -24,7 +25,9 @@ export class Failure extends Error {
  * @param {string} path @param {object} [body] @returns {Promise<any>}
  */
 export async function request(path, body) {
-  const sent = body && { method: "POST", body: JSON.stringify(body) };
+  const text = body && JSON.stringify(body);
+  // Kept alive, a POST is completed even if the page closes.
+  const sent = text && { method: "POST", body: text, keepalive: text.length < LONGEST_KEPT_ALIVE };
   const signal = AbortSignal.timeout(PATIENCE_MS);
   const response = await fetch(path, { ...sent, signal }).catch(() => null);
   const answer = await response?.json().catch(() => null);
@@ -43,11 +46,11 @@ export function pause(failures) {
   });
 }
 
-/** A GET that is repeated until it is answered. @param {string} path */
-export async function getWithRetries(path) {
+/** A read that is repeated until it is answered. @param {string} path @param {object} [body] */
+export async function getWithRetries(path, body) {
   for (let failures = 0; ; failures++) {
     try {
-      return await request(path);
+      return await request(path, body);
     } catch (error) {
       if (!(error instanceof Failure && error.temporary)) throw error;
       await pause(failures);

@@ -1,9 +1,16 @@
 // One character's sheet. Whoever controls it rolls from it, and a GM edits it in place.
 
+import { batchFor } from "./batches.js";
 import { button, h, named, part } from "./dom.js";
-import { advice, ask, commandButton, invoke, mainField, run } from "./forms.js";
+import { keepDraft } from "./drafts.js";
+import { advice, ask, commandButton, invoke, mainField, only, run } from "./forms.js";
 import { meterRow, newMeterButton } from "./meters.js";
 import { askToRoll } from "./rolls.js";
+
+/** @type {Map<string, HTMLInputElement>} By label, since a redraw replaces a box while it is in use. */
+const boxes = new Map();
+/** @type {Map<string, number>} The last number given for each rating, until it is answered. */
+const asked = new Map();
 
 /** @param {() => Table} table As it is when asked. @param {Sheet} sheet @param {boolean} editing */
 export function sheetParts(table, sheet, editing) {
@@ -20,7 +27,7 @@ export function sheetParts(table, sheet, editing) {
     ),
     editing &&
       adder(`New rating for ${name}`, "Name and number", (ratings) =>
-        invoke("set", { character: name, ratings }),
+        only(invoke("set", { character: name, ratings }), "rating"),
       ),
     Object.entries(sheet.details).map(([heading, text]) =>
       part(heading, h("p", { dir: "auto" }, text)),
@@ -52,12 +59,36 @@ function ratingRow(table, sheet, rating) {
 /** @param {Sheet} sheet @param {Rating} rating */
 function ratingEditor({ name: character }, { name, score }) {
   const box = h("input", { type: "number", defaultValue: String(score), ariaLabel: name });
-  box.onchange = async () => {
-    const ratings = `${name} ${box.value}`;
-    box.value = box.defaultValue; // Until the sheet itself says otherwise.
-    await run(invoke("set", { character, ratings }));
-  };
-  const remove = removeButton(name, invoke("unset", { character, skills: name }));
+  const label = `${character}: ${name}`;
+  boxes.set(label, box);
+  const wanted = batchFor(["rating", label], async (value) => {
+    const ratings = `${name} ${value}`;
+    const ok = await run(only(invoke("set", { character, ratings }), "rating", name));
+    if (asked.get(label) === value) asked.delete(label);
+    const now = boxes.get(label);
+    if (now?.valueAsNumber !== value) return; // It has been changed again.
+    if (ok)
+      now.defaultValue = now.value; // So the next redraw shows the sheet's own.
+    else now.value = now.defaultValue;
+  });
+
+  // A redraw fires `change` on a half-typed number, so this waits to see if the box is still there.
+  // The box that replaces it may never fire one, so leaving it and Enter count too.
+  async function change() {
+    await Promise.resolve();
+    box.value ||= box.defaultValue;
+    const value = box.valueAsNumber;
+    if (!box.isConnected || value === (asked.get(label) ?? Number(box.defaultValue))) return;
+    asked.set(label, value);
+    wanted.set(value);
+  }
+  box.onchange = change;
+  box.onblur = change;
+  box.addEventListener("keydown", ({ key }) => key === "Enter" && change());
+  const remove = removeButton(
+    name,
+    only(invoke("unset", { character, skills: name }), "rating", name),
+  );
   return h("div", { className: "item" }, named(name), box, remove);
 }
 
@@ -70,13 +101,15 @@ function steps(track) {
 
 /** @param {Sheet} sheet @param {string} heading @param {string} command @param {string[]} texts @param {boolean} open To more. */
 function notes({ name: character, controlled }, heading, command, texts, open) {
-  const noting = (/** @type {string} */ text) => invoke(command, { character, text });
+  const kind = command === "note" ? "note" : "GM note";
+  const noting = (/** @type {string} */ text, name = "") =>
+    only(invoke(command, { character, text }), kind, name);
   const item = (/** @type {string} */ text) =>
     h(
       "li",
       { className: "item" },
       named(text),
-      controlled && removeButton(text, noting(`-${text}`)),
+      controlled && removeButton(text, noting(`-${text}`, text)),
     );
   return (
     (open || texts.length > 0) &&
@@ -94,13 +127,24 @@ const removeButton = (what, invocation) =>
 
 /** @param {string} ariaLabel @param {string} placeholder @param {(text: string) => Invocation} adding */
 function adder(ariaLabel, placeholder, adding) {
-  const box = h("input", { ariaLabel, placeholder, required: true, dir: "auto" });
+  const box = h("input", { name: "text", ariaLabel, placeholder, required: true, dir: "auto" });
   const form = h("form", { className: "item" }, box, h("button", {}, "Add"));
-  form.onsubmit = async (event) => {
+  const draft = keepDraft(form, ariaLabel);
+  boxes.set(ariaLabel, box);
+
+  /** @param {string} refused */
+  function takeBack(refused) {
+    const now = boxes.get(ariaLabel);
+    if (!now || now.value) return false;
+    now.value = refused;
+    return now.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+
+  form.onsubmit = (event) => {
     event.preventDefault();
     const text = box.value;
-    box.value = "";
-    if (!(await run(adding(text)))) box.value ||= text;
+    draft.reset();
+    run(adding(text), { text, takeBack });
   };
   return form;
 }

@@ -6,6 +6,7 @@ import { offerAudiences } from "./audience.js";
 import { showCast } from "./cast.js";
 import { showGames } from "./games.js";
 import { showOverview } from "./overview.js";
+import { noteNpcs } from "./privacy.js";
 import { offerNotifications } from "./push.js";
 import { playerId } from "./server.js";
 import { loadStory, showNews } from "./story.js";
@@ -21,6 +22,6 @@ listen(await loadStory(), {
       return location.reload();
     showGames(state);
     if (!state.game) return;
-    for (const show of [offerAudiences, showCast, showWaits, showOverview]) show(state);
+    for (const show of [offerAudiences, noteNpcs, showCast, showWaits, showOverview]) show(state);
   },
 });

@@ -6,8 +6,19 @@ interface Invocation {
   acting?: string;
   comment?: string;
   wait?: string | null;
+  scope?: Scope;
+}
+interface Scope {
+  kind: "character" | "clock" | "meter" | "rating" | "note" | "GM note";
+  name?: string;
 }
 type Post = { text: string } | { invocation: Invocation };
+
+/** The choices under To and As. */
+interface Address {
+  to: string;
+  voice: string;
+}
 
 interface Button {
   label: string;
@@ -44,6 +55,7 @@ interface News {
 
 interface Answer {
   ok: boolean;
+  lost: boolean;
   game: number | null;
   lines: Line[];
   rest: string | null;

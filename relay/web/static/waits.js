@@ -3,6 +3,7 @@
 import { newCharacterButton } from "./cast.js";
 import { h, markup, named, part, region } from "./dom.js";
 import { commandButton, invoke } from "./forms.js";
+import { inviteButton } from "./inviting.js";
 
 const MINUTE_MS = 60_000;
 const AGO = new Intl.RelativeTimeFormat("en");
@@ -52,9 +53,6 @@ export function showWaits(table) {
   clearTimeout(timer);
   timer = setTimeout(showWaits, MINUTE_MS, table);
 }
-
-export const inviteButton = (className = "") =>
-  commandButton({ label: "Invite players", invocation: invoke("invite") }, { className });
 
 /** @param {Wait} wait @param {string} className */
 function choices(wait, className) {

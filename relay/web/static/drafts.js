@@ -1,0 +1,48 @@
+// What has been typed in a form, which is kept until it has been sent.
+
+import { save, saved } from "./saved.js";
+
+/** @type {Map<string, Record<string, string>>} For a browser that stores nothing. */
+const inMemory = new Map();
+
+/**
+ * Fills a form with what was left in the last one of this name, and keeps what is typed from now on.
+ * @param {HTMLFormElement} form @param {string} name
+ */
+export function keepDraft(form, name) {
+  const key = `form ${JSON.stringify(name)}`;
+  const initial = valuesOf(form);
+  const left = inMemory.get(key) ?? saved(key)[0] ?? {};
+
+  /** @param {Record<string, string>} typed */
+  function store(typed) {
+    inMemory.set(key, typed);
+    save(key, Object.keys(typed).length ? typed : null);
+  }
+
+  function keep() {
+    const typed = Object.entries(valuesOf(form)).filter(([at, value]) => value !== initial[at]);
+    store(Object.fromEntries(typed));
+  }
+
+  /** @param {Record<string, string>} values */
+  function put(values) {
+    for (const [at, value] of Object.entries(values)) {
+      Object.assign(form.elements.namedItem(at) ?? {}, { value });
+    }
+    keep();
+  }
+
+  put(left);
+  form.addEventListener("input", keep);
+  return {
+    restored: Object.keys(left).length > 0,
+    put,
+    reset: () => put(initial),
+    forget: () => store({}),
+  };
+}
+
+/** @param {HTMLFormElement} form @returns {Record<string, string>} */
+export const valuesOf = (form) =>
+  Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value)]));

@@ -1,0 +1,35 @@
+// Keeps buttons and forms from showing the table anything while To says that it will not see it.
+
+import { privateAudience } from "./audience.js";
+import { confirmed } from "./dialog.js";
+import { named } from "./dom.js";
+
+// Any command that is not listed is taken to reach the table.
+const PRIVATE = ["secret", "gmnote", "npc", "invite", "web", "key", "logout", "game new"];
+const PRIVATE_ON_NPC = ["meter", "meter drop", "set", "unset", "note"];
+
+/** @type {string[]} */
+let npcs = [];
+
+/** @param {Table} table */
+export function noteNpcs({ cast }) {
+  npcs = cast.filter((each) => each.npc).map((each) => each.name);
+}
+
+/** Whether the table would see a command against the sender's choice. @param {Invocation} invocation */
+export function wouldLeak({ command, arguments: given = {} }) {
+  if (!privateAudience() || PRIVATE.includes(command)) return false;
+  if (command === "rules paste") return "confirm" in given;
+  return !(PRIVATE_ON_NPC.includes(command) && npcs.includes(given.character ?? ""));
+}
+
+export const askToShow = () =>
+  confirmed(
+    "The whole table would see this",
+    [
+      "You are whispering to ",
+      named(privateAudience()),
+      ", but this cannot be whispered. Nothing has been sent.",
+    ],
+    "Show the table",
+  );
