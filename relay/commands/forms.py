@@ -54,10 +54,10 @@ def _held(ctx: Context, scope: Scope, owner: str) -> Mapping[str, object]:
     if scope.kind == "character":
         return {each.name: each for each in game.cast.played_by(ctx.me.number)}
     character = actors.controlled(ctx, owner)
-    ratings = game.system.sheets.view(game.situation, character).ratings
-    return {
-        "meter": {each.name: each for each in character.meters.values()},
-        "rating": {each.name: each.score for each in ratings},
-        "note": dict.fromkeys(character.notes, True),
-        "GM note": dict.fromkeys(character.gm_notes if ctx.is_gm else (), True),
-    }[scope.kind]
+    if scope.kind == "meter":
+        return {each.name: each for each in character.meters.values()}
+    if scope.kind == "rating":
+        ratings = game.system.sheets.view(game.situation, character).ratings
+        return {each.name: each.score for each in ratings}
+    seen = ctx.view.character(character)
+    return dict.fromkeys(seen.notes if scope.kind == "note" else seen.gm_notes, True)
