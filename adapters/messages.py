@@ -131,6 +131,14 @@ class Speaker:
 
 
 @dataclass(frozen=True)
+class Scope:
+    """What a form is for: changing the one thing named or, with no name, adding one."""
+
+    kind: str
+    name: str = ""
+
+
+@dataclass(frozen=True)
 class Invocation:
     """A command without its text, as a button or a slash command gives it."""
 
@@ -142,6 +150,7 @@ class Invocation:
     acting: str = ""  # The character, as with `!as`.
     comment: str = ""
     wait: str | None = None  # It is refused once this is no longer pending.
+    scope: Scope | None = None  # It is refused if it does anything else.
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,9 @@ class Completer(AsyncExitStack):
         from relay.web.render_pool import Busy
 
         try:
-            return await self._reader.read(lambda world: Engine(world).complete(draft, field))
+            return await self._reader.read(
+                lambda world: Engine(world).complete(draft, field), draft.sender.proofs
+            )
         except Busy:
             return []
 

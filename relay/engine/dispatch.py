@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import inf
 
 from adapters.messages import Phrase
-from relay.commands import declaring, held, keys, lateness, macros, speech
+from relay.commands import declaring, forms, held, keys, lateness, macros, speech
 from relay.commands.context import Context
 from relay.commands.inline import InlineRolls
 from relay.engine import permission
@@ -180,9 +180,10 @@ def _run(ctx: Context, asked: TypedCommand | InvokedCommand) -> None:
     else:
         arguments, comment = _invoked_arguments(asked)
     ctx.comment = comment_of(comment)
-    values = declaring.parse(ctx, arguments)
-    permission.admit_values(ctx, values)
-    asked.command.run(ctx, **values)
+    with forms.within_scope(ctx):
+        values = declaring.parse(ctx, arguments)
+        permission.admit_values(ctx, values)
+        asked.command.run(ctx, **values)
     if ctx.here and ctx.game.played:
         assert not ctx.game.state.unrecorded, "a change is missing from the record"
     if ctx.here and ctx.game.changed:
