@@ -1,6 +1,6 @@
 """What an adapter reports, in the order in which it happened."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, StrEnum
 
@@ -56,7 +56,7 @@ class Incoming:
     discreet: bool = False
     cut: bool = False  # It is so long that the sender's client may send the rest as another.
     # When it reached the bot. Given only where a paste comes as one message for each line.
-    arrived: float | None = None
+    arrived: float | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -59,19 +59,18 @@ def lines_first_heard_out_of_order(evidence):
 
 
 def messages_recorded_out_of_the_order_sent(evidence):
-    """Of those that one person sent to one address."""
+    """Of those that one person sent to one address. What was held is recorded at `!send`."""
     recorded = defaultdict(list)
     for word in words_in(evidence.record):
-        recorded[evidence.sent[word][:2]].append(word)
+        if word not in evidence.held:
+            recorded[evidence.sent[word][:2]].append(word)
     for words in recorded.values():
         yield from _out_of_order(words, evidence.sent)
 
 
 def messages_lost(evidence):
-    for person, fates in fates_by_person(evidence).items():
-        if fates["lost"]:
-            suspects = (w for w in _unplayed(evidence, person) if w not in evidence.beyond_reach)
-            yield from [f"one of {person}'s {' '.join(suspects)}"] * fates["lost"]
+    excused = {*_played(evidence), *evidence.refusals, *evidence.beyond_reach}
+    yield from (f"{s.person}'s {word}" for word, s in evidence.sent.items() if word not in excused)
 
 
 def refusals_never_heard(evidence):
@@ -110,20 +109,18 @@ def compare(evidence):
 
 
 def fates_by_person(evidence):
-    """A refusal does not say which command it is for, so those are matched by their number."""
     fates = {}
     for person in dict.fromkeys(place.person for place in evidence.heard):
         sent = sum(each.person == person for each in evidence.sent.values())
         unplayed = _unplayed(evidence, person)
-        commands = sum(not word.startswith("prose") for word in unplayed)
-        refused = min(evidence.refusals.count(person), commands)
-        beyond_reach = len(evidence.beyond_reach.intersection(unplayed))
+        refused = len(set(evidence.refusals).intersection(unplayed))
+        beyond_reach = len(evidence.beyond_reach.intersection(unplayed) - set(evidence.refusals))
         fates[person] = {
             "sent": sent,
             "played": sent - len(unplayed),
             "refused as late": refused,
             "beyond reach": beyond_reach,
-            "lost": max(len(unplayed) - refused - beyond_reach, 0),
+            "lost": len(unplayed) - refused - beyond_reach,
         }
     return fates
 

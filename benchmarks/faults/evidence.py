@@ -11,13 +11,15 @@ from tests.support.venue import pieces
 
 WORD = re.compile(r"(?:roll|prose|secret|whisper)\d+")
 RESULT = re.compile(r"[#s]\d+ ")
-LATE = re.compile(r"(\w+), your command came while I was away")
+LATE = re.compile(rf'({WORD.pattern})" came while I was away')
 # A whisper or a refusal leaves no trace once it is delivered, so the run keeps its own.
 _KEEP_LETTERS = "CREATE TABLE kept (kind, message);" + "".join(
     f"""CREATE TRIGGER keep_{table} AFTER INSERT ON {table} WHEN new.kind IN ('whisper', 'reply')
         BEGIN INSERT INTO kept VALUES (new.kind, new.message); END;"""
     for table in ("outbox", "inbox")
 )
+_KEEP_HELD = """CREATE TRIGGER keep_held AFTER UPDATE ON holds
+    BEGIN INSERT INTO kept VALUES ('held', new.text); END;"""
 
 
 class Place(NamedTuple):
@@ -36,7 +38,8 @@ class Evidence:
     sent: dict  # By word, in order.
     record: list  # Its lines in order, each entry after its number.
     whispers: list  # The word of each that the bot accepted.
-    refusals: list  # For each command that it refused as late, its sender.
+    refusals: list  # The word of each command that it refused as late.
+    held: set  # The words that it held until their sender typed `!send`.
     heard: dict  # The lines of each place, in order.
     shown_own_posts: set  # The people to whom the bot gives back their prose.
     beyond_reach: set  # The words that the bot may have had no way to hear.
@@ -45,8 +48,10 @@ class Evidence:
 
 
 def words_in(lines):
-    """A relayed command, such as `<ann> !roll 1d1000 # roll12`, is not the roll itself."""
-    return [word for line in lines if "!roll" not in line for word in WORD.findall(line)]
+    """A relayed command, such as `<ann> !roll 1d1000 # roll12`, is not the roll itself, and nor
+    is what a refusal or a notice quotes."""
+    played = (line for line in lines if not re.search("!roll|!send|came while I was", line))
+    return [word for line in played for word in WORD.findall(line)]
 
 
 def results_in(lines):
@@ -55,7 +60,7 @@ def results_in(lines):
 
 def keep_letters(bot):
     with open_database(bot.database) as db:
-        db.driver.executescript(_KEEP_LETTERS)
+        db.driver.executescript(_KEEP_LETTERS + _KEEP_HELD)
 
 
 def record_of(bot):
@@ -87,6 +92,7 @@ async def gather(bot, kinds, sent):
         record=record_of(bot),
         whispers=WORD.findall(kept("whisper")),
         refusals=LATE.findall(kept("reply")),
+        held=set(WORD.findall(str(bot.query("SELECT message FROM kept WHERE kind = 'held'")))),
         heard=heard_by(kinds),
         shown_own_posts={person for k in kinds if k.shows_own_posts for person in k.people},
         beyond_reach={word for word, each in sent.items() if each.person in forgetful}

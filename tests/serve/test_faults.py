@@ -86,7 +86,7 @@ FORGERIES = {
         lose("secret", "ida"),
         *(lose("prose", person) for person in ("ann", "finn", "gus", "ida")),
     ],
-    checks.refusals_never_heard: [lambda e: e.refusals.append("ida")],
+    checks.refusals_never_heard: [lambda e: e.refusals.append("roll0")],
     checks.letters_left_in_the_outbox: [lambda e: setattr(e, "letters_left", 1)],
     checks.bugs_in_the_log: [lambda e: setattr(e, "log", e.log + "Traceback (most recent call")],
 }

@@ -112,6 +112,9 @@ async def test_the_rest_of_a_seats_pasted_whisper_does_not_reach_the_table(enter
     for line in ("Hello.", "!whisper mara: I steal", "the gem", "!roll d6", "and run", "!roll d8"):
         cy.write(line)
     await mara.hears("d8")
-    await until(lambda: cy.times_heard("rest of your private text") == 2)
+    await cy.reads("I am holding that")
     assert mara.times_heard("Hello.") and mara.times_heard("d6")
     assert not mara.times_heard("the gem") and not mara.times_heard("and run")
+    cy.write("!send private")
+    await mara.reads("whispers> and run")
+    assert "the gem" not in " ".join(mara.texts())

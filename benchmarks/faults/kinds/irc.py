@@ -28,6 +28,12 @@ class Irc(Network):
             self.clients[person].append(client)
         await self.moderator.join(CHANNEL)
 
+    def say(self, person, text, privately):
+        """Prose is held if it comes soon after a whisper, so its sender then types `!send`."""
+        super().say(person, text, privately)
+        if not text.startswith("!"):
+            super().say(person, "!send", privately)
+
     def is_served(self):
         """It may have the room under a second nick, until its dead link gives up the first."""
         return super().is_served() and self.moderator.members[CHANNEL] == {NICK, *self.in_room}
