@@ -17,14 +17,18 @@ from tests.support.processes import until
 HARNESSES = all_harnesses()
 
 
+def marked(harnesses):
+    return [pytest.param(h, marks=[pytest.mark.server] if h.is_real else []) for h in harnesses]
+
+
 def needs(capability):
     able = [each for each in HARNESSES if getattr(each.adapter_class.capabilities, capability)]
-    return pytest.mark.parametrize("net", able, indirect=True)
+    return pytest.mark.parametrize("net", marked(able), indirect=True)
 
 
 def pytest_generate_tests(metafunc):
     if not any(mark.args[0] == "net" for mark in metafunc.definition.iter_markers("parametrize")):
-        metafunc.parametrize("net", HARNESSES, indirect=True)
+        metafunc.parametrize("net", marked(HARNESSES), indirect=True)
 
 
 @pytest.fixture

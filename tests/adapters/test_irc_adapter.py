@@ -45,6 +45,7 @@ def either_order(request, monkeypatch):
 # Hearing and speaking
 
 
+@pytest.mark.server
 @on_both_servers
 async def test_it_hears_privmsgs_and_nothing_else(stage, kind):
     await stage.serve(kind)
@@ -74,6 +75,7 @@ async def test_it_hears_privmsgs_and_nothing_else(stage, kind):
     assert [t.cause for t in bot.all(Trouble)] == ([] if kind is Inspircd else [Cause.ANONYMOUS])
 
 
+@pytest.mark.server
 @pytest.mark.parametrize("options", [{}, {"modules": ()}], ids=["modern", "no capabilities"])
 async def test_history_and_marked_bots_are_not_heard(stage, sent, options):
     await stage.serve(Inspircd, **options)
@@ -109,6 +111,7 @@ async def test_a_line_on_the_heels_of_the_join_knows_its_operator(stage):
     await bot.reports(Incoming("net", ROOM, ann, "hi", "tableside"))
 
 
+@pytest.mark.server
 @on_both_servers
 async def test_text_arrives_whole_and_only_as_text(stage, kind):
     await stage.serve(kind)
@@ -136,6 +139,7 @@ async def test_text_arrives_whole_and_only_as_text(stage, kind):
     await ann.sees("QUIT :.*Goodbye")
 
 
+@pytest.mark.server
 @on_both_servers
 async def test_receipts(stage, kind, sent, monkeypatch):
     monkeypatch.setattr(timings, "ECHO", 600)
@@ -167,6 +171,7 @@ async def test_too_many_new_targets_mean_a_wait(stage):
     assert await bot.send("ann", "psst") == RetryAfter(60)
 
 
+@pytest.mark.server
 async def test_a_spoiler_is_black_on_black_unless_the_channel_blocks_colours(stage):
     await stage.serve(Inspircd, modules=("blockcolor",))
     (ann,) = await stage.people("ann", room=ROOM)
@@ -180,6 +185,7 @@ async def test_a_spoiler_is_black_on_black_unless_the_channel_blocks_colours(sta
     assert ann.texts() == ["[spoiler: \x0301,011 dies here\x0f]", "[spoiler: 1 dies here]"]
 
 
+@pytest.mark.server
 @pytest.mark.parametrize(("kind", "mode"), [(Ngircd, "+b"), (Ngircd, "+C"), (Inspircd, "+R")])
 async def test_a_person_who_shuts_out_strangers_gives_no_receipt(stage, kind, mode):
     await stage.serve(kind)
@@ -192,6 +198,7 @@ async def test_a_person_who_shuts_out_strangers_gives_no_receipt(stage, kind, mo
     assert private == Refused(Cause.LOCKED) and isinstance(public, Taken)
 
 
+@pytest.mark.server
 async def test_a_clean_stop_confirms_the_last_lines(stage):
     await stage.serve(Ngircd)
     bot = stage.bot()
@@ -204,6 +211,7 @@ async def test_a_clean_stop_confirms_the_last_lines(stage):
 # Identity
 
 
+@pytest.mark.server
 @on_both_servers
 @pytest.mark.usefixtures("either_order")
 async def test_guests_are_followed_until_they_leave_the_last_room(stage, kind):
@@ -232,6 +240,7 @@ async def test_guests_are_followed_until_they_leave_the_last_room(stage, kind):
     await bot.reports(Roster("net", ROOM, ()))
 
 
+@pytest.mark.server
 @on_both_servers
 async def test_a_server_restart_costs_nobody_their_identity(stage, kind, monkeypatch):
     monkeypatch.setattr(timings, "DEPARTURE", 600)
@@ -260,6 +269,7 @@ async def test_a_server_restart_costs_nobody_their_identity(stage, kind, monkeyp
     assert sum(t.cause is Cause.ANONYMOUS for t in bot.all(Trouble)) == (kind is Ngircd)
 
 
+@pytest.mark.server
 @pytest.mark.usefixtures("either_order")
 async def test_a_quit_that_only_sounds_like_a_shutdown_is_a_departure(stage, monkeypatch):
     monkeypatch.setattr(timings, "DEPARTURE", 600)
@@ -272,6 +282,7 @@ async def test_a_quit_that_only_sounds_like_a_shutdown_is_a_departure(stage, mon
     assert await bot.next((Gone, Renamed)) == Gone(stage.guest("ann"))
 
 
+@pytest.mark.server
 async def test_accounts_in_a_channel(stage):
     await stage.serve(Inspircd, services=True)
     (ann,) = await stage.people("Ann", room=ROOM)
@@ -291,6 +302,7 @@ async def test_accounts_in_a_channel(stage):
     assert await bot.find("account:net/ann", "ada") is None
 
 
+@pytest.mark.server
 async def test_changes_of_host_are_followed(stage):
     await stage.serve(Inspircd)
     bot = stage.bot()
@@ -308,6 +320,7 @@ async def test_changes_of_host_are_followed(stage):
 # People outside the bot's channels
 
 
+@pytest.mark.server
 @on_both_servers
 async def test_a_guest_in_private_is_watched(stage, kind, sent, monkeypatch):
     monkeypatch.setattr(timings, "RECENT", 600)
@@ -336,6 +349,7 @@ async def test_a_guest_in_private_is_watched(stage, kind, sent, monkeypatch):
     assert bool(starting("ISON", sent)) == (kind is Ngircd)
 
 
+@pytest.mark.server
 async def test_a_line_says_when_it_arrived_and_whether_it_may_have_been_cut(stage):
     await stage.serve(Ngircd)
     (ann,) = await stage.people("ann", room=ROOM)
@@ -350,6 +364,7 @@ async def test_a_line_says_when_it_arrived_and_whether_it_may_have_been_cut(stag
     assert began <= first.arrived <= second.arrived <= time.time()
 
 
+@pytest.mark.server
 async def test_an_account_in_private_is_verified_and_awaited(stage):
     await stage.serve(Inspircd, services=True)
     bot = stage.bot(rooms=())
@@ -368,6 +383,7 @@ async def test_an_account_in_private_is_verified_and_awaited(stage):
     assert await bot.find("account:net/ann", "ann") == "ann"
 
 
+@pytest.mark.server
 async def test_a_second_search_does_not_ask_again_after_a_stranger(stage, sent):
     """Delivery searches twice for each letter, and every WHOIS counts against the pace."""
     await stage.serve(Inspircd, services=True)
@@ -381,6 +397,7 @@ async def test_a_second_search_does_not_ask_again_after_a_stranger(stage, sent):
     assert sent.all.count("WHOIS old_nick") == 1
 
 
+@pytest.mark.server
 async def test_a_search_made_while_offline_is_taken_up(stage):
     await stage.serve(Ngircd)
     await stage.people("ann")
@@ -390,6 +407,7 @@ async def test_a_search_made_while_offline_is_taken_up(stage):
     assert await bot.find(stage.guest("ann"), "ann") == "ann"
 
 
+@pytest.mark.server
 async def test_the_watch_is_bounded_and_outgrows_monitor(stage, sent, monkeypatch):
     monkeypatch.setattr(contacts, "MAX_CONTACTS", 35)  # InspIRCd monitors 30.
     await stage.serve(Inspircd)
@@ -406,6 +424,7 @@ async def test_the_watch_is_bounded_and_outgrows_monitor(stage, sent, monkeypatc
         await bot.reports(Reachable(stage.guest(nick, "ann")))
 
 
+@pytest.mark.server
 async def test_many_rooms_and_searches_do_not_trip_flood_limits(stage, sent):
     await stage.serve(Inspircd, flood_limits=True)
     (ann,) = await stage.people("ann", source="127.0.0.2")
@@ -426,6 +445,7 @@ async def test_many_rooms_and_searches_do_not_trip_flood_limits(stage, sent):
 # Getting in, and getting back in
 
 
+@pytest.mark.server
 async def test_a_server_password(stage, caplog):
     caplog.set_level(logging.DEBUG)
     await stage.serve(Ngircd, password="open sesame")
@@ -433,6 +453,7 @@ async def test_a_server_password(stage, caplog):
     assert "sesame" not in caplog.text
 
 
+@pytest.mark.server
 @on_both_servers
 async def test_certificates_are_verified(stage, kind):
     server = await stage.serve(kind)
@@ -442,6 +463,7 @@ async def test_certificates_are_verified(stage, kind):
     await stage.bot(server.tls_port, tls=True, ca_file=server.ca_file).roster()
 
 
+@pytest.mark.server
 async def test_lines_are_not_held_back_by_the_kernel(stage):
     await stage.serve(Ngircd)
     connection = Connection(Limits(0))
@@ -451,12 +473,14 @@ async def test_lines_are_not_held_back_by_the_kernel(stage):
     connection.transport.abort()
 
 
+@pytest.mark.server
 async def test_a_kernel_need_not_know_quick_acknowledgements(stage, monkeypatch):
     monkeypatch.setattr(socket, "TCP_QUICKACK", 9999, raising=False)
     await stage.serve(Ngircd)
     assert isinstance(await stage.bot().next((Connected, Trouble)), Connected)
 
 
+@pytest.mark.server
 async def test_sasl_opens_a_locked_room_and_evicts_the_ghost(stage, sent, caplog):
     caplog.set_level(logging.DEBUG)
     await stage.serve(Inspircd, services=True)
@@ -486,6 +510,7 @@ async def test_sasl_opens_a_locked_room_and_evicts_the_ghost(stage, sent, caplog
         assert secret not in caplog.text + repr(wrong.events.all + bot.events.all)
 
 
+@pytest.mark.server
 @pytest.mark.parametrize("options", [{}, {"modules": ()}], ids=["no services", "no CAP"])
 async def test_it_never_enters_without_its_account(stage, sent, options):
     await stage.serve(Inspircd, **options)
@@ -494,6 +519,7 @@ async def test_it_never_enters_without_its_account(stage, sent, options):
     assert not starting(("CAP END", "JOIN"), sent)
 
 
+@pytest.mark.server
 async def test_a_ban_from_the_server(stage):
     await stage.serve(Inspircd)
     (ann,) = await stage.people("ann", source="127.0.0.2")
@@ -518,6 +544,7 @@ async def test_a_server_that_never_greets_is_given_up(stage, monkeypatch):
     assert "greeting" in (await bot.next(Trouble)).detail
 
 
+@pytest.mark.server
 async def test_a_silent_link_is_replaced(stage, monkeypatch):
     monkeypatch.setattr(timings, "IDLE", 0.1)
     await stage.serve(Ngircd)
@@ -534,6 +561,7 @@ async def test_a_silent_link_is_replaced(stage, monkeypatch):
     assert (await bot.next(Incoming)).bot_nick == "tableside_"
 
 
+@pytest.mark.server
 async def test_a_taken_nick_is_taken_back(stage, monkeypatch):
     await stage.serve(Ngircd)
     in_sight, _ = await stage.people("tableside", "tableside_", room=ROOM)
@@ -548,6 +576,7 @@ async def test_a_taken_nick_is_taken_back(stage, monkeypatch):
     await in_sight.sees_join("dice", ROOM)
 
 
+@pytest.mark.server
 @on_both_servers
 @pytest.mark.usefixtures("either_order")
 async def test_it_keeps_knocking_and_says_why_once(stage, kind, sent):

@@ -40,6 +40,7 @@ async def known(bot, guest, to=ROOM):
 # Logging in
 
 
+@pytest.mark.server
 async def test_without_sasl_it_logs_in_to_services_before_it_joins(stage, sent):
     await stage.serve(Hybrid, services=True)
     await (await registered(stage)).quit()
@@ -58,6 +59,7 @@ async def test_without_sasl_it_logs_in_to_services_before_it_joins(stage, sent):
     ]
 
 
+@pytest.mark.server
 @pytest.mark.parametrize("services", [None, Anope.ADDRESS, "NickServ@irc.localhost"])
 async def test_whoever_holds_the_nick_of_services_never_gets_the_password(stage, sent, services):
     await stage.serve(Hybrid)
@@ -94,6 +96,7 @@ async def test_the_login_is_in_the_words_of_the_network(stage, token, services, 
     await stage.bot(await stage.script(converse), (), **LOGIN, services=services).connects()
 
 
+@pytest.mark.server
 async def test_a_certificate_logs_in_once_services_know_it(stage, sent, tmp_path):
     server = await stage.serve(Inspircd, services=True)
     request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=bot"
@@ -121,6 +124,7 @@ async def test_a_certificate_logs_in_once_services_know_it(stage, sent, tmp_path
 # Accounts
 
 
+@pytest.mark.server
 async def test_accounts_without_tags_in_a_channel(stage, sent):
     await stage.serve(Hybrid, services=True)
     early, late, slow = await stage.people("early", "late", "slow")
@@ -142,6 +146,7 @@ async def test_accounts_without_tags_in_a_channel(stage, sent):
     assert await bot.find("account:net/slow", "slow") is None
 
 
+@pytest.mark.server
 async def test_private_messages_without_tags_wait_in_order_for_the_account(stage):
     await stage.serve(Hybrid, services=True)
     ann, eve = await stage.people("ann", "eve", user="ann")
@@ -167,6 +172,7 @@ async def test_private_messages_without_tags_wait_in_order_for_the_account(stage
 # Guests
 
 
+@pytest.mark.server
 @pytest.mark.parametrize("kind", [Ngircd, Inspircd, Hybrid])
 @pytest.mark.parametrize("to", [ROOM, "tableside"])
 async def test_across_a_restart_a_guest_is_known_by_their_sign_on_time(stage, kind, to):
@@ -194,6 +200,7 @@ async def test_across_a_restart_a_guest_is_known_by_their_sign_on_time(stage, ki
         assert proofs[nick] not in repr([e for e in before if not isinstance(e, Bookmark)])
 
 
+@pytest.mark.server
 async def test_a_guest_who_comes_back_soon_after_the_server_restarts_is_the_same(stage):
     server = await stage.serve(Ngircd)
     ann, bob = await stage.people("ann", "bob", room=ROOM)
@@ -316,6 +323,7 @@ async def test_the_guests_who_are_remembered_are_bounded(stage, monkeypatch):
 # A bouncer
 
 
+@pytest.mark.server
 @pytest.mark.parametrize("mishap", ["cut", "silence"])
 async def test_through_znc_lines_wait_for_the_network_and_no_twin_inherits(
     stage, monkeypatch, mishap

@@ -23,6 +23,7 @@ POST = [f"{n} {'x' * 400}" for n in range(8)]
 GREETING = b":s 001 tableside :hi\r\n:s 422 tableside :none\r\n"
 
 
+@pytest.mark.server
 async def test_long_lines_never_pass_the_bytes_that_ircu_leaves_unread(stage):
     await stage.serve(Ngircd)
     (ann,) = await stage.people("ann", room=ROOM)
@@ -35,6 +36,7 @@ async def test_long_lines_never_pass_the_bytes_that_ircu_leaves_unread(stage):
     assert ann.texts() == texts and not link.kills
 
 
+@pytest.mark.server
 async def test_hybrid_takes_a_long_post_at_once(stage):
     await stage.serve(Hybrid, flood_limits=True)
     bot = stage.bot(seconds_per_line=0.01)
@@ -43,6 +45,7 @@ async def test_hybrid_takes_a_long_post_at_once(stage):
     assert not bot.all(Trouble)
 
 
+@pytest.mark.server
 @pytest.mark.parametrize(("pace", "most_unread"), [(0, 1024), (0.01, 600)])
 async def test_a_flood_kill_slows_the_bot_down(stage, monkeypatch, pace, most_unread):
     monkeypatch.setattr(flow, "SECONDS_AFTER_A_FLOOD", (0.02,))
@@ -86,6 +89,7 @@ async def test_a_whisper_that_waits_its_turn_does_not_go_to_the_next_holder_of_t
     assert await whisper == RetryAfter(0)
 
 
+@pytest.mark.server
 @pytest.mark.parametrize("numeric", [707, 439])
 async def test_no_line_to_too_many_new_people_counts_as_taken(stage, numeric):
     await stage.serve(Ngircd)

@@ -218,6 +218,7 @@ async def start(net, bookmarks=None):
     return bot
 
 
+@pytest.mark.server
 async def test_lines_that_arrived_are_left_out_however_they_are_packed_again(net):
     def packed(text):
         lines = tuple(Message((line,)) for line in text)
@@ -233,6 +234,7 @@ async def test_lines_that_arrived_are_left_out_however_they_are_packed_again(net
     assert ann.texts() == ["a\nb\nc", "d\ne"]
 
 
+@pytest.mark.server
 async def test_a_message_waits_for_its_key_and_is_unreadable_without_one(net, monkeypatch):
     ann = await net.person("ann")
     bot = await start(net)
@@ -262,6 +264,7 @@ async def test_a_message_waits_for_its_key_and_is_unreadable_without_one(net, mo
     assert (unreadable.room, unreadable.sender.address) == (net.room, ann.user)
 
 
+@pytest.mark.server
 async def test_a_ban_is_named_and_a_declined_invitation_is_not_repeated(net):
     ann = await net.person("ann")
     ann.accepts = False
@@ -277,6 +280,7 @@ async def test_a_ban_is_named_and_a_declined_invitation_is_not_repeated(net):
     assert len(ann.invitations.all) == 1
 
 
+@pytest.mark.server
 @pytest.mark.parametrize("removal", ["kick", "ban"])
 async def test_what_was_missed_before_a_removal_is_heard_and_nothing_after_it(
     net, monkeypatch, removal
@@ -298,6 +302,7 @@ async def test_what_was_missed_before_a_removal_is_heard_and_nothing_after_it(
     assert bot.texts() == ["before", "after"] and not bot.all(Unreadable)
 
 
+@pytest.mark.server
 async def test_once_it_is_connected_it_knows_its_direct_chats(net):
     """Or a seat's player would count as having been offline, and lose all but the newest posts."""
     ann = await net.person("ann")
@@ -308,6 +313,7 @@ async def test_once_it_is_connected_it_knows_its_direct_chats(net):
     assert await bot.find(proof, "") == ann.user
 
 
+@pytest.mark.server
 async def test_an_event_that_cannot_be_read_holds_up_no_other(net, monkeypatch, caplog):
     def read(event, room):
         return speech_in(event, room) if event["content"]["body"] != "odd" else [][0]
@@ -321,6 +327,7 @@ async def test_an_event_that_cannot_be_read_holds_up_no_other(net, monkeypatch, 
     assert "IndexError" in caplog.text and not bot.all(Trouble)
 
 
+@pytest.mark.server
 async def test_a_chat_that_someone_else_opened_and_passed_on_gets_no_whisper(net):
     ann, eve = await net.person("ann"), await net.person("eve")
     await eve.open_chat(net.bot_address)

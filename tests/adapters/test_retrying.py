@@ -42,6 +42,7 @@ def test_only_a_success_that_lasted_makes_retries_quick_again(monkeypatch, room,
     assert backoff.wait_after(DOWN) == wait
 
 
+@pytest.mark.server
 @pytest.mark.parametrize("mechanisms", range(1, 9))
 def test_a_wrong_password_never_reaches_ejabberds_limit(mechanisms):
     """It forgets a host's failures an hour after the last, and looks every ten minutes."""

@@ -3,12 +3,10 @@
 import asyncio
 import logging
 import signal
-import struct
 from datetime import UTC, datetime
 from uuid import uuid4
 
 import pytest
-from slixmpp.xmlstream.resolver import default_resolver
 
 from adapters import retrying
 from adapters.base import Lost, Refused, RetryAfter, Taken
@@ -26,11 +24,11 @@ from adapters.events import (
 )
 from adapters.messages import Message, Name, Speaker, Spoiler, UserText
 from adapters.xmpp import connection, contacts, receipts, room_session
-from adapters.xmpp.failures import connecting_failed
-from adapters.xmpp.routes import Route, Security, published_routes
 from tests.support.processes import HOST, free_port, until
 from tests.support.prosody import DROP_WITHOUT_A_WORD
 from tests.support.xmpp_world import ANN, BOB, BOT, FORGED_JID, ROOM, delay
+
+pytestmark = pytest.mark.server
 
 
 @pytest.fixture
@@ -99,33 +97,6 @@ async def test_a_host_that_is_turned_away_hears_the_servers_words(world, ann):
     server = await asyncio.start_server(turn_away, HOST, port := free_port())
     trouble = await world.start(port=port).next(Trouble)
     assert trouble.cause is Cause.BANNED and trouble.detail.endswith(": Too many")
-
-
-def test_a_failed_look_up_is_blamed_on_dns():
-    said = "No DNS record available for example.org"
-    assert connecting_failed(said, "example.org", 5222).cause is Cause.DNS
-
-
-async def test_srv_records_give_the_routes():
-    class NameServer(asyncio.DatagramProtocol):
-        def datagram_received(self, query, asker):
-            question = query[12 : query.index(b"\0", 12) + 5]
-            priority, port = (1, 443) if b"_xmpps" in question.lower() else (2, 5222)
-            record = struct.pack("!3H", priority, 0, port) + b"\4chat\4test\0"
-            answer = struct.pack("!3HIH", 0xC00C, 33, 1, 60, len(record)) + record
-            header = query[:2] + struct.pack("!5H", 0x8180, 1, 1, 0, 0)
-            socket.sendto(header + question + answer, asker)
-
-    loop = asyncio.get_running_loop()
-    socket, _ = await loop.create_datagram_endpoint(NameServer, local_addr=(HOST, 0))
-    async with default_resolver(loop) as resolver:
-        resolver.nameservers = [f"{HOST}:{socket.get_extra_info('sockname')[1]}"]
-        found = await published_routes("dice.test", resolver)
-    socket.close()
-    assert found == [
-        Route("chat.test", 443, Security.DIRECT_TLS),
-        Route("chat.test", 5222, Security.STARTTLS),
-    ]
 
 
 async def test_passwords_stay_out_of_the_log(world, ann, caplog):

@@ -11,6 +11,8 @@ from adapters.xmpp import backlog, subscriptions
 from tests.support.processes import until
 from tests.support.xmpp_world import ANN, BOB, BOT, FORGED_JID, ROOM
 
+pytestmark = pytest.mark.server
+
 EJABBERD = {"ejabberd": True}
 IN_PRIVATE = f"{ROOM}/tableside"
 FORGED_SENDER = (

@@ -49,6 +49,7 @@ def assert_found(findings, expected):
         assert re.match(pattern, findings[subject]), (subject, findings[subject])
 
 
+@pytest.mark.server
 async def test_it_tells_apart_what_stops_an_irc_bot(tmp_path):
     async with (
         Ngircd(tmp_path / "open") as ircd,
@@ -86,6 +87,7 @@ async def test_it_tells_apart_what_stops_an_irc_bot(tmp_path):
     assert not Path("bot.db").exists()
 
 
+@pytest.mark.server
 async def test_it_names_the_irc_setting_that_a_network_needs(tmp_path):
     async with Hybrid(tmp_path) as ircd, Anope(ircd), Znc(free_port()) as znc:
         login = {"account": NICK, "password": WRONG}
@@ -110,6 +112,7 @@ async def test_it_names_the_irc_setting_that_a_network_needs(tmp_path):
     )
 
 
+@pytest.mark.server
 async def test_it_tells_apart_what_stops_an_xmpp_bot(tmp_path):
     rooms = {name: f"{name}@rooms.localhost" for name in ("new", "ban", "locked", "masked")}
     async with (
@@ -148,6 +151,7 @@ async def test_it_tells_apart_what_stops_an_xmpp_bot(tmp_path):
     )
 
 
+@pytest.mark.server
 async def test_it_names_what_to_set_on_ejabberd():
     rooms = {name: f"{name}@rooms.localhost" for name in ("new", "default", "forgetful")}
     ejabberd = await shared_ejabberd()
@@ -171,6 +175,7 @@ async def test_it_names_what_to_set_on_ejabberd():
     )
 
 
+@pytest.mark.server
 async def test_an_xmpp_server_that_keeps_nothing_is_a_warning(tmp_path):
     async with Prosody(tmp_path / "xmpp", module=None) as prosody:
         status, findings = await doctor(configured({"net": xmpp_network(prosody)}, [f"net/{ROOM}"]))
@@ -208,6 +213,7 @@ async def test_a_silent_server_a_taken_port_and_a_wrong_file_are_broken():
     )
 
 
+@pytest.mark.server
 async def test_it_leaves_the_messages_that_wait_for_the_bot(tmp_path):
     async with Prosody(tmp_path / "xmpp") as prosody, XmppClient(prosody, "ann") as ann:
         bot = Bot(tmp_path / "bot", {"xmpp": xmpp_network(prosody)}, {})
@@ -218,6 +224,7 @@ async def test_it_leaves_the_messages_that_wait_for_the_bot(tmp_path):
             await ann.hears("2d6", private=True)
 
 
+@pytest.mark.server
 async def test_it_does_not_disturb_a_running_bot(tmp_path):
     async with Venue(tmp_path) as venue:
         bot, mara, ann = await venue.open(Inspircd, web={"listen": f"{HOST}:{free_port()}"})

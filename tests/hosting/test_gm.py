@@ -80,6 +80,7 @@ def test_a_stranger_takes_up_a_game_with_no_room(table, host):
     assert "dee takes a seat" in said(seated)
 
 
+@pytest.mark.server
 async def test_a_running_bot_tells_the_table(tmp_path, shell):
     async with (
         Ngircd(tmp_path / "irc") as ircd,

@@ -75,6 +75,7 @@ def test_it_asks_nothing_if_it_could_not_write(shell):
     assert shell("init", "--config", "file/config.yaml", status=1).startswith("file/config.yaml: ")
 
 
+@pytest.mark.server
 async def test_serve_runs_what_it_wrote(shell, tmp_path):
     async with Ngircd(tmp_path / "irc") as ircd, IrcClient(ircd.port, "ann") as ann:
         typed = answers(f"{HOST}:{ircd.port}", "no", "", "", CHANNEL, "", "", "")

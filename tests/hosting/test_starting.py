@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import pytest
+
 from tests.support.bot import CHANNEL, JID, NICK, ROOM, TABLESIDE, Bot, irc_network
 from tests.support.irc_client import IrcClient
 from tests.support.ircd import Ngircd
@@ -17,6 +19,7 @@ from tests.support.xmpp_client import XmppClient
 CHECKOUT = Path(__file__).parents[2]
 
 
+@pytest.mark.server
 async def test_room_urls_make_one_table(tmp_path):
     async with (
         Ngircd(tmp_path / "irc") as ircd,
@@ -47,6 +50,7 @@ async def test_room_urls_make_one_table(tmp_path):
     assert PASSWORD not in bot.output and "Well rolled" not in bot.output
 
 
+@pytest.mark.server
 async def test_a_second_serve_is_refused_until_the_first_is_gone(tmp_path):
     async with (
         Ngircd(tmp_path / "irc") as ircd,

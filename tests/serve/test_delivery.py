@@ -12,6 +12,8 @@ from tests.support.ircd import MODERN_MODULES, Inspircd, Ngircd
 from tests.support.processes import until
 from tests.support.venue import TABLES, numbers, pieces
 
+pytestmark = pytest.mark.server
+
 USUAL_PACE = {"seconds_per_line": 2}
 WITH_FLOOD_LIMITS = partial(Inspircd, flood_limits=True)
 TWO_TABLES = TABLES | {"inn": ["irc/#inn"]}

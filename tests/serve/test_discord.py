@@ -12,6 +12,8 @@ from tests.support.discord_server import Discord
 from tests.support.ircd import Inspircd
 from tests.support.processes import until
 
+pytestmark = pytest.mark.server
+
 
 class OnDiscord(Player, guild.Person):
     pass

@@ -9,6 +9,8 @@ from benchmarks.faults import checks, figures
 from benchmarks.faults.evidence import Place, words_in
 from benchmarks.faults.run import KILL, ROUND, Run
 
+pytestmark = pytest.mark.server
+
 # Every fault but the two silences that take about a minute to notice. The others have a round with
 # no kill, which would cut the watchdogs' wait short.
 SILENCES = [("irc", "silence"), ("xmpp", "silence"), ("browser", "silence")]

@@ -16,6 +16,8 @@ from tests.support.prosody import Prosody
 from tests.support.venue import TABLES, pieces
 from tests.support.xmpp_client import XmppClient
 
+pytestmark = pytest.mark.server
+
 CHECKOUT = Path(__file__).parents[2]
 
 

@@ -3,11 +3,15 @@
 import re
 from functools import partial
 
+import pytest
+
 from tests.support.bot import CHANNEL, JID, NICK, ROOM, TABLESIDE
 from tests.support.club import KEY, PASSWORD, Club, restart, stored
 from tests.support.ircd import MODERN_MODULES, Atheme, Inspircd
 from tests.support.processes import HOST, Process, until
 from tests.support.prosody import PASSWORD as XMPP_PASSWORD
+
+pytestmark = pytest.mark.server
 
 NEW_GAME = "!game new Salt percentile"
 NEW_VEX = "!new Vex: Parkour, Fast Talk, Grit"

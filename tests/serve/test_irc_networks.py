@@ -12,6 +12,8 @@ from tests.support.ircd import ZNC_PASSWORD, Anope, Hybrid, Ngircd, Znc
 from tests.support.processes import until
 from tests.support.proxy import Proxy
 
+pytestmark = pytest.mark.server
+
 
 @pytest.fixture
 async def enter():

@@ -3,10 +3,14 @@
 import asyncio
 from functools import partial
 
+import pytest
+
 from relay.parsing.text import LONGEST_MESSAGE
 from tests.support.bot import CHANNEL, NICK, ROOM
 from tests.support.club import KEY, PASSWORD, Club
 from tests.support.ircd import Inspircd, Ngircd
+
+pytestmark = pytest.mark.server
 
 SECOND = {"nick": "second"}
 

@@ -18,6 +18,8 @@ from tests.support.proxy import Proxy
 from tests.support.synapse import shared_synapse, unique
 from tests.support.venue import numbers
 
+pytestmark = pytest.mark.server
+
 
 class OnMatrix(Player, MatrixClient):
     def content_of(self, fragment):

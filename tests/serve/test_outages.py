@@ -13,6 +13,8 @@ from tests.support.processes import until
 from tests.support.prosody import DROP_WITHOUT_A_WORD
 from tests.support.venue import numbers, pieces
 
+pytestmark = pytest.mark.server
+
 DAY = 24 * 3600
 
 

@@ -7,6 +7,8 @@ import pytest
 from tests.support.club import KEY, Club, restart, stored
 from tests.support.processes import until
 
+pytestmark = pytest.mark.server
+
 
 async def test_rooms_are_told_once_and_a_forgotten_player_is_answered_and_gone(tmp_path):
     async with Club(tmp_path) as club:

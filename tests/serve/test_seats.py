@@ -6,6 +6,8 @@ from tests.support.bot import JID
 from tests.support.club import CODE, PASSWORD, Club, stored
 from tests.support.processes import until
 
+pytestmark = pytest.mark.server
+
 
 async def test_a_seat_is_taken_by_code_and_lost_by_the_gms_word(tmp_path):
     async with Club(tmp_path) as club:

@@ -15,6 +15,8 @@ from tests.support.bot import CHANNEL, NICK, ROOM, TABLESIDE
 from tests.support.processes import HOST, PATIENCE, free_port, until
 from tests.support.venue import numbers, pieces
 
+pytestmark = pytest.mark.server
+
 
 @contextmanager
 def full_disk(bot):

@@ -10,6 +10,8 @@ from tests.support.club import Club, restart, stored
 from tests.support.ircd import MODERN_MODULES, Inspircd, Ngircd
 from tests.support.processes import until
 
+pytestmark = pytest.mark.server
+
 DELAY = "<delay xmlns='urn:xmpp:delay' stamp='2020-01-01T00:00:00Z'/>"
 ANOTHER_NICK = """
 module:hook("muc-occupant-pre-join", function(event)

@@ -2,11 +2,15 @@
 
 import re
 
+import pytest
+
 from tests.support.bot import JID
 from tests.support.browser import LINK, Browser, web_section
 from tests.support.club import CODE, PASSWORD, Club
 from tests.support.processes import until
 from tests.support.push_service import PushService
+
+pytestmark = pytest.mark.server
 
 POST = re.compile(r"Post \d+\.")
 

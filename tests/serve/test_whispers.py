@@ -10,6 +10,8 @@ from tests.support.ircd import Inspircd, Ngircd
 from tests.support.processes import until
 from tests.support.proxy import Proxy, SlowReader
 
+pytestmark = pytest.mark.server
+
 
 def heard_in_rooms(*players):
     return "\n".join(text for player in players for text in player.texts())

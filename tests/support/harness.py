@@ -21,6 +21,7 @@ class Harness(AsyncExitStack, ABC):
     adapter_class: type
     room: str
     bot_address: str  # Where people send their private messages.
+    is_real = True  # Its server is another project's, and no stand-in.
     link = None  # The bot's way to the server, with `silence` and `cut` as `Proxy` has them.
 
     def __init__(self, folder):

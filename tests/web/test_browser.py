@@ -8,6 +8,8 @@ from tests.archive.samples import HOSTILE, RIGHT_TO_LEFT_CONTEST, game_of, play,
 from tests.support.pages import sheet_of
 from tests.support.seat_page import chromium
 
+pytestmark = pytest.mark.server
+
 # The least contrast between any text and what lies behind it, as WCAG reckons it.
 WORST_CONTRAST = """() => {
     const channels = colour => colour.match(/[\\d.]+/g).map(Number);

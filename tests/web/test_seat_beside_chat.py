@@ -1,7 +1,11 @@
 """A browser at a table that has real rooms."""
 
+import pytest
+
 from tests.support.browser import LINK, Browser, text_of, web_section
 from tests.support.club import Club
+
+pytestmark = pytest.mark.server
 
 
 async def test_browsers_play_with_both_rooms_and_a_whisper_reaches_both_of_a_players_seats(

@@ -13,6 +13,8 @@ from tests.support.processes import HOST, until
 from tests.support.proxy import Proxy
 from tests.support.seat_page import DESKTOP, PHONE, Seat
 
+pytestmark = pytest.mark.server
+
 HOSTILE = "<img src=x onerror=alert(1)>"
 DUEL = """\
 title: Duel

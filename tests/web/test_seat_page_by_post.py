@@ -9,6 +9,8 @@ from playwright.async_api import expect
 from tests.support.processes import PATIENCE, until
 from tests.support.seat_page import Seat
 
+pytestmark = pytest.mark.server
+
 # Chromium's own push service is on the internet, so the page is given a device of the test's.
 PUSH_MANAGER = """(device => {
     const made = {...device, toJSON: () => device, unsubscribe: async () => localStorage.clear()};

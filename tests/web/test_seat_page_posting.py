@@ -5,6 +5,8 @@ from playwright.async_api import expect
 
 from tests.support.seat_page import DESKTOP
 
+pytestmark = pytest.mark.server
+
 
 @pytest.fixture
 async def ann(game, take_seat):

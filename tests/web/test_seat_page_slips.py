@@ -8,6 +8,8 @@ from playwright.async_api import expect
 from tests.support.browser import host_link, text_of
 from tests.support.seat_page import DESKTOP
 
+pytestmark = pytest.mark.server
+
 KEY = re.compile("^!login tskey-")
 
 

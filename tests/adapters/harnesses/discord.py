@@ -14,6 +14,7 @@ class OnDiscordStandIn(Harness):
     """The bot knows only those who have written, so people come and go by their messages."""
 
     adapter_class = DiscordAdapter
+    is_real = False
     bot_address = BOT["id"]
 
     async def start(self):

@@ -6,6 +6,7 @@ from tests.support.memory_network import BOT, ROOM, MemoryAdapter, MemoryClient,
 
 class InMemory(Harness):
     adapter_class = MemoryAdapter
+    is_real = False
     room, bot_address = ROOM, BOT
 
     async def start(self):
