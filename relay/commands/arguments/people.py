@@ -11,7 +11,7 @@ from relay.commands.places import require_place
 from relay.game import attendance
 from relay.game.attendance import Attendee
 from relay.game.command import Argument, Needs
-from relay.parsing.text import fold, plain_in_place
+from relay.parsing.text import fold, plain, plain_in_place
 from relay.refusal import Refusal
 from relay.wording import echo
 from storage import games
@@ -56,6 +56,7 @@ class Recipients(_Nick[list[Attendee]]):
         if names and _are_names(ctx, names, first):
             return names, rest
         _require_one_word_name(ctx, marks)
+        _require_no_dm(ctx, first)
         return first.rstrip(":,"), text[len(first) :]
 
     def parse(self, ctx: Context, text: str) -> list[Attendee]:
@@ -123,6 +124,16 @@ def _require_one_word_name(ctx: Context, text: str) -> None:
             name = " ".join(words[:length]).rstrip(",")
             if all(_knows(ctx, each) for each in _names_in(name)) or _knows(ctx, name):
                 raise Refusal("Put a colon after the name, as in !whisper {}: TEXT", echo(name))
+
+
+def _require_no_dm(ctx: Context, first_word: str) -> None:
+    """Refuse `!dm bob is lying`, which may be for the Dungeon Master, and not for Bob to read."""
+    pattern = rf"\bdm\W+{re.escape(first_word)}"
+    if first_word and re.search(pattern, plain(ctx.incoming.text), re.IGNORECASE):
+        raise Refusal(
+            "Who is that for? Put a colon after the name, as in !dm NICK: TEXT. For whoever runs "
+            "the game, type !whisper gm: TEXT"
+        )
 
 
 Person = Annotated[Attendee, PersonName()]
