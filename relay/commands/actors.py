@@ -1,6 +1,6 @@
 """Which character a command is for, and whether the sender may play it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from adapters.messages import Name, Phrase
@@ -96,6 +96,15 @@ def use(ctx: Context, character: AnyCharacter) -> AnyCharacter:
     ctx.subject = character
     ctx.guard.touch(character)
     return character
+
+
+def note_roll(ctx: Context, character: AnyCharacter, rolled: Iterable[str]) -> None:
+    """Count a roll as the character's action. One that is kept from its player counts only once it
+    is revealed, or being told that the character has acted would give it away."""
+    if ctx.guard.in_the_open or answers_for(ctx, character):
+        ctx.game.cast.note_action(character, rolled)
+    else:
+        ctx.game.cast.rely_on(character)
 
 
 def living(character: AnyCharacter) -> AnyCharacter:

@@ -127,7 +127,7 @@ def roll_check(ctx: Context, action: Action[Any]) -> tuple[Wording, Phrase, bool
     retry = note_retry(ctx, [f"{character.id if character else ''}:{n}" for n in attempt.names])
     who = actors.credited(ctx, character) if character else ctx.name
     if character:
-        game.cast.note_action(character, attempt.names)
+        actors.note_roll(ctx, character, attempt.names)
     if character and called:
         game.cast.save(character, call=None)
         ctx.comment = ctx.comment or game.comment_in(called.comment_in)

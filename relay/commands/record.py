@@ -81,6 +81,9 @@ def reveal(ctx: Context, entry: Annotated[Line, EntryNumber("sN")]) -> None:
             "Tell the table what happened in your own words."
         )
     ctx.game.state.put(REVEALED, True, entry.number)
+    for character in secrecy.characters_in(ctx.game, entry):
+        if not character.npc:
+            ctx.game.cast.note_action(character)
     ctx.thrown = [(faces[0], faces[-1], face) for faces, face in dice_of(entry)]
     ctx.facts |= {name: fact for name, fact in facts_of(entry).items() if name not in _KEPT_BACK}
     shown = joined(" ", [secrecy.revealed(entry), _add_deferred(ctx, entry)])

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from relay.commands import actors
 from relay.commands.context import Context
 from relay.game.models import AnyCharacter
 from relay.parsing.attempts import BONUS_DICE
@@ -72,4 +73,4 @@ def note_rolled(ctx: Context, roller: AnyCharacter | None, requests: Iterable[Re
             ctx.guard.touch(roller)
             raise Refusal(f"That would show a meter of {roller.name}'s. Roll it with !secret.")
         ctx.facts["revealable"] = False
-    ctx.game.cast.note_action(roller, used)
+    actors.note_roll(ctx, roller, used)
