@@ -84,7 +84,7 @@ def require_one_reading(
 def _as_pool(expression: Expression, target: int) -> Term | None:
     """The dice that someone may mean to count against one of their faces. To them `6d10+2` and
     `6d10+2d10` are both eight dice."""
-    chain = _as_sum(expression)
+    chain = as_sum(expression)
     first = chain.first
     if not (isinstance(first, Term) and _can_be_counted(first, target, is_last=not chain.steps)):
         return None
@@ -104,7 +104,7 @@ def _as_pool(expression: Expression, target: int) -> Term | None:
     return replace(first, count=count) if size is None or 0 < size <= MAX_DICE else None
 
 
-def _as_sum(expression: Expression) -> Chain:
+def as_sum(expression: Expression) -> Chain:
     if isinstance(expression, Chain) and expression.steps[0][0] in "+-":
         return expression
     return Chain(expression, ())
@@ -124,7 +124,7 @@ def _check_times(
 ) -> None:
     """An x at the end may be about the whole roll, if it is set apart or would multiply only a
     part: `d6 x8`, `d20+5x2`."""
-    is_sum = bool(_as_sum(expression).steps) and not comparison
+    is_sum = bool(as_sum(expression).steps) and not comparison
     if (repeated := _as_repeats(spelled)) and (is_sum or _SET_APART.search(typed)):
         roll, _, number = spelled.rpartition("x")
         whole = f"({roll})" if is_sum else roll

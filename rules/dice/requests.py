@@ -10,9 +10,9 @@ from rules.dice.errors import DiceError, Meaning, Reading, Reason
 from rules.dice.grammar import read, spelled
 from rules.dice.limits import MAX_DICE, MAX_RESULTS
 from rules.dice.names import NO_NAMES, Marked, Names, folded, lengthened, mark_roll
-from rules.dice.readings import require_one_notation, require_one_reading
+from rules.dice.readings import as_sum, require_one_notation, require_one_reading
 from rules.dice.splitting import rolls_in, split
-from rules.dice.tree import Chain, Comparison, Expression, Group, Name, notation, parts
+from rules.dice.tree import Chain, Comparison, Count, Expression, Group, Name, Term, notation, parts
 from rules.dice.validation import validate
 
 _MOST_DOUBTS = 4  # That one hint settles. Each may double its length.
@@ -130,7 +130,8 @@ def amended(text: str, addition: str, names: Names = NO_NAMES) -> str:
         new, *added = parse_all(longer, names)
     except DiceError:
         return longer  # To be refused when it is rolled.
-    roll = notation(new.expression, new.comparison or old.comparison)
+    expression = _with_more_dice(old.expression, new.expression)
+    roll = notation(expression, new.comparison or old.comparison)
     roll = f"{new.repeats}#{roll}" if new.repeats > 1 else roll
     comment = "" if "#" in addition else old.comment
     if not others and not added:
@@ -138,6 +139,28 @@ def amended(text: str, addition: str, names: Names = NO_NAMES) -> str:
         return f"{roll} # {comment}" if comment else roll
     rolls = "; ".join([f"{roll} {comment}", *others, *_rolls_in(longer, names)[1:]])
     return f"{rolls} # {new.comment}" if new.comment else rolls
+
+
+def _with_more_dice(old: Expression, new: Expression) -> Expression:
+    """Returns the new expression. If it starts with dice that are counted, what it adds to the old
+    one goes into their number: +2 and +2d10 both make `6d10t8` eight dice, and add no hits."""
+    before, after = as_sum(old), as_sum(new)
+    pool = after.first
+    if not (isinstance(pool, Term) and any(isinstance(each, Count) for each in pool.modifiers)):
+        return new
+    more: list[tuple[str, Expression]] = []
+    rest = list(after.steps[: len(before.steps)])
+    for sign, part in after.steps[len(before.steps) :]:
+        if isinstance(part, int | Name):
+            more.append((sign, part))
+        elif isinstance(part, Term) and part.sides == pool.sides and not part.modifiers:
+            more.append((sign, part.count))
+        else:
+            rest.append((sign, part))
+    if not more:
+        return new
+    pool = replace(pool, count=Group(Chain(pool.count, tuple(more))))
+    return Chain(pool, tuple(rest))
 
 
 def _open_to(addition: str, roll: Request) -> str:

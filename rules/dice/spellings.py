@@ -49,8 +49,8 @@ UNREAD = "|".join(_UNREAD.values())
 
 # These are notation only as the first word after the dice. Later in a comment they are prose.
 UNREAD_AT_FIRST = r"""
-    (?: plus | minus ) \s | (?: bonus | penalty | mod (?: ifier )? ) \s \d
-  | (?: half | double | maximi[sz]ed | rote | ea | km | p\d | (?: boon | bane ) s? \s \d ) \W*+ $
+    (?: plus | minus ) \s | (?: bonus | penalty | mod (?: ifier )? ) \s \d++ (?! st | nd | rd | th )
+  | (?: half | double | maximi[sz]ed | rote | ea | p\d | (?: boon | bane ) s? \s \d ) \W*+ $
 """
 # Likewise, but only after several dice: `6d10 ds10`, `2d20 h`.
 UNREAD_AFTER_POOL = r"""
