@@ -31,14 +31,16 @@ _CHANCE = rf"(?:[0-9]{{1,4}}{_TO}[0-9]{{1,4}}|[0-9.]++ ?%)"
 _ODDS = re.compile(rf"""^[(\[*_]*+{_CHANCE}(?![a-z0-9'"])|[ (\[]{_CHANCE}[)\]]?$""")
 _ROW_NUMBER = re.compile(rf"(?<!\S)([0-9]{{1,4}})(?:{_TO}([0-9]{{1,4}})[.:)]?|[.:)]) ")
 _BARE_ROW = re.compile(r"[0-9]{1,4}(?= (?!of )|$)")  # Not `2 of Cups`.
+_GAP = re.compile(" {2,}")
+_NUMBERED = re.compile("[0-9](?![0-9]*+d[0-9])")  # Not `2d6 wolves`.
 _BULLET = re.compile(r"[-*+] |[•◦▪·] ?")
 _FEWEST_BARE_ROWS = 3
 
 
 def items_in(text: str) -> list[str]:
     """Return the items of one line or of several, each with any quotes still around it."""
-    lines = (" ".join(without_asides(plain(line)).split()) for line in text.splitlines())
-    rows = [row for row in lines if row]
+    lines = [without_asides(plain(line)).strip() for line in text.splitlines()]
+    rows = [" ".join(line.split()) for line in lines if line]
     if any(re.match(r"\|(?!\|)", row) for row in rows):
         raise Refusal("I cannot read a table with bars. Give one item on each line, like 1-3 rain.")
     if len(rows) < 2 or all(row.endswith((",", ";", "|")) for row in rows[:-1]):
@@ -47,6 +49,7 @@ def items_in(text: str) -> list[str]:
         return [item for row in rows if (item := _BULLET.sub("", row, count=1))]
     if not _is_table(rows):
         _require_no_bare_table(rows)
+        _require_no_column_of_numbers(lines)
     parted = [row for row in rows[:-1] if len(quoted_items_of(row)) > 1]
     may_wrap = parted == rows[:-1] or any(row.endswith(",") for row in parted)
     if may_wrap and not (_is_table(rows) and all(map(_is_one_row, rows))):
@@ -86,10 +89,13 @@ def has_uneven_odds(items: list[str]) -> bool:
 def _is_table(items: list[str]) -> bool:
     """Return whether the numbers beside the items are odds. Those of `10 gold, 50 gold` are not,
     and nor are those of `1-2 goblins, a wolf`."""
+    if all(re.fullmatch(_CHANCE, item) for item in items):  # `10%, 20%` has nothing but numbers.
+        return False
     rows = list(map(_ROW.fullmatch, items))
     odds = [bool(_ODDS.search(item)) for item in items]
     marked = [odd or bool(row and row["mark"]) for row, odd in zip(rows, odds, strict=True)]
-    numbered = sum(odd or item[:1].isdigit() for item, odd in zip(items, marked, strict=True))
+    pairs = zip(items, marked, strict=True)
+    numbered = sum(odd or bool(_NUMBERED.match(item)) for item, odd in pairs)
     return (any(marked) and numbered >= min(2, len(items))) or any(map(_holds_rows, items))
 
 
@@ -133,6 +139,18 @@ def _require_no_bare_table(rows: list[str]) -> None:
         raise Refusal(
             "That looks like a table. Leave out any heading, and number its rows from 1, or give "
             "weights instead, like 3x rain."
+        )
+
+
+def _require_no_column_of_numbers(lines: list[str]) -> None:
+    """Refuse numbers that tabs or wide gaps set apart from the items, since they may be weights.
+    Those that only count the rows are none."""
+    numbers = [list(filter(str.isdecimal, cells)) for cells in map(_GAP.split, lines) if cells[1:]]
+    counted = [[str(number)] for number in range(1, len(numbers) + 1)]
+    if sum(map(bool, numbers)) > 1 and numbers != counted:
+        raise Refusal(
+            "Are those numbers odds? If so, give them as weights, like 3x rain; if not, start each "
+            "line with a dash."
         )
 
 

@@ -38,7 +38,7 @@ def lines_of(message: str) -> list[str]:
     """The lines that hold any text, without control characters."""
     if ">" in message:  # A client that quotes marks a new line only after the usual line ends.
         message = _QUOTED_LINE.sub(lambda line: _LINE_BREAK.sub(" ", line[0]), message)
-    lines = _LINE_BREAK.split(message.replace("\t", " "))
+    lines = _LINE_BREAK.split(message.replace("\t", "  "))  # Two, so that columns still show.
     return [text for line in lines if (text := _CONTROL.sub("", line).strip())]
 
 

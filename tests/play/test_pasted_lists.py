@@ -3,11 +3,12 @@
 import pytest
 
 from relay.parsing.lists import items_in, require_known_odds, weights_of
+from relay.parsing.text import lines_of
 from relay.refusal import Refusal
 
 
 def read(text):
-    require_known_odds(items := items_in(text))
+    require_known_odds(items := items_in("\n".join(lines_of(text))))
     return dict(weights_of(items))
 
 
@@ -29,6 +30,11 @@ def read(text):
         ("'tis true, dogs' day", {"'tis true": 1, "dogs' day": 1}),
         ("10 x 10 cell, 3x 10 gold, 2 x a", {"10 x 10 cell": 1, "10 gold": 3, "a": 2}),
         ("10 gold, 50 gold", {"10 gold": 1, "50 gold": 1}),
+        ("10 gold\n50 gold", {"10 gold": 1, "50 gold": 1}),
+        ("1\ta\n2\tb", {"1 a": 1, "2 b": 1}),
+        ("1d4 orcs, 10-20 gold", {"1d4 orcs": 1, "10-20 gold": 1}),
+        ("10%, 20%", {"10%": 1, "20%": 1}),
+        ("no :(, yes :)", {"no :(": 1, "yes :)": 1}),
         ("1-2 orcs, a wolf", {"1-2 orcs": 1, "a wolf": 1}),
         ('"1-2 orcs", "3-4 rats"', {"1-2 orcs": 1, "3-4 rats": 1}),
         ("10:30 tea, 1.5 litres", {"10:30 tea": 1, "1.5 litres": 1}),
@@ -63,6 +69,11 @@ def test_the_odds_are_kept(text, odds):
         "01-60晴れ、61-00雨",
         "a (1-4), b (5-6)",
         "60% a, 40% b",
+        "60\ta\n40\tb",
+        "a\t3\nb\t1",
+        "Weather    Weight\na    3\nb    1",
+        "1\t60\ta\n61\t100\tb",
+        "d2\tWeather\n1\ta\n2\tb",
         "a, b\nc, d",
         "a, b,\nc\nd",
     ],
@@ -70,3 +81,10 @@ def test_the_odds_are_kept(text, odds):
 def test_what_could_be_misread_is_refused(text):
     with pytest.raises(Refusal):
         read(text)
+
+
+def test_a_column_of_weights_is_noticed_in_a_whole_message(table):
+    table.play("<mara> !game new Salt free")
+    answer = table.enter("<mara pm> !draw set Weather:\n60\tclear\n40\train")
+    assert not answer.ok
+    assert "Are those numbers odds?" in answer.replies[0].text
