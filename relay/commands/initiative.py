@@ -36,14 +36,19 @@ class Scores(Argument[Scored]):
         typed = named_numbers(
             text, numbered=True, is_known=lambda name: fold(name) in names or bool(cast.named(name))
         )
+        # Beside Goblin Boss, Goblin is someone else.
+        taken = {each.id for name, _ in typed if (each := cast.named(name))}
+        if ctx.command is not move:
+            taken |= {p.character for p in placed if p.character and cast[p.character].npc}
         scored = []
-        for place, number in [(self._place(ctx, name, placed), n) for name, n in typed]:
+        for place, number in [(self._place(ctx, name, placed, taken), n) for name, n in typed]:
             amount = amount_of(ctx, number, cast[place.character] if place.character else None)
             scored.append((replace(place, score=amount.number), amount.rolled))
         return tuple(scored)
 
-    def _place(self, ctx: Context, name: str, placed: Collection[Place]) -> Place:
-        """Return a place, with no score yet, for whomever the name means."""
+    def _place(self, ctx: Context, name: str, placed: Collection[Place], taken: set[int]) -> Place:
+        """Return a place, with no score yet, for whomever the name means. Part of a name never
+        means a character whose id is in `taken`."""
         game = ctx.game
         if character := game.cast.named(name) if ctx.is_gm else _own_character(ctx, name):
             return Place(character.name, 0, character.id)
@@ -54,7 +59,7 @@ class Scores(Argument[Scored]):
             return Place(_vetted(name), 0, member=number)
         if same := next((each for each in placed if loose(each.name) == loose(name)), None):
             return same
-        if character := _character_called(ctx, name):
+        if (character := _character_called(ctx, name)) and character.id not in taken:
             return turns.up_to_date(game, Place(_vetted(name), 0, character.id))
         return Place(_vetted(name), 0)
 
@@ -75,6 +80,7 @@ def init(ctx: Context, scores: Annotated[Scored, Scores()] = ()) -> None:
 def add(ctx: Context, scores: Annotated[Scored, Scores("NAME N")]) -> None:
     """Adds to the turn order. A player may add only their own character."""
     order, newcomers = turns.current(ctx.game), [place for place, _ in scores]
+    order = order and turns.released(order, newcomers)
     placed = order.places if order else ()
     _require_named_once(newcomers)
     for new in newcomers:

@@ -54,6 +54,17 @@ def passed(order: TurnOrder) -> TurnOrder:
     return _with_next_turn(order, tuple(places))
 
 
+def released(order: TurnOrder, newcomers: Collection[Place]) -> TurnOrder:
+    """Turn a place into a label if its character is about to join under another name. So Goblin,
+    which was taken to be short for the unmet Goblin Boss, makes way for it."""
+    names = {each.character: each.name for each in newcomers}
+    places = (
+        each if names.get(each.character, each.name) == each.name else replace(each, character=None)
+        for each in order.places
+    )
+    return replace(order, places=tuple(places))
+
+
 def joined(order: TurnOrder, newcomers: Collection[Place]) -> TurnOrder:
     """Add places. One that the round has already gone past waits for the next round."""
     reached = max(each.score for each in order.places if not each.done)
