@@ -130,7 +130,10 @@ def _draft(ctx: Context) -> AnyCharacter | None:
         return None
     if not ctx.acting and not actors.default(ctx):
         raise Refusal("You have characters already. For another, ask the GM to !give you an NPC.")
-    draft = actors.actor(ctx)
+    return require_remakable(ctx, actors.actor(ctx))
+
+
+def require_remakable(ctx: Context, draft: AnyCharacter) -> AnyCharacter:
     if draft.npc:
         raise Refusal(f"{draft.name} is an NPC: change it with !set, or type !play none first.")
     if ctx.game.cast.has_acted(draft):
@@ -146,11 +149,15 @@ def _require_nothing_to_lose(ctx: Context, draft: AnyCharacter, name: str) -> No
     it was made with. The GMs' notes do not count, or the refusal would give them away."""
     own = [*_extras(ctx, draft), *(each.name for each in _own_meters(ctx, draft).values())]
     if own := own + (["notes"] if draft.notes else []):
-        raise Refusal(
-            f"You play {draft.name}, who has {listing(own)}, so I will not replace them. To change "
-            f"the name, type !rename {draft.name}: {name}. For another character, ask the GM to "
-            f"!retire {draft.name} or to !give you an NPC."
-        )
+        raise refusal_to_replace(draft, name, own)
+
+
+def refusal_to_replace(draft: AnyCharacter, name: str, own: list[str]) -> Refusal:
+    return Refusal(
+        f"You play {draft.name}, who has {listing(own)}, so I will not replace them. To change "
+        f"the name, type !rename {draft.name}: {name}. For another character, ask the GM to "
+        f"!retire {draft.name} or to !give you an NPC."
+    )
 
 
 def _kept_and_lost(

@@ -1,5 +1,7 @@
 """Skein of Destiny in chat."""
 
+from dataclasses import replace
+
 from relay.commands.characters import advance, new
 from relay.commands.checks import call, check
 from relay.commands.contests import answer, challenge
@@ -27,7 +29,7 @@ SYSTEM = System(
     topics=TOPICS,
     explain=explain,
     commands=(
-        new.taught(
+        replace(new, run=sheets.make).taught(
             "NAME: five attributes that add up to 55, or NAME: random",
             "!new Pierre: Body 9, Honor 10, Mind 11, Emotion 12, Imagination 13",
             "!new Pierre: 9 10 11 12 13",

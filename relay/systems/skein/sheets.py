@@ -5,16 +5,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated
 
-from relay.commands import actors
+from relay.commands import actors, characters
 from relay.commands.arguments.characters import Controlled
 from relay.commands.arguments.text import Words
-from relay.commands.characters import coaching
 from relay.commands.context import Context
 from relay.commands.declaring import command
 from relay.game.cast import MOST_SKILLS
 from relay.game.command import Argument, Who
 from relay.game.models import Character, character_kind
-from relay.game.record import Facts
+from relay.game.record import Facts, facts_of
 from relay.game.state import Path
 from relay.game.system import Advancement, Pending, Rating, Revised, Sheets, SheetView, Situation
 from relay.parsing.attempts import Option
@@ -26,16 +25,18 @@ from relay.parsing.names import (
     pick,
     require_commas,
 )
-from relay.parsing.text import loose
+from relay.parsing.text import fold, loose
 from relay.parsing.values import items_of
 from relay.refusal import Misuse, Refusal
 from relay.wording import listing, phrase
 from rules import skein
 from rules.core import Dice
 from rules.skein import ABILITIES, Attribute, Sheet, Tier
+from storage import record, state
 
 Hero = Character[Sheet]
 OPTIONS = (Option("need", takes_number=True), Option("talent"))
+_MOST_ENTRIES_OF_DRAFT = 100
 _ATTRIBUTE = re.compile(
     r"(?:(?<![^\W\d])([^\W\d]++) ?[=:]? ?)?(-?[0-9]{1,4})(?![0-9])(?:-|[ ,;/.]*(?:and )?)"
 )
@@ -149,6 +150,24 @@ class SkeinSheets(Sheets[Sheet]):
         return Pending("draft", what, todo)
 
 
+def make(ctx: Context, name: str, sheet: str) -> None:
+    """Run `!new`. Another name may be meant for a second character, so it is refused if random
+    picks would replace a player's own."""
+    draft = actors.meant(ctx) if sheet.lower() == "random" else None
+    if draft and fold(name) != fold(draft.name) and _has_used_pick(ctx, draft):
+        characters.require_remakable(ctx, draft)
+        raise characters.refusal_to_replace(draft, name, ["picked abilities"])
+    characters.make(ctx, name, sheet)
+
+
+def _has_used_pick(ctx: Context, draft: Hero) -> bool:
+    """Return whether `!pick` is among the latest entries about the draft that stand."""
+    since_start = state.Change(ctx.game.id, 0, SkeinSheets.kind.name, str(draft.id), "", None, None)
+    seqs = state.later_on_thing(ctx.db, since_start, _MOST_ENTRIES_OF_DRAFT)
+    entries = (record.find(ctx.db, ctx.game.id, seq=seq) for seq in seqs)
+    return any(entry and "picked" in facts_of(entry) for entry in entries)
+
+
 class Picks(Argument[tuple[Tier | None, list[str]]]):
     """Abilities, and the share that they are for if one is named."""
 
@@ -188,8 +207,9 @@ def pick_abilities(
     else:
         sheet = skein.pick_all(hero.sheet, names)
     hero = ctx.game.cast.save(hero, sheet=sheet)
+    ctx.facts["picked"] = True
     text = phrase("{} has picked. {}.", actors.credited(ctx, hero), _picks(sheet))
-    ctx.record(text, hint=coaching(ctx, hero))
+    ctx.record(text, hint=characters.coaching(ctx, hero))
 
 
 @command("train", "!train Vex: Singing", who=Who.GM)
