@@ -268,3 +268,15 @@ async def test_an_invitation_is_shown_again_and_replaced_only_when_asked(game, g
     await game.browser().enter(third, "Eve")
     code = {"code": third.rpartition("/")[2]}
     assert await game.ann.send("invitation", code) == {"live": False, "same": False}
+
+
+async def test_the_sign_promises_privacy_only_for_lines_that_will_have_it(gm):
+    caution = "The table may see the lines after the first."
+    for text, sign in (
+        ("!sheet Vex\nShe is the traitor.", caution),
+        ("!whisper Bob: hush\n\nShe is the traitor.", "Only those you name will see this."),
+        ("!whisper Bob: hush\n !roll d20 # to poison Vex", caution),
+        ("!send private", "The table will not see what you type."),
+    ):
+        await gm.box.fill(text)
+        await expect(gm.page.locator("#sign")).to_have_text(sign)

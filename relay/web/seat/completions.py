@@ -30,7 +30,8 @@ def complete(viewer: Viewer, text: str) -> Json:
         ctx.command = usable[verb]
         found += _arguments(ctx, text, len(prefix + verb))
     usage = verb and prefix + ctx.command.synopsis.removeprefix("!")
-    command = verb and _described(ctx.command, prefix)
+    # Sent as it stands, `!send private` is not `!send`.
+    command = verb and _described(usable.get(typed, ctx.command), prefix)
     return {"usage": usage, "command": command, "completions": found[:MOST_COMPLETIONS]}
 
 
@@ -42,6 +43,7 @@ def _described(command: Command, prefix: str) -> Json:
         "summary": command.summary.replace("!", prefix),
         "example": example.split(": ", 1)[-1],
         "audience": command.audience.name.lower(),
+        "takes_lines": bool(command.line_joiner),
     }
 
 

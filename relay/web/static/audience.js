@@ -100,6 +100,9 @@ function signOf(text, command) {
   if (recipients()) return ["private", `Only ${privateAudience()} will see this.`];
   if (isCommand(text)) {
     if (!command) return ["table", "A command. The table may see it."];
+    const later = text.trim().split("\n").slice(1);
+    if (later.some((line) => !command.takes_lines || line.trim().startsWith(prefix)))
+      return ["table", "The table may see the lines after the first."];
     if (command.name === "whisper") return ["private", "Only those you name will see this."];
     if (command.name === "secret") return ["private", "Only you and the GMs will see this."];
     if (command.audience !== "table") return ["private", "The table will not see what you type."];

@@ -63,7 +63,13 @@ interface Answer {
 
 interface Completions {
   usage: string | null;
-  command: { name: string; summary: string; example: string; audience: string } | null;
+  command: {
+    name: string;
+    summary: string;
+    example: string;
+    audience: string;
+    takes_lines: boolean;
+  } | null;
   completions: { text: string; label: string; detail: string }[];
 }
 
