@@ -280,3 +280,11 @@ async def test_the_sign_promises_privacy_only_for_lines_that_will_have_it(gm):
     ):
         await gm.box.fill(text)
         await expect(gm.page.locator("#sign")).to_have_text(sign)
+
+
+async def test_prose_that_nobody_got_in_the_lobby_comes_back(game, ann):
+    await game.gm.does("!game close")
+    await expect(ann.page.locator("#lobby")).to_contain_text("no seat")
+    await ann.says("a long post")
+    await ann.sees("nobody got that")
+    await expect(ann.box).to_have_value("a long post")

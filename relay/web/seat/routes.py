@@ -350,7 +350,7 @@ class Routes:
 
     def _answer(self, outcome: Outcome) -> Json:
         return {
-            "ok": outcome.ok,
+            "ok": outcome.ok and not outcome.rest,  # In the lobby, nobody gets prose.
             "game": outcome.game,
             "lines": [self._line(each) for each in outcome.answers if not each.message.entry],
             "rest": "\n".join(outcome.rest) if outcome.played else None,
