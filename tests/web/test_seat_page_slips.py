@@ -288,3 +288,23 @@ async def test_prose_that_nobody_got_in_the_lobby_comes_back(game, ann):
     await ann.says("a long post")
     await ann.sees("nobody got that")
     await expect(ann.box).to_have_value("a long post")
+
+
+async def test_an_edit_of_the_rules_asks_before_it_replaces_a_newer_one(game, take_seat):
+    await game.gm.does("!game new Lantern pbta")
+    gm = await take_seat(await game.gm.link("!web"), screen=DESKTOP)
+    rules = "{title: %s, rolls: {strike: {steps: {total: d8 + stat}}}}"
+    await gm.press("Rules file")
+    await gm.dialog.get_by_role("textbox").fill(rules % "Mine")
+    await game.gm.does(f"!rules paste confirm {rules % 'Theirs'}")
+    await gm.press("Use these rules")
+    await gm.press("Go back")
+
+    await gm.reload()  # The draft is still older than the rules.
+    await gm.press("Rules file")
+    await gm.press("Use these rules")
+    await expect(gm.question).to_be_visible()
+    assert "Theirs" in (await game.gm.get("rules"))["text"]
+    await gm.press("Replace them")
+    await expect(gm.dialog).to_be_hidden()
+    assert "Mine" in (await game.gm.get("rules"))["text"]

@@ -96,12 +96,14 @@ export function about(name, describe) {
  * Opens a form in a dialog, which stays open to show a refusal. Enter takes the first action.
  * If it is closed before it has worked, what was typed is there when it is next opened.
  * @param {Child} title @param {Child[]} fields @param {Actions} actions
- * @param {{pane?: string, preview?: string, typed?: Values}} more The pane to show afterwards; the
- *   label of an action that changes nothing, whose answer is shown in the form; and values that
- *   another form has handed over.
+ * @param {object} more
+ * @param {string} [more.pane] The pane to show afterwards.
+ * @param {string} [more.preview] The label of an action that changes nothing, whose answer is shown in the form.
+ * @param {Values} [more.typed] Values that another form has handed over.
+ * @param {() => Promise<boolean>} [more.mayGoOn] Asked before any action but the preview is sent.
  * @returns {() => Values} Closes the form, and returns its values for another to take over.
  */
-export function ask(title, fields, actions, { pane, preview, typed = {} } = {}) {
+export function ask(title, fields, actions, { pane, preview, typed = {}, mayGoOn } = {}) {
   const problem = h("div", { role: "alert", className: "problem" });
   const buttons = Object.keys(actions)
     .filter((label) => actions[label])
@@ -130,8 +132,10 @@ export function ask(title, fields, actions, { pane, preview, typed = {} } = {}) 
     const invocation = action(Object.fromEntries(values));
     if (wouldLeak(invocation) && !(await askToShow())) return;
     form.ariaBusy = "true";
-    const answer = await send({ invocation }, labelOf(invocation));
+    const goesOn = !mayGoOn || label === preview || (await mayGoOn());
+    const answer = goesOn && (await send({ invocation }, labelOf(invocation)));
     form.ariaBusy = null;
+    if (answer === false) return;
     if (!answer || answer.lost) {
       dialog.close(); // The story says why.
       showPane("story");
