@@ -308,3 +308,11 @@ async def test_an_edit_of_the_rules_asks_before_it_replaces_a_newer_one(game, ta
     await gm.press("Replace them")
     await expect(gm.dialog).to_be_hidden()
     assert "Mine" in (await game.gm.get("rules"))["text"]
+
+
+async def test_a_running_turn_order_is_added_to_and_marks_one_of_two_namesakes(game, gm):
+    await game.gm.does("!init Vex 12, Rat 9", "!rename Vex: Rat")
+    await expect(gm.page.locator("#turns [aria-current]")).to_have_text(["Rat12"])
+    await gm.press("Turn order")
+    await gm.submit("Add", Names_and_scores="Brick 3")
+    await expect(gm.page.locator("#turns li")).to_have_count(3)

@@ -119,7 +119,7 @@ async def test_contests_and_turns_are_in_the_state(game):
     await game.ann.does("!vs Brick: Grit")
     await game.gm.does("!init Vex 3, Brick 2")
     state = await game.bob.get("state")
-    assert state["turns"] == {"round": 1, "turn": "Vex", "places": [["Vex", 3], ["Brick", 2]]}
+    assert state["turns"] == {"round": 1, "turn": 0, "places": [["Vex", 3], ["Brick", 2]]}
     assert [wait["contest"] for wait in state["waits"]] == ["C1", None]
     await game.bob.does(state["waits"][0]["choices"][-1])
     assert [wait["contest"] for wait in (await game.bob.get("state"))["waits"]] == [None]

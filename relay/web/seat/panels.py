@@ -52,7 +52,7 @@ def state(viewer: Viewer, online: Set[int]) -> Json:
         "turns": order
         and {
             "round": order.round,
-            "turn": order.acting.name,
+            "turn": order.turn,
             "places": [(each.name, each.score) for each in order.places],
         },
         "here": _here(world, view, online),

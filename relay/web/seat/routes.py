@@ -70,7 +70,7 @@ The values, in which only `html` and `prompt` are markup:
                 cast      [{id, name, player, state, npc, in_play, mine, controlled, version}]
                 waits     [{html, prompt, on: [name], mine, since, contest, choices: [button]}]
                 clocks    [meter]
-                turns     null, or {round, turn, places: [[name, score]]}
+                turns     null, or {round, turn, places: [[name, score]]}; `turn` is an index
                 here      [{name, where, online, roles, gm, takes_part, me}]
     sheet       as in the cast, and {scale, details, notes, gm_notes, advances, meters: [meter],
                 tracks: [{name, steps, at, detail}],

@@ -25,16 +25,16 @@ export function showOverview({ game, me: { gm }, turns, clocks, here }) {
     const people = here.map((person) => personItem(person, gm));
     return part("Who is here", h("ul", {}, people), gm && inviteButton());
   });
-  drawTools([game.chronicle], () => [
-    gm && gmTools(game),
+  drawTools([game.chronicle, !turns], () => [
+    gm && gmTools(game, turns),
     game.chronicle && h("a", { href: game.chronicle }, "Read the chronicle"),
   ]);
 }
 
 /** @param {NonNullable<Table["turns"]>} turns @param {boolean} gm */
 function turnOrder({ round, turn, places }, gm) {
-  const items = places.map(([name, score]) => {
-    const more = { className: "item", ariaCurrent: name === turn ? "step" : null };
+  const items = places.map(([name, score], index) => {
+    const more = { className: "item", ariaCurrent: index === turn ? "step" : null };
     return h("li", more, named(name), h("small", {}, String(score)));
   });
   const end = { label: "End the turn order", invocation: invoke("init end") };
@@ -64,13 +64,13 @@ function personItem({ name, where, online, roles, takes_part, me }, gm) {
   );
 }
 
-/** @param {Table["game"]} game */
-function gmTools({ chronicle, rules_file }) {
+/** @param {Table["game"]} game @param {Table["turns"]} turns */
+function gmTools({ chronicle, rules_file }, turns) {
   /** @param {string} title @param {string} command @param {string} label @param {string} name */
-  const tool = (title, command, label, name) =>
+  const tool = (title, command, label, name, action = "Start") =>
     button(title, () =>
       ask(title, [advice(command), mainField(label, name)], {
-        Start: (values) => invoke(command, values),
+        [action]: (values) => invoke(command, values),
       }),
     );
   return part(
@@ -80,7 +80,7 @@ function gmTools({ chronicle, rules_file }) {
       { className: "buttons" },
       tool("New scene", "scene", "Title", "title"),
       tool("New session", "session start", "Title", "title"),
-      tool("Turn order", "init", "Names and scores", "scores"),
+      tool("Turn order", "init", "Names and scores", "scores", turns ? "Add" : "Start"),
       rules_file && button("Rules file", askForRules),
       !chronicle &&
         commandButton({ label: "Publish the chronicle", invocation: invoke("publish") }),

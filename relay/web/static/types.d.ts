@@ -153,7 +153,7 @@ interface Table extends Omit<Lobby, "game" | "me"> {
   cast: Character[];
   waits: Wait[];
   clocks: Meter[];
-  turns: { round: number; turn: string; places: [string, number][] } | null;
+  turns: { round: number; turn: number; places: [string, number][] } | null;
   here: Person[];
 }
 
