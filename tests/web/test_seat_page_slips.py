@@ -316,3 +316,13 @@ async def test_a_running_turn_order_is_added_to_and_marks_one_of_two_namesakes(g
     await gm.press("Turn order")
     await gm.submit("Add", Names_and_scores="Brick 3")
     await expect(gm.page.locator("#turns li")).to_have_count(3)
+
+
+async def test_a_forgotten_players_words_leave_an_open_page(game, ann):
+    await game.bob.does("I row the ferry.", "!whisper Ann: the ferry leaks")
+    await expect(ann.lines("ferry")).to_have_count(2)
+    await ann.box.fill("half a post")
+    await game.bob.does("!forget me: confirm")
+    await expect(ann.lines("ferry")).to_have_count(0)
+    await ann.sees("has been forgotten")
+    await expect(ann.box).to_have_value("half a post")

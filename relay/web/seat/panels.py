@@ -14,7 +14,7 @@ from relay.web.rendering import STATIC_VERSION
 from relay.web.seat import sheets, story
 from relay.web.seat.lines import Json, button
 from relay.web.seat.viewer import Viewer
-from storage.games import Member
+from storage.games import Member, members_of
 
 
 def state(viewer: Viewer, online: Set[int]) -> Json:
@@ -39,6 +39,7 @@ def state(viewer: Viewer, online: Set[int]) -> Json:
             "chronicle": world.link(game),
             "contests": game.system.contests is not None,
             "rules_file": game.system.rules_file is not None,
+            "forgotten": sum(each.player_id is None for each in members_of(world.db, game.id)),
         },
         "me": {
             "name": attendance.name_of(world, game, me).text,

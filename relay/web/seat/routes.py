@@ -65,7 +65,8 @@ The values, in which only `html` and `prompt` are markup:
     state       {version, player, games: [{id, name, unread, waiting}], game, me}. A page whose
                 own `version` or `player` differs is out of date, and reloads.
                 In the lobby `game` is null. At a table it is {id, name, system, scene, chronicle,
-                contests, rules_file}, `me` is {name, gm, character}, and there are also:
+                contests, rules_file, forgotten}, where `forgotten` counts the members who have no
+                player, and a page reloads when it changes. `me` is {name, gm, character}. Also:
                 sheets    [sheet], the player's own characters in play
                 cast      [{id, name, player, state, npc, in_play, mine, controlled, version}]
                 waits     [{html, prompt, on: [name], mine, since, contest, choices: [button]}]

@@ -13,6 +13,9 @@ import { loadStory, showNews } from "./story.js";
 import { listen } from "./stream.js";
 import { showWaits } from "./waits.js";
 
+/** @type {number | undefined} */
+let forgotten;
+
 offerNotifications();
 listen(await loadStory(), {
   lines: showNews,
@@ -22,6 +25,9 @@ listen(await loadStory(), {
       return location.reload();
     showGames(state);
     if (!state.game) return;
+    // The story still shows the words and the name of a player who has since been forgotten.
+    forgotten ??= state.game.forgotten;
+    if (state.game.forgotten !== forgotten) return location.reload();
     for (const show of [offerAudiences, noteNpcs, showCast, showWaits, showOverview]) show(state);
   },
 });

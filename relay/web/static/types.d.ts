@@ -147,6 +147,7 @@ interface Table extends Omit<Lobby, "game" | "me"> {
     chronicle: string | null;
     contests: boolean;
     rules_file: boolean;
+    forgotten: number;
   };
   me: { name: string; gm: boolean; character: string | null };
   sheets: Sheet[];
