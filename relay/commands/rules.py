@@ -137,6 +137,8 @@ def _adopt(ctx: Context, new: System, confirmed: bool, how: str) -> None:
     assert old.rules_file and new.rules_file
     changes = _changes(old.rules_file.outline, new.rules_file.outline)
     ctx.facts["changes"] = changes
+    if not changes and confirmed and new.rules_file.lines != old.rules_file.lines:
+        changes = ["changes only how their file is written"]
     if not changes:
         ctx.reply("This game already has those rules.")
     elif not confirmed:

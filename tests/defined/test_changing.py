@@ -151,3 +151,9 @@ def test_a_list_whose_odds_would_be_lost_is_refused_unless_a_game_has_it_already
     for_2d6 = rules("2-7 rat, 8-12 bear")
     assert "looks like a table" in said(table.enter(f"<mara> !rules paste confirm {for_2d6}"))
     assert [each.name for each in table.catalogue.system_of("free", (for_2d6,)).lists] == ["Foes"]
+
+
+def test_an_edit_of_comments_alone_is_kept(table, moves):
+    moves.write_text(f"# Agreed at the first session.\n{moves.read_text()}")
+    table.play("<mara> !rules reload confirm")
+    assert table.game.system.rules_file.lines[0] == "# Agreed at the first session."

@@ -65,3 +65,13 @@ async def test_ratings_are_added_and_changed_in_other_games(game, system, rating
         form("set", "rating", "", {"character": "Guard", "ratings": more}),
         form("set", "rating", name, {"character": "Guard", "ratings": f"{name} 3"}),
     )
+
+
+async def test_the_pages_make_and_remove_fit_a_game_with_no_rules(game):
+    await game.gm.does("!game new Lantern")
+    await game.gm.does(
+        form("new", "character", "", {"name": "Moth", "sheet": "Cool 1, Hard 2"}),
+        form("unset", "rating", "Hard", {"character": "Moth", "skills": "Hard"}),
+    )
+    (sheet,) = (await game.gm.get("state"))["sheets"]
+    assert [each["name"] for each in sheet["ratings"]] == ["Cool"]

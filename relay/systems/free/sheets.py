@@ -66,10 +66,10 @@ class FreeSheets(Sheets[Sheet]):
 
 
 @command("new", "!new Arcy: Cool -1, Hard 2, HP 9/12", "!new Arcy")
-def new(ctx: Context, name: Annotated[str, NewName()], ratings: FirstRatings = ()) -> None:
+def new(ctx: Context, name: Annotated[str, NewName()], sheet: FirstRatings = ()) -> None:
     """Makes your character, with any numbers and meters. You may make it again until it has
     acted."""
-    characters.make(ctx, name, ratings=ratings)
+    characters.make(ctx, name, ratings=sheet)
 
 
 @command("set", "!set Hard 3", "!set Vex: Cool -1, HP 9/12")
@@ -79,6 +79,6 @@ def set_ratings(ctx: Context, character: Owner, ratings: Ratings) -> None:
 
 
 @command("unset", "!unset Cool")
-def unset(ctx: Context, character: Owner, ratings: Annotated[list[str], Items("RATING")]) -> None:
+def unset(ctx: Context, character: Owner, skills: Annotated[list[str], Items("RATING")]) -> None:
     """Removes ratings from your sheet. A GM may from any sheet."""
-    gm_characters.unset.run(ctx, character, ratings)
+    gm_characters.unset.run(ctx, character, skills)
