@@ -12,7 +12,7 @@ from storage.database import Database
 from storage.games import GameRow, Member
 from storage.lineage import LastIds
 from storage.people import Player, Proof
-from storage.schema import inbox, lines, links, members, proofs, subscriptions, unseated
+from storage.schema import inbox, lines, links, members, outbox, proofs, subscriptions, unseated
 from storage.subscriptions import Subscription
 
 
@@ -22,6 +22,7 @@ class Remains:
 
     stamp: int
     is_later: bool  # Than the backup.
+    is_heir: bool  # It has had all that the backup has.
     shared: LastIds
     players: dict[int, Player]
     games: dict[int, GameRow]
@@ -32,6 +33,7 @@ class Remains:
     unseated: set[tuple[int, int]]  # Each a game and a player.
     retracted: list[tuple[int, int, float]]  # Each a line's game, seq and time.
     sources: set[str | None]  # Of the private messages that browsers still show.
+    waiting: set[str]  # The sources of the words that have yet to be sent.
 
 
 def read(old: Database, restored: Database) -> Remains:
@@ -44,6 +46,7 @@ def read(old: Database, restored: Database) -> Remains:
     return Remains(
         stamps.of(old),
         lineage.is_later(old, restored),
+        lineage.is_heir(old, restored),
         lineage.shared_ids(old, restored),
         {player.id: player for player in people.everyone(old) + people.strangers(old)},
         {game.id: game for game in games.matching(old)},
@@ -54,6 +57,7 @@ def read(old: Database, restored: Database) -> Remains:
         set(old.select(lambda game_id, player_id: (game_id, player_id), unseated)),
         retracted,
         {row.source for row in retractable(old)},
+        waiting(old),
     )
 
 
@@ -67,6 +71,10 @@ def all_links(db: Database) -> list[Link]:
 
 def all_subscriptions(db: Database) -> list[Subscription]:
     return db.select(Subscription, subscriptions)
+
+
+def waiting(db: Database) -> set[str]:
+    return set(db.rows(str, lambda: select(outbox.c.source).where(outbox.c.source.is_not(None))))
 
 
 def retractable(db: Database) -> list[InboxRow]:

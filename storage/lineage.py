@@ -1,7 +1,8 @@
 """How a restored database is related to one that it replaced.
 
 An id is never used twice, except that a restore forks the history: both sides then give the next
-ids to different players and games. So each restore notes the last ids that the two sides share.
+ids to different players and games. So each restore notes the stamp and the last ids that the two
+sides share.
 """
 
 import json
@@ -34,7 +35,7 @@ def note_restore(db: Database, now: float) -> None:
     """Turn a copy, of any format, into the database that is in play from now on."""
     with db.transaction():
         mail.note_restore(db, now)
-        mail.set_mark(db, f"{_FORK}{now}", json.dumps(_last_ids(db)))
+        mail.set_mark(db, f"{_FORK}{now}", json.dumps([stamps.of(db), *_last_ids(db)]))
         mail.set_mark(db, _UNSETTLED, str(stamps.of(db)))
         copies.unmark(db)
 
@@ -54,6 +55,12 @@ def is_later(other: Database, restored: Database) -> bool:
     return mail.mark(restored, _UNSETTLED) == str(stamp) and stamps.of(other) >= stamp
 
 
+def is_heir(other: Database, restored: Database) -> bool:
+    """Whether a later database grew from this backup, and not from an earlier one. Only then has
+    what it lacks been deleted."""
+    return all(stamp >= stamps.of(restored) for stamp, _ in _forks_between(other, restored))
+
+
 def are_related(one: Database, other: Database) -> bool:
     """Whether both come from one installation."""
     names = mail.mark(one, _INSTALLATION), mail.mark(other, _INSTALLATION)
@@ -65,9 +72,14 @@ def are_related(one: Database, other: Database) -> bool:
 
 def shared_ids(one: Database, other: Database) -> LastIds:
     """Up to these, an id means the same player or game in two related databases."""
-    forks = mail.marks_under(one, _FORK).items() ^ mail.marks_under(other, _FORK).items()
-    bounds = [_last_ids(one), _last_ids(other), *(LastIds(*json.loads(ids)) for _, ids in forks)]
+    bounds = [_last_ids(one), _last_ids(other), *(ids for _, ids in _forks_between(one, other))]
     return LastIds(min(ids.player for ids in bounds), min(ids.game for ids in bounds))
+
+
+def _forks_between(one: Database, other: Database) -> list[tuple[int, LastIds]]:
+    """The stamp and the last ids at each restore that only one of them has been through."""
+    marks = mail.marks_under(one, _FORK).items() ^ mail.marks_under(other, _FORK).items()
+    return [(stamp, LastIds(*ids)) for stamp, *ids in (json.loads(value) for _, value in marks)]
 
 
 def _first_lines(db: Database) -> set[tuple[int, float]]:

@@ -8,9 +8,14 @@ from pathlib import Path
 
 import pytest
 
+from adapters.messages import Message, UserText
 from relay.cli.host.restoring import settle
+from relay.game import outbox
+from relay.game.outbox import Letter, LetterKind
 from relay.people import browsers
 from storage import files, formats, games, people, record, stamps
+from storage.browsers import InboxRow
+from storage.schema import inbox
 from tests.support.table import Table, said
 
 DATABASE = Path("bot.db")
@@ -65,6 +70,18 @@ def credential(table, line):
 
 def player(table, nick):
     return people.player(table.db, nick=nick, stranger=False)
+
+
+def leave_whisper(table, source):
+    """Have one wait for bob, in chat and in his browser."""
+    bob, said = player(table, "bob").id, Message((UserText("The porter lies."),))
+    outbox.post(table.db, Letter(None, LetterKind.WHISPER, said, 0, player_id=bob), source)
+    number = len(table.query("SELECT 1 FROM inbox"))
+    table.db.append(inbox, InboxRow(bob, number, None, "whisper", "", 2e9, source=source))
+
+
+def whispers(table):
+    return table.query("SELECT source FROM outbox UNION ALL SELECT source FROM inbox")
 
 
 def test_ended_keys_and_invitations_stay_ended_and_their_successors_work(table, back_up, restore):
@@ -127,6 +144,16 @@ def test_erased_prose_stays_erased(table, back_up, restore, erase):
     assert b"Quay" not in DATABASE.read_bytes()
 
 
+def test_a_retracted_whisper_that_was_waiting_is_not_sent(table, back_up, restore):
+    leave_whisper(table, "retracted")
+    leave_whisper(table, "kept")
+    back_up()
+    outbox.retract(table.db, "retracted", None)
+    table.db.delete(inbox, source="retracted")
+    restore()
+    assert whispers(table) == [("kept",), ("kept",)]
+
+
 def test_a_deleted_game_stays_deleted_but_can_be_taken_from_the_backup(
     table, back_up, restore, shell
 ):
@@ -147,6 +174,25 @@ def test_a_second_restore_erases_by_the_right_history(table, back_up, restore):
     table.play("<eve> !roll d6\n<eve pm> !forget me: confirm")  # She had the id that was cy's.
     restore("late.db")
     assert player(table, "cy") and not player(table, "dee")
+
+
+def test_a_restore_of_too_early_a_backup_can_be_mended_without_loss(table, back_up, restore):
+    code = credential(table, "<mara pm> !invite")
+    table.play(f"<bob pm> !join {code}")
+    back_up("early.db")
+    table.play(f"<ann pm> !join {code}\n<thief> !roll d6")
+    table.play(f"<thief pm> !login {credential(table, '<ann pm> !key')}")
+    leave_whisper(table, "kept")
+    back_up("late.db")
+    restore("early.db")
+    table.play("<mara> !unseat bob\n<ann pm> !logout others")
+    for _ in range(5):
+        stamps.advance(table.db)
+    restore("late.db")
+    assert whispers(table) == [("kept",), ("kept",)]
+    assert [member.nick for member in table.game.seated()] == ["ann"]
+    thief = player(table, "thief").id
+    assert [proof.player_id for proof in people.proofs_owned_by(table.db, thief)] == [thief]
 
 
 def test_an_earlier_database_does_not_bring_its_keys_back(table, back_up, shell):

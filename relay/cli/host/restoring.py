@@ -12,7 +12,7 @@ from relay.cli.host.players import all_players
 from relay.game.world import World
 from relay.people import browsers, identity
 from relay.wording import count
-from storage import endings, erasure, files, games, lineage, people, record, subscriptions
+from storage import endings, erasure, files, games, lineage, mail, people, record, subscriptions
 from storage.browsers import drop, drop_link, set_unseated
 from storage.database import Database
 from storage.endings import Remains
@@ -40,16 +40,19 @@ def settle(world: World) -> Iterator[str]:
     found.sort(key=lambda remains: remains.stamp)
     for remains in found:
         yield from _erase_again(world, remains)
-    latest = found[-1] if found and found[-1].is_later else None
+    later = [remains for remains in found if remains.is_later]
+    heirs = [remains for remains in later if remains.is_heir]
     with db.transaction():
-        if latest:
-            _carry_credentials(db, latest)
-            _carry_logins(db, latest)
-            _carry_seats(db, latest)
-            _drop_what_is_gone(db, latest)
+        # These differ if an earlier backup was restored and played in meanwhile.
+        for remains in heirs[-1:] + later[-1:]:
+            _carry_credentials(db, remains)
+            _carry_logins(db, remains)
+            _carry_seats(db, remains)
+        if heirs:
+            _drop_what_is_gone(db, heirs[-1])
         lineage.note_settled(db)
     erasure.finish_or_leave_to_bot(db)
-    yield _CARRIED if latest else _NOTHING_TO_GO_BY
+    yield _CARRIED if later else _NOTHING_TO_GO_BY
 
 
 def _erase_again(world: World, old: Remains) -> Iterator[str]:
@@ -73,7 +76,10 @@ def _erase_again(world: World, old: Remains) -> Iterator[str]:
 
 
 def _carry_credentials(db: Database, old: Remains) -> None:
-    """Give each player the key, and each game the invitation and address, that they last had."""
+    """Give each player the key, and each game the invitation and address, that they last had.
+    Drop the links that have been spent."""
+    for link in set(endings.all_links(db)) - old.links:
+        drop_link(db, link.hash)
     for player in all_players(db):
         if player.id <= old.shared.player:
             people.update_player(db, player.id, key_hash=old.players[player.id].key_hash)
@@ -96,6 +102,8 @@ def _carry_logins(db: Database, old: Remains) -> None:
         if proof.player_id not in shared:
             continue
         now = old.proofs.get(proof.proof)
+        if now is None and not (old.is_heir or browsers.is_session(proof.proof)):
+            now = proof._replace(player_id=proof.owner_id)  # It may be new, so only a login ends.
         # A guest's nick and host may have become someone else's since.
         if now is None or (now.owner_id != proof.owner_id and not browsers.is_session(now.proof)):
             identity.lose(db, proof.proof)
@@ -111,17 +119,19 @@ def _carry_seats(db: Database, old: Remains) -> None:
         game_id, player_id = last.game_id, last.player_id
         if not player_id or game_id > old.shared.game or player_id > old.shared.player:
             continue
-        if member := games.member(db, game_id, player_id=player_id):
+        was_unseated = (game_id, player_id) in old.unseated
+        member = games.member(db, game_id, player_id=player_id)
+        if member and (was_unseated or old.is_heir):
             games.update_member(db, member, seat=None)
-            if (game_id, player_id) in old.unseated:
+            if was_unseated:
                 games.update_member(db, member, took_part=last.took_part)
                 set_unseated(db, game_id, player_id, True)
 
 
 def _drop_what_is_gone(db: Database, old: Remains) -> None:
-    """Drop spent links, ended subscriptions and retracted whispers."""
-    for link in set(endings.all_links(db)) - old.links:
-        drop_link(db, link.hash)
+    """Drop ended subscriptions, retracted whispers, and words that were sent or called back."""
+    for source in endings.waiting(db) - old.waiting:
+        mail.drop(db, source=source)
     for subscription in endings.all_subscriptions(db):
         if subscription.session not in old.subscribed:
             subscriptions.drop(db, session=subscription.session)
