@@ -43,6 +43,12 @@ def convert(
             owner = _owner(name, then, nicks, members) or _owner(name, now, nicks, members)
             label = {"name": name, "score": score, "character": None, "member": None}
             places.append(label | owner | {"done": index < turn})
+        # Beside Goblin Chief, Goblin is somebody else, so a character keeps only its fullest name.
+        placed = set()
+        for place in sorted(places, key=lambda place: -len(place["name"])):
+            if place["character"] in placed:
+                place["character"] = None
+            placed.add(place["character"])
         return order | {"places": places, "turn": turn}
 
     for thing in things:
