@@ -53,7 +53,7 @@ def _heading(world: World, game: Game) -> str:
 def _row(game: Game, member: Member, player: Player | None) -> tuple[str, ...]:
     role = ", ".join(game.roles_of(member)) or "-"
     if player is None:
-        return "-", member.nick, role, "imported; nobody here"
+        return "-", member.nick, role, "imported; nobody here" if member.network else "forgotten"
     return str(player.id), member.nick, role, identity_of(game.db, player)
 
 
