@@ -16,6 +16,7 @@ from storage.database import Database
 from storage.schema import games, lines
 
 _INSTALLATION = "installation"
+_FIRST_LINES = "first lines"  # As they were when it was named, since games can be erased.
 _FORK = "fork/"
 _UNSETTLED = "unsettled restore"
 
@@ -29,6 +30,7 @@ def name_installation(db: Database) -> None:
     """Give the database a random name if it has none. Its copies inherit it."""
     if not mail.mark(db, _INSTALLATION):
         mail.set_mark(db, _INSTALLATION, secrets.token_hex(16))
+        mail.set_mark(db, _FIRST_LINES, json.dumps(sorted(_first_lines(db))))
 
 
 def note_restore(db: Database, now: float) -> None:
@@ -84,7 +86,8 @@ def _forks_between(one: Database, other: Database) -> list[tuple[int, LastIds]]:
 
 def _first_lines(db: Database) -> set[tuple[int, float]]:
     """The id of each game that began here, with the time of its first line."""
-    return set(
+    noted = json.loads(mail.mark(db, _FIRST_LINES) or "[]")
+    return {(game_id, at) for game_id, at in noted}.union(
         db.run(
             lambda: select(lines.c.game_id, lines.c.at).where(
                 lines.c.seq == 1,

@@ -236,3 +236,12 @@ def test_a_replaced_database_of_an_older_format_is_read_and_left_as_it_is(shell)
     shell("games", "--db", "copy.db")  # Which upgrades it.
     assert "A Lantern for the Duke was erased" in shell("restore", "copy.db", "--db", DATABASE)
     assert list(map(formats.of, files.replaced_by(DATABASE))) == ["0002"]
+
+
+def test_an_older_backup_is_known_for_ours_though_all_its_games_are_erased(shell):
+    for name in ("copy.db", DATABASE):
+        shutil.copyfile(Path(__file__).with_name("formats") / "0002.db", name)
+    for name in ("The Salt Market", "A Lantern for the Duke"):
+        shell("delete", name, "--db", DATABASE, input=f"{name}\n")
+    shell("games", "--db", "copy.db")  # Which upgrades it.
+    assert "Salt Market was erased" in shell("restore", "copy.db", "--db", DATABASE)

@@ -19,8 +19,8 @@ from storage.endings import Remains
 
 _CARRIED = "Keys, logins, invitations and published addresses that have ended stay ended."
 _NOTHING_TO_GO_BY = (
-    "No later database could be read here, so a key or link that was ended after the backup works "
-    "again, and a player or game that was erased is back."
+    "No later database could be read here, so a key or link that was ended after the backup may "
+    "work again, and a player or game that was erased may be back."
 )
 
 
