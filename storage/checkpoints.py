@@ -19,7 +19,7 @@ from time import monotonic
 from typing import NamedTuple, NoReturn
 
 from storage import stamps
-from storage.copies import JOURNAL_KIND
+from storage.copies import JOURNAL_KIND, holds_mark
 from storage.database import Database, is_outage
 from storage.log_index import Progress, lock_byte
 
@@ -85,6 +85,12 @@ class Checkpoints:
         if not self._is_still_ours(now := self._look()):
             self._give_up(overwritten=True)
         self._seen = now
+
+    def require_same_content(self) -> None:
+        """Raise `Replaced` if another program has restored a copy through SQLite itself."""
+        if holds_mark(self._db) or stamps.of(self._db) < self._seen.stamp:
+            self._outdate_files()
+            raise Replaced([], is_readable=False)
 
     def run_if_due(self) -> None:
         """Between transactions. It waits for no reader, but tries again until it has worked."""
@@ -156,9 +162,12 @@ class Checkpoints:
         except sqlite3.DatabaseError:
             return False
 
-    def _give_up(self, overwritten: bool) -> NoReturn:
-        # Whatever is there at the next start is older than this, and so counts as restored.
+    def _outdate_files(self) -> None:
+        """Have whatever is there at the next start count as restored."""
         stamps.remember(self._db.path, stamps.after(self._seen.stamp) + 1)
+
+    def _give_up(self, overwritten: bool) -> NoReturn:
+        self._outdate_files()
         if overwritten:
             # The last connection to close would copy our log into it. Now none seems the last.
             lock_byte(self._file, _READERS_LOCK, fcntl.F_RDLCK)

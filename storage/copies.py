@@ -41,6 +41,11 @@ def is_marked(path: Path) -> bool:
         return file.read(JOURNAL_KIND.stop)[JOURNAL_KIND] == _NO_LOG
 
 
+def holds_mark(db: Database) -> bool:
+    """Whether an open database has a copy's content. SQLite's own restore puts that in the log."""
+    return bool(db.driver.execute("PRAGMA application_id").fetchone() == (_MARK,))
+
+
 def unmark(db: Database) -> None:
     db.driver.execute("PRAGMA application_id = 0")
 

@@ -72,7 +72,7 @@ def open_claimed(path: Path) -> Iterator[Database]:
             _create_private(path)  # So that the claim covers it.
     with claim(path), open_database(path) as db:
         db.share_log()
-        if stamps.of(db) < (stamps.remembered(path) or 0):
+        if copies.holds_mark(db) or stamps.of(db) < (stamps.remembered(path) or 0):
             _adopt(db)
         yield db
 

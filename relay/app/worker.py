@@ -155,6 +155,8 @@ class Worker:
         # A power cut that undoes a receipt only repeats a line, so receipts alone need no sync.
         with db.transaction(synced=ticking or bool(self._held)):
             batch.shell_wrote = db.changed_by_others()
+            if batch.shell_wrote:
+                self._checkpoints.require_same_content()
             batch.letters, batch.gaps = self._ledger.begin(batch.shell_wrote)
             for lost in self._ledger.settle(self._receipts):
                 batch.add(self._engine.handle(lost))

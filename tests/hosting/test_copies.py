@@ -61,6 +61,15 @@ def test_a_stale_log_never_reaches_a_backup(shell, first):
         assert mail.mark(db, "name") is None
 
 
+def test_a_backup_put_back_through_sqlite_counts_as_restored(shell):
+    with running():
+        shell("backup", "copy.db", "--db", DATABASE)
+    Path("bot.db.lock").unlink()  # So that only the mark can tell.
+    with closing(sqlite3.connect("copy.db")) as copy, closing(sqlite3.connect(DATABASE)) as db:
+        copy.backup(db)
+    assert skips_old_messages(time.time())
+
+
 def test_the_copy_kept_before_an_upgrade_is_marked():
     shutil.copyfile(FORMATS / "0002.db", DATABASE)
     assert not skips_old_messages(time.time())

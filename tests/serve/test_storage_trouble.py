@@ -137,6 +137,12 @@ async def test_a_deleted_database_ends_the_process_and_no_empty_one_is_begun(ven
     assert dice_of(bot)[0] == "1d6"
 
 
+def restore_by_sqlite(copy, database):
+    """As the `.restore` of SQLite's shell does."""
+    with closing(sqlite3.connect(copy)) as source, closing(sqlite3.connect(database)) as target:
+        source.backup(target)
+
+
 @pytest.mark.parametrize(
     ("moment", "put_back"),
     [
@@ -144,8 +150,9 @@ async def test_a_deleted_database_ends_the_process_and_no_empty_one_is_begun(ven
         ("crashed", shutil.copyfile),
         ("running", shutil.copyfile),
         ("running", shutil.move),
+        ("running", restore_by_sqlite),
     ],
-    ids=["stopped", "beside a stale log", "written over", "moved over"],
+    ids=["stopped", "beside a stale log", "written over", "moved over", "through SQLite"],
 )
 async def test_a_backup_put_back_by_hand_rolls_nothing_again(venue, moment, put_back):
     bot, mara, ann = await venue.open()
