@@ -38,7 +38,7 @@ def convert(
     def converted(order: Json | None, then: Cast) -> Json | None:
         if order is None:
             return None
-        turn, places = [name for name, _ in order["places"]].index(order["turn"]), []
+        turn, places = [name for name, _ in order["places"]].index(order["turn"]), list[Json]()
         for index, (name, score) in enumerate(order["places"]):
             owner = _owner(name, then, nicks, members) or _owner(name, now, nicks, members)
             label = {"name": name, "score": score, "character": None, "member": None}
