@@ -166,8 +166,16 @@ class Checkpoints:
         """Have whatever is there at the next start count as restored."""
         stamps.remember(self._db.path, stamps.after(self._seen.stamp) + 1)
 
+    def _save_lost_log(self) -> bool:
+        """Copy a log that was deleted, but is still open, into the file. Return whether all of it
+        is there."""
+        try:
+            busy, _, _ = self._db.driver.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        except sqlite3.Error:
+            return False
+        return not busy
+
     def _give_up(self, overwritten: bool) -> NoReturn:
-        self._outdate_files()
         if overwritten:
             # The last connection to close would copy our log into it. Now none seems the last.
             lock_byte(self._file, _READERS_LOCK, fcntl.F_RDLCK)
@@ -178,6 +186,8 @@ class Checkpoints:
         ]
         logs = [path for path in ours if path != self._db.path]
         is_gone = overwritten or self._db.path not in ours
+        if is_gone or not self._save_lost_log():
+            self._outdate_files()
         raise Replaced(logs if is_gone else [], is_readable=not overwritten)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from storage import copies, formats, mail
-from storage.checkpoints import Checkpoints
+from storage.checkpoints import Checkpoints, Replaced
 from storage.files import UnusableDatabase, open_claimed, open_database, verify
 
 DATABASE = Path("bot.db")
@@ -112,4 +112,18 @@ def test_no_empty_database_is_begun_in_place_of_a_lost_one_unless_asked():
         pass
     assert not DATABASE.exists()
     Path("bot.db.lock").unlink()
+    assert not skips_old_messages(time.time())
+
+
+@pytest.mark.parametrize("endings", [["-wal"], ["-shm"], ["-wal", "-shm"]])
+def test_a_log_that_is_deleted_under_the_bot_loses_nothing(endings):
+    with open_claimed(DATABASE) as db:
+        checkpoints = Checkpoints(db)
+        checkpoints.run_if_due()
+        mail.set_mark(db, "name", "only in the log")
+        for ending in endings:
+            Path(f"{DATABASE}{ending}").unlink()
+        with pytest.raises(Replaced):
+            checkpoints.require_same_files()
+        assert b"only in the log" in DATABASE.read_bytes()
     assert not skips_old_messages(time.time())
