@@ -34,7 +34,6 @@ class Whispered(Speech):
     needs=Needs.NOTHING,  # The nick may name the table.
     audience=Audience.PRIVATE,
     on_menu=True,
-    timeless=True,
 )
 def whisper(
     ctx: Context, to: Annotated[list[Attendee], Recipients()], text: Annotated[str, Whispered()]

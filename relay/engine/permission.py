@@ -33,7 +33,7 @@ def admit(ctx: Context, asked: TypedCommand | InvokedCommand) -> None:
     _require_role(ctx)
     if command.irreversible:
         require_no_guess(ctx)
-    if command.audience is not Audience.ASKER and not command.timeless:
+    if command.can_be_too_late:
         lateness.require_timely(ctx, _as_typed(asked))
     if asked.acting:
         ctx.acting = ctx.subject = actors.controlled(ctx, asked.acting)

@@ -137,6 +137,13 @@ class Command:
         return self.parameters[-1].type if self.parameters else None
 
     @property
+    def can_be_too_late(self) -> bool:
+        """Whether it is a move in a game, which later play may have overtaken. One that needs no
+        game, such as `!game use`, must run, or the messages after it would go astray."""
+        is_move = self.needs is not Needs.NOTHING or self.in_the_open
+        return is_move and self.audience is not Audience.ASKER and not self.timeless
+
+    @property
     def takes_document(self) -> bool:
         return self.last is not None and self.last.document
 

@@ -43,3 +43,20 @@ def test_only_what_the_sender_can_see_makes_a_command_too_late(hall, gm, ada, la
     assert ada.says("!roll d6", late=late).ok
     ada.writes("!secret d20")
     assert not gm.says("!roll d6", late=late).ok
+
+
+def test_a_late_choice_of_game_is_obeyed_by_the_whisper_after_it(hall, gm, ada, late):
+    rival = hall.outsider("rival")
+    rival.writes("!game new Lantern")
+    ada.writes(rival.credential("!invite"))
+    ada.writes("!game use Salt")
+    gm.says("Dawn comes.")
+    ada.writes("!game use Lantern", late=late)
+    answer = ada.writes("!whisper gm: poison", late=late)
+    assert {letter.player_id for letter in answer.letters} == {ada.player_id, rival.player_id}
+
+
+@pytest.mark.parametrize("line", ["!game new Lantern", "!logout others", "!away 2d"])
+def test_a_command_that_is_no_move_in_the_game_is_never_too_late(gm, ada, late, line):
+    gm.says("Dawn comes.")
+    assert ada.writes(line, late=late).ok
