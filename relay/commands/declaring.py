@@ -79,7 +79,7 @@ def arguments_in(ctx: Context, text: str) -> dict[str, str]:
     """Each parameter's share of what was typed after the verb, without the comment."""
     command = ctx.command
     if command.last is None:
-        _require_nothing_in(ctx, without_asides(text))
+        _require_nothing_in(ctx, text if command.near_private else without_asides(text))
         return {}
     if not (command.last.verbatim or command.last.sentences):
         text = unclosed(without_asides(plain(text)))

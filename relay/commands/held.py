@@ -7,15 +7,18 @@ from relay.commands.context import Context
 from relay.commands.declaring import command
 from relay.game import attendance
 from relay.game.command import Audience, Needs
+from relay.game.game import Game
 from relay.game.outbox import LetterKind
 from relay.parsing.text import LONGEST_MESSAGE, MOST_LINES
 from relay.refusal import NotAllowed
 from relay.wording import Wording, count, echo, joined, phrase, quote
 from storage import games, holds, mail
+from storage.games import Member
 from storage.holds import Hold
 
 SECONDS_KEPT = 24 * 3600
 MOST_HOLDS = 20
+_NO_COMMAND = "null"  # The readers of prose that follows no command, and only waits for a game.
 
 _NO_MORE_WORDS = (
     "Type just !send to post the text that I hold for you, or !send private. "
@@ -31,14 +34,16 @@ def room_of(ctx: Context) -> str:
 def keep(ctx: Context, hold: Hold, text: str, why: Wording = "") -> None:
     """Add prose to a hold. Its sender is told only when it is the first."""
     heard = ctx.incoming
+    source = mail.digest_of(heard.network, heard.id) if heard.id else None
     if hold.text:
         texts = (_in_words(hold.text, hold.action), _in_words(text, heard.action))
-        hold = hold._replace(text="\n".join(texts), action=False)
+        # Taking back one message must not throw away the others.
+        source = hold.source if hold.source == source else None
+        hold = hold._replace(text="\n".join(texts), action=False, source=source)
     else:
-        source = mail.digest_of(heard.network, heard.id) if heard.id else None
         game_id = ctx.here.id if ctx.here else None
         hold = hold._replace(text=text, action=heard.action, source=source, game_id=game_id)
-        ctx.answer_here(why or _notice(ctx))
+        ctx.answer_here(why or _notice(ctx, hold))
     holds.save(ctx.db, hold._replace(at=ctx.now))
     if len(hold.text) > LONGEST_MESSAGE or hold.text.count("\n") >= MOST_LINES:
         raise NotAllowed(
@@ -54,8 +59,8 @@ def keep(ctx: Context, hold: Hold, text: str, why: Wording = "") -> None:
 
 def keep_for_a_game(ctx: Context, text: str) -> None:
     """Hold a seated player's prose, and ask which of their games it is for."""
-    begun = (hold for hold in _held_here(ctx) if not (hold.game_id or hold.command_game_id))
-    hold = next(begun, Hold(None, ctx.player.id, room_of(ctx), ctx.now))
+    begun = (hold for hold in _held_here(ctx)[-1:] if hold.readers == _NO_COMMAND)
+    hold = next(begun, Hold(None, ctx.player.id, room_of(ctx), ctx.now, readers=_NO_COMMAND))
     question = f"I am holding what you write, until you type !send. {places.which_game(ctx)}"
     keep(ctx, hold, text, question)
 
@@ -75,12 +80,15 @@ def send(ctx: Context) -> None:
         return
     meant = games.find(ctx.db, id=hold.game_id) if hold.game_id else None
     if meant and (ctx.here is None or ctx.game.id != meant.id):
-        how = "It must be open again first." if ctx.place else f"First !game use {meant.name}"
-        raise NotAllowed(f"You wrote that for another game than this place is now at. {how}")
+        how = "It must be open again first."
+        if not ctx.place and meant.open:
+            how = f"First type !game use {meant.name}"
+        raise NotAllowed(f"You wrote that for another game, so I did not post it. {how}")
     if not ctx.at_table:
+        if ctx.here is None and ctx.world.has_seat(ctx.player.id):
+            raise NotAllowed(places.which_game(ctx))
         raise NotAllowed(
-            "This chat is not your seat at a table, so I cannot post it. Choose a game with "
-            "!game use NAME, or type !send private."
+            "This chat is not your seat at a table, so I cannot post it. Type !send private."
         )
     ctx.released = hold
     ctx.guard.note_speech()
@@ -94,7 +102,6 @@ def send(ctx: Context) -> None:
     audience=Audience.PRIVATE,
     if_more=_NO_MORE_WORDS,
     near_private=True,
-    timeless=True,
 )
 def send_private(ctx: Context) -> None:
     """Gives the text of yours that I last held here to those who got the command before it."""
@@ -104,8 +111,7 @@ def send_private(ctx: Context) -> None:
     text, readers = _in_words(hold.text, hold.action), []
     if hold.command_game_id and (row := games.find(ctx.db, id=hold.command_game_id)):
         game = ctx.world.game(row)
-        members = (game.member(number) for number in json.loads(hold.readers))
-        readers = [each for each in members if each.player_id not in (None, ctx.player.id)]
+        readers = _readers(ctx, game, hold)
     if readers:
         ctx.move_to(game)
         whispers.send(ctx, [attendance.as_now_heard(ctx.world, game, m) for m in readers], text)
@@ -116,17 +122,29 @@ def send_private(ctx: Context) -> None:
     _tell_of_older(ctx, hold)
 
 
+def _readers(ctx: Context, game: Game, hold: Hold) -> list[Member]:
+    """Return the others who got the command, unless they or the sender have been sent away."""
+    sender = game.member_for(ctx.player.id)
+    members = map(game.member, json.loads(hold.readers) if sender and sender.took_part else ())
+    return [m for m in members if m.took_part and m.player_id not in (None, ctx.player.id)]
+
+
 def _latest(ctx: Context) -> Hold | None:
-    """Stop holding the sender's prose here, and return the latest that was held."""
+    """Stop holding the sender's prose here, and return what was held after their last command.
+
+    If that is nothing, they may only mean to end the hold, and may have forgotten an older text.
+    """
     if ctx.comment:
         raise NotAllowed(_NO_MORE_WORDS)
     here = _held_here(ctx)
     holds.drop(ctx.db, player_id=ctx.player.id, room=room_of(ctx), text="")
     if not here:
-        raise NotAllowed("I hold no text of yours here. Type !send where you wrote it.")
-    if not (texts := [hold for hold in here if hold.text]):
-        ctx.answer_here("I held nothing of yours, and what you write next goes on as usual.")
-    return texts[-1] if texts else None
+        raise NotAllowed("I hold no text of yours here. Type that where you wrote it.")
+    if here[-1].text:
+        return here[-1]
+    ctx.answer_here("I held nothing after that command, and what you write next goes on as usual.")
+    _tell_of_older(ctx, here[-1])
+    return None
 
 
 def _held_here(ctx: Context) -> list[Hold]:
@@ -137,24 +155,25 @@ def _tell_of_older(ctx: Context, sent: Hold) -> None:
     if older := [hold for hold in _held_here(ctx) if hold.id != sent.id]:
         ctx.tell(
             phrase(
-                "I still hold {} of yours. Another !send would post {}.",
+                "I still hold {} of yours. The next !send or !send private would take {}.",
                 count(len(older), "older text"),
                 echo(older[-1].text),
             )
         )
 
 
-def _notice(ctx: Context) -> Wording:
+def _notice(ctx: Context, hold: Hold) -> Wording:
     what = "that" if ctx.incoming.arrived is None else "that and what you write next"
     verb = "!send" if ctx.commands["send"] is send else "!release"
     post = f"{verb} to post it to the table, or " if ctx.at_table else ""
+    private = "get it back" if hold.readers == "[]" else "give it to those who got the command"
     return phrase(
-        "{}, I am holding {}, since it may be more of your last command. "
-        "Type {}{} private to give it to those who got the command.",
+        "{}, I am holding {}, since it may be more of your last command. Type {}{} private to {}.",
         ctx.name,
         what,
         post,
         verb,
+        private,
     )
 
 

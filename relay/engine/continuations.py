@@ -83,7 +83,7 @@ class Continuations:
 
     def _begin(self, ctx: Context, readers: list[int], holding: bool) -> None:
         game_id = ctx.here.id if ctx.here else None
-        player_id, room = self._hold.player_id, self._hold.room
+        player_id, room = ctx.player.id, self._hold.room
         self._hold = Hold(None, player_id, room, ctx.now, game_id, json.dumps(readers))
         self._holding |= holding
         if holding and self._row:

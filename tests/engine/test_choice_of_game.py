@@ -2,6 +2,8 @@
 
 import pytest
 
+from adapters.events import Retraction
+
 
 @pytest.fixture
 def rival(hall, gm, ada):
@@ -25,6 +27,25 @@ def test_she_is_asked_which_game_she_means(hall, gm, ada, rival, line, chosen):
     ada.writes("!game use Lantern")
     again = ada.writes(line if line.startswith("!") else "!send")
     assert "poison" in again.only(player_id=rival.player_id).text
+
+
+def test_prose_that_waits_for_a_game_is_kept_apart_from_the_rest_of_a_whisper(gm, ada, rival):
+    ada.writes("!game use Salt")
+    gm.says("!game close")
+    ada.writes("!wisper gm: I lie\nand steal")
+    assert "!game use Lantern" in ada.writes("Hello.").text
+    ada.writes("!game use Lantern")
+    assert ada.writes("!send").only(player_id=rival.player_id).words == ["Hello."]
+
+
+def test_taking_back_one_waiting_message_keeps_the_next(hall, gm, ada, rival):
+    ada.writes("!game use Salt")
+    gm.says("!game close")
+    ada.writes("Oops.", id="m1")
+    ada.writes("I pour poison.", id="m2")
+    hall.handle(Retraction("irc", None, ada.person, "m1"))
+    ada.writes("!game use Lantern")
+    assert "poison" in ada.writes("!send").only(player_id=rival.player_id).text
 
 
 def test_an_edit_does_not_go_to_the_other_game(gm, ada, rival):

@@ -158,12 +158,44 @@ def test_send_ends_a_hold_that_has_nothing_yet(ada):
     assert "Hello" in relayed(types(ada, "Hello"))
 
 
-@pytest.mark.parametrize("words", ["it", "gm: I lie", "# I lie", "private to gm", "public"])
+@pytest.mark.parametrize(
+    "words", ["it", "gm: I lie", "# I lie", "private to gm", "public", "((private))"]
+)
 def test_send_with_other_words_is_refused_and_keeps_the_text(ada, words):
     ada.says("!note a rope\n\nVex waits.")
     answer = ada.says(f"!send {words}")
     assert not answer.ok and not relayed(answer)
     assert "Vex waits." in relayed(ada.says("!SEND."))
+
+
+def test_ending_a_hold_does_not_post_a_forgotten_text(ada, seat):
+    types(seat, "!whisper ada: I lie", private=True)
+    types(seat, "and steal", private=True)
+    types(seat, "!whisper gm: hello", 7200, private=True)
+    answer = types(seat, "!send", private=True)
+    assert {x.player_id for x in answer.letters} == {seat.player_id} and "and steal" in answer.text
+    assert ada.player_id in whispered(types(seat, "!send private", private=True))
+
+
+def test_send_private_does_not_let_someone_back_in(gm, ada, seat):
+    types(seat, "!whisper ada: I lie", private=True)
+    types(seat, "and steal", private=True)
+    gm.says("!unseat cy")
+    answer = types(seat, "!send private", private=True)
+    assert whispered(answer) == {seat.player_id} and "and steal" in answer.text
+    assert not seat.writes("!recap").ok
+
+
+def test_text_for_someone_who_was_sent_away_comes_back(gm, ada, seat):
+    types(ada, "!whisper cy: I lie", private=True)
+    types(ada, "and steal", private=True)
+    gm.says("!unseat cy")
+    assert whispered(types(ada, "!send private", private=True)) == {ada.player_id}
+
+
+def test_the_notice_promises_no_readers_after_a_refusal(seat):
+    types(seat, "!whisper nobody: I lie", private=True)
+    assert "!send private to get it back" in types(seat, "and steal", private=True).text
 
 
 def test_send_takes_only_the_latest_text_and_says_that_there_is_more(gm, ada):
@@ -336,3 +368,9 @@ def test_an_open_aside_takes_no_command_and_no_later_prose(hall, ada):
     types(ada, "((back soon", cut=True)
     types(ada, "Vex knocks.", SILENCE_SECONDS)
     assert hall.db.driver.execute("SELECT 1 FROM lines WHERE message LIKE '%knocks%'").fetchall()
+
+
+def test_text_after_a_login_is_held_for_the_player_who_logged_in(hall, gm, ada):
+    phone = hall.outsider("phone", network="xmpp")
+    phone.writes(f"{gm.credential('!key')}\n!gmnote Vex: spy\n\nand a thief")
+    assert "and a thief" in phone.writes("!send private").text
