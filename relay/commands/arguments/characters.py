@@ -151,12 +151,13 @@ class SpeakerName(ActorName):
 
     def take(self, ctx: Context, text: str) -> tuple[str, str]:
         name, rest = before_colon(text)
-        return (name, rest) if name and self._is_meant(ctx, name, text) else ("", text)
+        in_first_line = name and before_colon(text.partition("\n")[0])[0]
+        return (name, rest) if in_first_line and self._is_meant(ctx, name, text) else ("", text)
 
     def _is_meant(self, ctx: Context, name: str, text: str) -> bool:
         cast = ctx.game.cast
-        if cast.named(name):
-            return True
+        if exact := cast.named(name):  # After `!as`, another's name only addresses them.
+            return ctx.acting is None or ctx.acting.id == exact.id
         if ctx.acting or _TIME_OF_DAY.match(plain(text)):
             return False
         known = filter(ctx.view.knows, cast.resembling(name))
@@ -196,6 +197,10 @@ class OwnerName(SpeakerName):
 
     def parse(self, ctx: Context, text: str) -> AnyCharacter:
         return actors.use(ctx, actors.controlled(ctx, text)) if text else actors.actor(ctx)
+
+    def _is_meant(self, ctx: Context, name: str, text: str) -> bool:
+        """A whole name counts even after `!as`, or a note on an NPC could go on an open sheet."""
+        return bool(ctx.game.cast.named(name)) or super()._is_meant(ctx, name, text)
 
     def _is_enough(self, ctx: Context, words: str, named: list[AnyCharacter]) -> bool:
         return True
