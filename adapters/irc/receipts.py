@@ -20,6 +20,8 @@ from adapters.irc.wire import NICK, IrcLine
 
 # By a mode of the channel or the person.
 _SHUT_OUT = ("404", "415", "477", "486", "492", "493", "531", "716", "717")
+# InspIRCd's word filter uses those numerics too, though it objects only to the one line.
+_FILTERED = re.compile(r"Your message to this \w+ was blocked: ")
 _ABOUT_NO_TARGET = ("411", "412", "417")
 # Solanum's and ircd-hybrid's only word of it, when a channel or a person gets too much from anyone.
 _THROTTLED = re.compile(r"Message to (\S+) throttled")
@@ -126,7 +128,8 @@ class Receipts:
         answer = self._whois.arriving
         if answer and self._fold(answer.nick) == to and line.command not in _SHUT_OUT + TOO_SOON:
             return  # Some numerics in the range of refusals are part of that answer.
-        outcome: Receipt = Refused(Cause.LOCKED if line.command in _SHUT_OUT else Cause.OTHER)
+        locked = line.command in _SHUT_OUT and not _FILTERED.match(line.last)
+        outcome: Receipt = Refused(Cause.LOCKED if locked else Cause.OTHER)
         if line.command == "439" and (stated := _STATED_WAIT.search(line.last)):
             outcome = RetryAfter(int(stated[1]) + 1)
             self.targets.refuse(to, outcome.seconds)
