@@ -176,8 +176,7 @@ def _enter(ctx: Context, opened: Game) -> None:
     ctx.take_part()
     ctx.set_seat(None if ctx.world.rooms(opened) and not ctx.in_browser else ctx.as_seat)
     ctx.member = seating.seat_browser(opened, ctx.me)
-    if ctx.place is None:
-        people.update_player(ctx.db, ctx.player.id, chosen_game=opened.id)
+    places.follow_in_private(ctx)
 
 
 def _require_free(current: Game) -> None:

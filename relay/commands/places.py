@@ -13,7 +13,7 @@ from relay.parsing.names import pick
 from relay.parsing.text import fold
 from relay.refusal import NotAllowed, Refusal
 from relay.wording import listing, mentions, phrase
-from storage import games
+from storage import games, people
 from storage.games import GameRow
 
 
@@ -48,6 +48,13 @@ def which_game(ctx: Context) -> str:
     names = [row.name for row in ctx.world.open_games_of(ctx.player.id)]
     ended = "" if ctx.player.chosen_game is None else "A game of yours is no longer open. "
     return f"{ended}You are in {listing(names)}. Choose one first: !game use {names[0]}"
+
+
+def follow_in_private(ctx: Context) -> None:
+    """Set the sender's private chat to the game that they have just entered from it. A room or a
+    browser leaves it as it is, since the next whisper there may be for the earlier game."""
+    if not (ctx.place or ctx.in_browser):
+        people.update_player(ctx.db, ctx.player.id, chosen_game=ctx.game.id)
 
 
 def require_no_guess(ctx: Context) -> None:

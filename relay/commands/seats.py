@@ -11,7 +11,7 @@ from relay.commands.declaring import command
 from relay.commands.games import RECORDED
 from relay.commands.help import next_step
 from relay.commands.keys import Credential
-from relay.commands.places import seats_listed
+from relay.commands.places import follow_in_private, seats_listed
 from relay.commands.publishing import require_web
 from relay.game import attendance
 from relay.game.command import Audience, Needs, Who
@@ -23,7 +23,7 @@ from relay.people import browsers
 from relay.people.credentials import INVITATION, digest, mint
 from relay.refusal import Misuse, NotAllowed, Refusal
 from relay.wording import joined, mentions, phrase
-from storage import games, people
+from storage import games
 from storage.browsers import drop_links_of, set_unseated
 
 MOST_PEOPLE_WITHOUT_ROOM = 500  # Ever, in one game: anyone can open one and pass its code around.
@@ -78,7 +78,7 @@ def join(ctx: Context, code: Annotated[str, Credential()]) -> None:
         raise Refusal("That code opens no table. Ask the GM for a new one, from !invite.")
     ctx.move_to(ctx.world.game(row))
     ctx.take_part()
-    people.update_player(ctx.db, ctx.player.id, chosen_game=row.id)
+    follow_in_private(ctx)
     set_unseated(ctx.db, row.id, ctx.player.id, False)
     if not ctx.at_table:
         if ctx.me.seat is None and len(ctx.game.seated()) >= MOST_SEATS:
@@ -96,7 +96,7 @@ def join(ctx: Context, code: Annotated[str, Credential()]) -> None:
     ctx.reply(phrase("{}\n{}", seated, next_step(ctx)))
 
 
-@command("leave", audience=Audience.PRIVATE)
+@command("leave", audience=Audience.PRIVATE, timeless=True)
 def leave(ctx: Context, game: Annotated[str, Topic("GAME")] = "") -> None:
     """Gives up your seat. Your character stays yours."""
     if not fold(ctx.game.name).startswith(fold(game)):

@@ -211,3 +211,13 @@ def test_refusals_that_offered_a_nick_lose_it_when_its_player_is_forgotten(hall,
         tab.posts(f"!whisper {name}: psst")
         assert "zqcy" in tab.text.splitlines()[-1]
     assert cy.says("!forget me: confirm").ok and not hall.holds("zq")
+
+
+@pytest.mark.parametrize("founds", [False, True])
+def test_a_game_entered_in_a_browser_does_not_take_over_the_private_chat(hall, gm, founds):
+    cy, rival = hall.outsider("cy"), hall.outsider("rival")
+    cy.writes(gm.credential("!invite"))
+    rival.writes("!game new Lantern")
+    line = "!game new Ember" if founds else rival.credential("!invite")
+    assert Tab(hall, code_for(cy)).posts(line).ok
+    assert "I pour poison." in cy.writes("I pour poison.").only(room="#salt").text
