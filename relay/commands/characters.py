@@ -89,7 +89,7 @@ def rename(
     ctx.record(phrase("{} renames {} to {}.", ctx.name, character, renamed))
 
 
-@command("play", "!play Vex")
+@command("play", "!play Vex", timeless=True)
 def play(ctx: Context, name: Annotated[str, Words("NAME, or none")] = "") -> None:
     """Chooses which of your characters your commands are for."""
     state, me = ctx.game.state, ctx.me.number

@@ -60,3 +60,18 @@ def test_a_late_choice_of_game_is_obeyed_by_the_whisper_after_it(hall, gm, ada, 
 def test_a_command_that_is_no_move_in_the_game_is_never_too_late(gm, ada, late, line):
     gm.says("Dawn comes.")
     assert ada.writes(line, late=late).ok
+
+
+def test_a_late_leave_keeps_what_follows_from_the_table(hall, gm, ada, late):
+    cy = hall.outsider("cy")
+    cy.writes(gm.credential("!invite"))
+    gm.says("Dawn comes.")
+    assert cy.writes("!leave", late=late).ok
+    assert not cy.writes("A note to myself.", late=late).only(room="#salt").letters
+
+
+def test_a_late_choice_of_character_is_obeyed_by_the_speech_after_it(gm, ada, late):
+    gm.writes("!npc Guard")
+    ada.says("Dawn comes.")
+    gm.says("!play Vex", late=late)
+    assert "Vex" in gm.says("!say Halt!", late=late).only(network="xmpp").text
