@@ -83,8 +83,16 @@ def controls(ctx: Context, character: AnyCharacter) -> bool:
     return character.player == ctx.me.number or ctx.is_gm
 
 
+def find(ctx: Context, name: str) -> AnyCharacter:
+    """Return the character that the sender means by this name, whoever controls it."""
+    view = ctx.view
+    character = view.find(name)
+    ctx.guard.note_named(view, character)
+    return character
+
+
 def controlled(ctx: Context, name: str) -> AnyCharacter:
-    character = ctx.view.find(name)
+    character = find(ctx, name)
     if not controls(ctx, character):
         player = "the GM" if character.player is None else ctx.name_of(character.player)
         raise Refusal(lost_key(ctx) or phrase("{} is played by {}, not by you.", character, player))

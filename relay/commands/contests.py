@@ -138,7 +138,7 @@ class CallOrContest(Argument[AnyCharacter | AnyContest]):
     def parse(self, ctx: Context, text: str) -> AnyCharacter | AnyContest:
         if not text or _NUMBERED.match(text) or text.isdecimal():
             return OpenContest().parse(ctx, text)
-        character = ctx.view.find(text)
+        character = actors.find(ctx, text)
         if character.call:
             return character
         contests = [each for each in ctx.game.contests() if character.id in each.sides]

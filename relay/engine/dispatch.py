@@ -239,7 +239,7 @@ def _attempt(ctx: Context, outcome: Outcome, budget: Budget, action: Callable[[]
 
 
 def _say_why(ctx: Context, text: Phrase, repeats_nothing: bool) -> None:
-    if ctx.in_public and ctx.guard.private and not repeats_nothing:
+    if ctx.in_public and ctx.guard.refuses_in_private and not repeats_nothing:
         ctx.tell(text)
         ctx.answer_here("That did not work; I have said why in private.")
     elif (

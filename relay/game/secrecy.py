@@ -178,6 +178,7 @@ class Guard:
         self._command = command
         self._touched_secret = False
         self._as_npc = False
+        self._named_unmet = False
         self._told_table = False
         self._repeated = False
 
@@ -185,6 +186,11 @@ class Guard:
     def private(self) -> bool:
         """Whether answers and refusals are for the sender alone."""
         return self._touched_secret or self._as_npc or self.declared_private
+
+    @property
+    def refuses_in_private(self) -> bool:
+        """Whether a refusal is for the sender alone, as it is if it could name an unmet NPC."""
+        return self.private or self._named_unmet
 
     @property
     def declared_private(self) -> bool:
@@ -214,6 +220,10 @@ class Guard:
     def note_acting(self, character: AnyCharacter) -> None:
         """Named by `!as`. For an NPC the answers are private, but that alone hides no entry."""
         self._as_npc = character.npc
+
+    def note_named(self, sender: View, character: AnyCharacter) -> None:
+        """The command names this character, of whom its sender may know more than the table."""
+        self._named_unmet |= sender.gm and not _met(sender.game, character)
 
     def note_public_result(self) -> None:
         self._told_table = True

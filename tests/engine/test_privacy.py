@@ -108,3 +108,24 @@ def test_answers_that_name_a_player_lose_the_name(hall, gm, ada):
     gm.writes("!init zqcy 3\n!init zqcy 4\n!give Moth: zqcy")
     ada.writes("!init\n!next\n!status\n!as Moth: roll d6\n!recap 9\n!cite 2\n!party")
     assert cy.says(FORGET).ok and not hall.holds("zq")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "!call heir: Grit",
+        "!award heir",
+        "!give heir: ada",
+        "!ko heir",
+        "!kill heir",
+        "!retire heir",
+        "!rename heir: Vex",
+        "!as Vex: vs heir: Grit",
+    ],
+)
+def test_a_refusal_in_a_room_does_not_name_an_npc_that_is_unmet(gm, ada, line):
+    gm.writes("!npc Secret Heir")
+    assert gm.writes("!retire Secret Heir").ok
+    answer = gm.says(line)
+    assert not answer.ok and answer.only(player_id=gm.player_id).letters
+    assert "Secret" not in answer.only(room="#salt").text

@@ -66,7 +66,7 @@ class AnyName(_Name[AnyCharacter]):
     """Anyone's character, for a command that leaves its sheet closed."""
 
     def parse(self, ctx: Context, text: str) -> AnyCharacter:
-        ctx.subject = ctx.view.find(text)
+        ctx.subject = actors.find(ctx, text)
         return ctx.subject
 
 
@@ -80,7 +80,7 @@ class OpponentName(_Name[AnyCharacter]):
 
     def parse(self, ctx: Context, text: str) -> AnyCharacter:
         try:
-            opponent = ctx.view.find(text)
+            opponent = actors.find(ctx, text)
         except Refusal as refusal:
             if ctx.is_gm:
                 raise
@@ -101,7 +101,7 @@ class LivingNames(_Name[list[AnyCharacter]]):
         else:
             items = list(dict.fromkeys(items_of(text)))
             typed = dict.fromkeys(parted_unless(items, ctx.view.matching))
-            found = [actors.living(ctx.view.find(name)) for name in typed]
+            found = [actors.living(actors.find(ctx, name)) for name in typed]
         if not found:
             raise Misuse(self.if_missing)
         return list({character.id: character for character in found}.values())

@@ -119,7 +119,7 @@ class AnyAction(OwnAction):
             with suppress(Refusal):  # An NPC called Priest must not hide the ability.
                 return super().parse(ctx, text)
             raise Refusal("Name a skill too, as in {}: SKILL, or give a bare rating.", meant)
-        if not name or actors.controls(ctx, whole := ctx.view.find(name)):
+        if not name or actors.controls(ctx, whole := actors.find(ctx, name)):
             return super().parse(ctx, text)
         typed, other = SKILLS.parse(ctx, skills), ctx.view.character(whole)
         if other.npc:
