@@ -2,8 +2,12 @@
 
 from functools import partial
 
+import pytest
+
 from tests.support.bot import CHANNEL, NICK
 from tests.support.ircd import MODERN_MODULES, Inspircd
+
+pytestmark = pytest.mark.server
 
 
 async def test_its_sender_is_told_and_the_next_one_arrives(venue):
