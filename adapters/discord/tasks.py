@@ -6,6 +6,7 @@ from typing import Any, NoReturn, TypeVar
 from weakref import WeakValueDictionary
 
 T = TypeVar("T")
+SECONDS_TO_END = 1.0
 
 
 class Tasks:
@@ -44,9 +45,15 @@ class Tasks:
         raise await self._errors.get()
 
     async def cancel(self) -> None:
-        for task in self._running:
-            task.cancel()
-        await asyncio.gather(*self._running, return_exceptions=True)
+        """Cancel them until all have ended.
+
+        Once is not enough. The library connects under `asyncio.wait_for`, which in Python 3.11
+        swallows a cancellation that comes just as its work is done.
+        """
+        while self._running:
+            for task in self._running:
+                task.cancel()
+            await asyncio.wait(self._running, timeout=SECONDS_TO_END)
 
     def _finish(self, task: asyncio.Task[Any]) -> None:
         self._running.remove(task)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import re
+from contextlib import suppress
 
 import discord
 import pytest
@@ -10,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adapters.base import Lost, Outgoing, Refused, Taken
-from adapters.discord import direct_chats, gateway
+from adapters.discord import direct_chats, gateway, tasks
 from adapters.discord.rendering import DiscordRenderer
 from adapters.events import Cause, Connected, Incoming, Retraction, Trouble
 from adapters.messages import Comment, Manner, Message, Name, Speaker, Spoiler, UserText
@@ -310,3 +311,21 @@ async def test_an_idle_forum_post_can_be_a_room(net, ann):
     assert ((heard := await ann.heard.next()).room, heard.nick) == (post, "bob")
     ann.say(post, "well met")
     assert ((heard := await bot.hears("well met")).room, heard.thread) == (post, None)
+
+
+async def test_a_session_ends_though_a_task_swallows_its_cancellation(monkeypatch):
+    monkeypatch.setattr(tasks, "SECONDS_TO_END", 0)
+    connecting = asyncio.Event()
+
+    async def listen():
+        connecting.set()
+        with suppress(asyncio.CancelledError):
+            await asyncio.Future()
+        await asyncio.Future()
+
+    running = tasks.Tasks()
+    listening = running.start(listen())
+    await connecting.wait()
+    ending = asyncio.create_task(running.cancel())
+    await until(ending.done)
+    assert listening.cancelled()
