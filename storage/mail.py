@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import func, select, text
 
 from storage.database import Database, arg
-from storage.schema import IS_ANSWER, marks, outbox, seen
+from storage.schema import IS_LOOKUP, marks, outbox, seen
 
 SEEN_KEPT = 100_000
 _RESTORED = "restored at"
@@ -59,12 +59,12 @@ def message_of(db: Database, letter_id: int) -> str | None:
     return found
 
 
-def answers_in(db: Database, network: str, room: str) -> list[tuple[int, int]]:
-    """Return the id and the asker of each waiting answer to something asked in this room."""
+def lookups_in(db: Database, network: str, room: str) -> list[tuple[int, int]]:
+    """Return the id and the asker of each waiting answer to a look-up in this room."""
     return db.rows(
         lambda letter_id, asker: (letter_id, asker),
         lambda: select(outbox.c.id, outbox.c.sender).where(
-            text(IS_ANSWER),
+            text(IS_LOOKUP),
             outbox.c.network == arg("network"),
             outbox.c.room == arg("room"),
             outbox.c.sender.is_not(None),

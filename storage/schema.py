@@ -257,7 +257,7 @@ waits = Table(
     sqlite_with_rowid=False,
 )
 
-IS_ANSWER = "kind = 'reply'"
+IS_LOOKUP = "kind = 'lookup'"
 
 outbox = Table(
     "outbox",
@@ -279,7 +279,7 @@ outbox = Table(
     Column("source", Text),  # For someone's words, a digest of the network's id for them.
     Index("ix_outbox_sender", "sender", sqlite_where=sql("sender IS NOT NULL")),
     Index("ix_outbox_source", "source", sqlite_where=sql("source IS NOT NULL")),
-    Index("ix_outbox_answers", "network", "room", sqlite_where=sql(IS_ANSWER)),
+    Index("ix_outbox_lookups", "network", "room", sqlite_where=sql(IS_LOOKUP)),
     Index("ix_outbox_player", "player_id", sqlite_where=sql("player_id IS NOT NULL")),
     sqlite_autoincrement=True,  # A receipt for a deleted letter must not settle a newer one.
 )

@@ -16,6 +16,7 @@ class Limit(NamedTuple):
 FOR_A_PLAYER = {
     LetterKind.RESULT: Limit(14 * DAY, 100),
     LetterKind.REPLY: Limit(HOUR, 30),
+    LetterKind.LOOKUP: Limit(HOUR, 30),
     LetterKind.PROSE: Limit(14 * DAY, 200),
     LetterKind.ECHO: Limit(DAY, 200),
     LetterKind.WHISPER: Limit(30 * DAY),  # Their number is limited where they are written.
@@ -27,6 +28,7 @@ FOR_A_PLAYER = {
 FOR_A_ROOM = FOR_A_PLAYER | {
     LetterKind.RESULT: Limit(14 * DAY),
     LetterKind.REPLY: Limit(HOUR, 50),
+    LetterKind.LOOKUP: Limit(HOUR, 50),
     LetterKind.PROSE: Limit(DAY, 2500),
     LetterKind.REMINDER: Limit(7 * DAY),
 }

@@ -12,7 +12,7 @@ from operator import attrgetter
 from adapters.messages import NEWLINE, Message, lines_in
 from relay.delivery.medium import Medium
 from relay.delivery.splitting import split, text_of
-from relay.game.outbox import Letter, LetterKind
+from relay.game.outbox import ANSWERS, Letter, LetterKind
 
 in_order = attrgetter("order")
 _arrivals = count()
@@ -32,7 +32,7 @@ class PendingLetter:
             for number, line in enumerate(written)
         ]
         self.packable = letter.kind == LetterKind.RESULT or (
-            letter.kind == LetterKind.REPLY and len(written) == 1
+            letter.kind in ANSWERS and len(written) == 1
         )
 
     @property

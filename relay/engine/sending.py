@@ -34,7 +34,7 @@ def _as_answers(ctx: Context) -> Iterator[Letter]:
             yield letter._replace(message=replace(letter.message, answers=heard.id), pinned=True)
         elif heard.thread and letter.address[:2] == ctx.place:
             yield letter._replace(room=heard.thread)
-            if letter.kind is not LetterKind.REPLY:
+            if letter.kind not in outbox.ANSWERS:
                 yield letter
         else:
             yield letter
@@ -55,7 +55,7 @@ def send(world: World, letters: list[Letter], outcome: Outcome, origin: Origin) 
 
 def _post(world: World, letter: Letter, origin: Origin) -> Letter:
     """Store a letter with where it came from, so that it goes if that is erased."""
-    if origin.game and letter.kind in (LetterKind.WHISPER, LetterKind.REPLY):
+    if origin.game and letter.kind in (LetterKind.WHISPER, *outbox.ANSWERS):
         letter = letter._replace(game_id=origin.game.id)
     if origin.message_id and letter.kind in outbox.WORDS:
         return outbox.post(world.db, letter, mail.digest_of(origin.network, origin.message_id))

@@ -18,8 +18,11 @@ def is_long(answer: Message) -> bool:
 
 
 def drop_unwanted(world: World, place: Place) -> None:
-    """Delete the waiting answers to what was asked in this room by people who have left it."""
-    if not (waiting := mail.answers_in(world.db, *place)):
+    """Delete the waiting answers to look-ups in this room by people who have left it.
+
+    A refusal stays. Everyone leaves when a server restarts, and must still learn what did not run.
+    """
+    if not (waiting := mail.lookups_in(world.db, *place)):
         return
     present = {proof for person in world.presence.people(place) or () for proof in person.proofs}
     for letter_id, asker in waiting:

@@ -14,7 +14,7 @@ from adapters import messages
 from adapters.messages import Aside, Message
 from relay.game import seating
 from relay.game.game import Game
-from relay.game.outbox import Letter, LetterKind
+from relay.game.outbox import ANSWERS, Letter, LetterKind
 from relay.game.record import message_of
 from relay.game.world import World
 from relay.people import browsers
@@ -27,7 +27,7 @@ from storage.record import Line
 DAYS_KEPT = 30
 MOST_OF_A_KIND = 2000  # So that no amount of talk pushes out a whisper.
 RETRACTED = "retracted"  # The kind of a row that only says which message has gone.
-_ANSWERS = (LetterKind.REPLY, LetterKind.CREDENTIAL)
+_FOR_THE_ASKER = (*ANSWERS, LetterKind.CREDENTIAL)
 _KEPT = (
     LetterKind.RESULT,
     LetterKind.REPLY,
@@ -56,7 +56,7 @@ def divide(world: World, letters: list[Letter]) -> tuple[list[Letter], list[Lett
         via = letter.via
         browser_alone = browsers.is_session(via) or (letter.pinned and via == browsers.SEAT)
         by_chat = via not in (None, browsers.SEAT) and not browser_alone
-        if not letter.player_id or (by_chat and (letter.pinned or letter.kind in _ANSWERS)):
+        if not letter.player_id or (by_chat and (letter.pinned or letter.kind in _FOR_THE_ASKER)):
             for_chat.append(letter)
             continue
         networks = {proof.network for proof in people.proofs_of(world.db, letter.player_id)}

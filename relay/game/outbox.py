@@ -15,7 +15,8 @@ class LetterKind(StrEnum):
     """What a letter is decides what it may pass, and how long it may wait."""
 
     RESULT = "result"  # From the record; several may share a line.
-    REPLY = "reply"  # An answer to one question.
+    REPLY = "reply"  # An answer to one message, which may be to say that it was not played.
+    LOOKUP = "lookup"  # An answer to a question in a room, which can simply be asked again.
     PROSE = "prose"
     ECHO = "echo"  # A command as it was typed, for the table's other places.
     WHISPER = "whisper"
@@ -27,7 +28,8 @@ class LetterKind(StrEnum):
 
 
 WORDS = (LetterKind.PROSE, LetterKind.ECHO, LetterKind.WHISPER)  # They go if they are retracted.
-_GO_WITH_SENDER = (*WORDS, LetterKind.REPLY)
+ANSWERS = (LetterKind.REPLY, LetterKind.LOOKUP)
+_GO_WITH_SENDER = (*WORDS, *ANSWERS)
 
 Address = tuple[str | None, str | None, int | None]  # A network and a room, or a player.
 

@@ -52,7 +52,7 @@ class Replies:
 
     def answer(self, place: Place, said: Message, player_id: int, via: str) -> None:
         """Answer a look-up in its room, or in private if it is too long for a room."""
-        kind = LetterKind.REPLY
+        kind = LetterKind.LOOKUP
         if answers.is_long(said):
             self.letters.append(
                 Letter(None, kind, said, self._at, *place, player_id, via, sender=self.sender)

@@ -174,15 +174,17 @@ def test_a_receipt_for_part_of_a_letter_puts_back_nothing_erased(tmp_path, recei
         (Roster(NET, ROOM, None), False),  # It is the bot that has left.
     ],
 )
-async def test_only_answers_for_someone_who_has_left_are_dropped(table, now, dropped):
+async def test_only_lookups_for_someone_who_has_left_are_dropped(table, now, dropped):
     table.shut_room()
     table.adapter.absent.add("ann")
     for text in ("!help roll", "!help all", "!roll d20 # ferry", "!whisper bob: porter"):
         table.say(ANN, text, ROOM)
+    table.say(ANN, "!roll 2d6+barge", ROOM)
     table.worker.submit(now)
     await table.saved()
     waiting = str(table.query("SELECT message FROM outbox"))
     assert "ferry" in waiting and "porter" in waiting
+    assert "barge" in str(table.query("SELECT message FROM outbox WHERE kind = 'reply'"))
     assert [text in waiting for text in ("Usage", "Dice:", "long answer")] == [not dropped] * 3
 
 

@@ -66,7 +66,7 @@ def test_a_discreet_command_still_reaches_those_whom_it_is_for(gm, ada):
 
 
 def test_a_thread_gets_its_answers_and_the_room_misses_no_result(ada):
-    assert [x.room for x in ada.says("!party", thread="t").only(kind="reply").letters] == ["t"]
+    assert [x.room for x in ada.says("!party", thread="t").only(kind="lookup").letters] == ["t"]
     results = ada.says("!roll d6", thread="t").only(kind="result").letters
     assert {x.room for x in results} == {"t", "#salt", "salt@rooms"}
 

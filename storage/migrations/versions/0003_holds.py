@@ -123,7 +123,7 @@ def _keep_what_delivery_owes() -> None:
     for name, columns, where in (
         ("sender", ["sender"], "sender IS NOT NULL"),
         ("source", ["source"], "source IS NOT NULL"),
-        ("answers", ["network", "room"], "kind = 'reply'"),
+        ("lookups", ["network", "room"], "kind = 'lookup'"),
     ):
         op.create_index(f"ix_outbox_{name}", "outbox", columns, sqlite_where=sa.text(where))
     player = sa.ForeignKey("players.id", ondelete="CASCADE")
