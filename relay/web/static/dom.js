@@ -58,6 +58,7 @@ export function region(id) {
     if (drawn === JSON.stringify(data)) return;
     drawn = JSON.stringify(data);
     const [before, focused] = [controls(), document.activeElement];
+    const selected = String(getSelection()); // A box for a number has no `selectionStart`.
     fill(element, draw());
     const after = new Map(controls().map((control) => [nameOf(control), control]));
     for (const old of before) {
@@ -65,7 +66,10 @@ export function region(id) {
       if (old instanceof HTMLInputElement && twin instanceof HTMLInputElement) {
         if (old.value !== old.defaultValue) twin.value = old.value;
       }
-      if (old === focused && twin instanceof HTMLElement) twin.focus({ preventScroll: true });
+      if (old !== focused || !(twin instanceof HTMLElement)) continue;
+      twin.focus({ preventScroll: true });
+      // Or what is typed next would be added to the old number, and not replace it.
+      if (twin instanceof HTMLInputElement && selected === twin.value) twin.select();
     }
   };
 }
