@@ -9,7 +9,7 @@ from typing import Any
 from relay.game.models import NAME, AnyCharacter, Character, Fate
 from relay.game.state import GameState
 from relay.game.system import Sheets
-from relay.parsing.names import matches, new_name, slips
+from relay.parsing.names import new_name, slips
 from relay.parsing.text import fold, loose
 from relay.refusal import Refusal
 from storage import acts, characters
@@ -81,10 +81,6 @@ class Cast:
         """Those with these letters in a row in their name: all that `matches` could find."""
         wanted = _letters(loose(typed))
         return self._called(key for key, _, letters in self._spellings() if wanted in letters)
-
-    def matching(self, typed: str) -> list[str]:
-        """The names that could be meant, whoever may know of them."""
-        return matches(typed, (each.name for each in self.resembling(typed)))
 
     def a_slip_from(self, typed: str) -> list[AnyCharacter]:
         wanted = loose(typed)

@@ -107,7 +107,8 @@ def test_the_quick_search_for_a_name_finds_what_reading_them_all_would(hall, gm)
     cast = hall.engine.world.game_at(("irc", "#salt")).cast
     pieces = {name[a:b] for name in names for a in range(len(name)) for b in range(a + 1, 12)}
     for typed in (*pieces, "sor", "zoe", "jeanluc", "jean luc.", "STRASS", "luc", "o’neil"):
-        assert cast.matching(typed) == matches(typed, names), typed
+        resembling = [each.name for each in cast.resembling(typed)]
+        assert matches(typed, resembling) == matches(typed, names), typed
 
 
 def test_a_key_in_a_line_that_is_not_played_still_ends(hall, ada):
