@@ -14,7 +14,7 @@ from relay.game import attendance, turns
 from relay.game.command import Argument, Who
 from relay.game.models import TURN_ORDER, AnyCharacter, Fate, Place, TurnOrder
 from relay.game.waits import prompts, turn_waits
-from relay.parsing.names import new_name, pick, require_commas, require_no_number
+from relay.parsing.names import has_words, new_name, pick, require_commas, require_no_number
 from relay.parsing.text import fold, loose
 from relay.refusal import Misuse, Refusal
 from relay.wording import Wording, echo, joined, mentions, phrase
@@ -179,10 +179,9 @@ def _member_called(ctx: Context, nick: str) -> int | None:
 def _character_called(ctx: Context, typed: str) -> AnyCharacter | None:
     """Return the only character in play with these whole words in its name. So Odile is Sister
     Odile, but Guard is neither Guardian Angel nor Guard 2."""
-    words = loose(typed)
     near = {loose(c.name): c for c in ctx.game.cast.resembling(typed) if c.fate is Fate.PLAYING}
-    meant = [name for name in near if f" {words} " in f" {name} " and not name[-1].isdigit()]
-    return near.get(words) or (near[meant[0]] if len(meant) == 1 else None)
+    meant = [c for name, c in near.items() if has_words(c.name, typed) and not name[-1].isdigit()]
+    return near.get(loose(typed)) or (meant[0] if len(meant) == 1 else None)
 
 
 def _vetted(name: str) -> str:

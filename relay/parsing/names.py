@@ -47,6 +47,11 @@ def whole_matches(typed: str, names: Iterable[str]) -> list[str]:
     return [name for name in names if _run_on(loose(name)) == wanted]
 
 
+def has_words(name: str, typed: str) -> bool:
+    """Return whether the typed words stand whole in the name, as Odile does in Sister Odile."""
+    return f" {loose(typed)} " in f" {loose(name)} "
+
+
 def parted_by_and(items: Iterable[str], names: Collection[str] = ()) -> list[str]:
     """`Grit and Parkour` is two items, unless it is one of the names, as `Hide and Seek` may be."""
     return parted_unless(items, lambda typed: matches(typed, names))

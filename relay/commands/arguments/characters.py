@@ -16,6 +16,7 @@ from relay.game.models import AnyCharacter
 from relay.parsing.attempts import attempt_of
 from relay.parsing.names import (
     LONGEST_NAME,
+    has_words,
     matches,
     new_name,
     parted_by_and,
@@ -161,7 +162,7 @@ class SpeakerName(ActorName):
         if ctx.acting or _TIME_OF_DAY.match(plain(text)):
             return False
         known = filter(ctx.view.knows, cast.resembling(name))
-        if named := [each for each in known if f" {loose(name)} " in f" {loose(each.name)} "]:
+        if named := [each for each in known if has_words(each.name, name)]:
             return self._is_enough(ctx, name, named)
         public = secrecy.view(ctx.game)  # The refusal may be said in a room.
         if near := next(filter(public.knows, cast.a_slip_from(name)), None):
@@ -177,9 +178,8 @@ class SpeakerName(ActorName):
     def _is_enough(self, ctx: Context, words: str, named: list[AnyCharacter]) -> bool:
         """Return whether some words of a character's name will do for all of it. They may only
         address that character, so they never choose another speaker than the usual one."""
-        if any(loose(words) == loose(each.name) for each in named) or named == [
-            actors.default(ctx)
-        ]:
+        is_whole = any(loose(words) == loose(each.name) for each in named)
+        if is_whole or named == [actors.default(ctx)]:
             return True
         if not (character := next((each for each in named if actors.controls(ctx, each)), None)):
             return False
