@@ -1,7 +1,7 @@
 """What a command declares.
 
 A command is declared once, as a function with typed parameters. Its usage, its help, who may use
-it, who hears of it and how its text is read all follow from that declaration.
+it, who hears of it, how its text is read and its form in a browser all follow from that.
 
 The names of its parameters are its schema. Buttons, forms and slash commands send arguments by
 name, so the names are the same in every game. A game changes a shared command only by `refined`.
@@ -11,13 +11,14 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from enum import Enum
+from enum import Enum, StrEnum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 from relay.game.secrecy import Visibility
 from relay.game.system import Feature
 from relay.parsing.text import split_at, split_comment
+from relay.text.form import Form
 
 if TYPE_CHECKING:  # A request knows its game's commands, so these can only be types here.
     from relay.api.draft import Draft
@@ -43,10 +44,22 @@ class Who(Enum):
     GM_OR_OPERATOR = "a GM, or a room's operator in that room"
 
 
+class Pane(StrEnum):
+    """Where a browser keeps a command's button in view. Any other command is found by search."""
+
+    SHEET = auto()  # On each character that the viewer could use it for.
+    DESK = auto()
+    TABLE = auto()
+
+
 class Argument(ABC, Generic[T]):
-    """A type of argument: the one parser for it, with its usage, refusals and completions."""
+    """A type of argument: the one parser for it, with its usage, refusals, completions and
+    fields."""
 
     usage = "TEXT"  # What stands for it in a command's usage.
+    label = ""  # What a form calls it, if not by its parameter's name.
+    listed = False  # Whether its completions are all of its values, so that a form offers a choice.
+    is_character = False  # Whether it names characters, so that a sheet can lead to its command.
     separator = " "  # What is typed between it and the next argument.
     required = True  # If false, `parse` may be given empty text, and works out what was meant.
     if_missing = ""  # What the refusal says when it is left out.
@@ -61,8 +74,9 @@ class Argument(ABC, Generic[T]):
     document = False  # Whether an invocation gives it as a whole file, with its lines and indents.
     harmless = False  # Whether it can hold no secret. A look-up of only such is relayed as typed.
 
-    def __init__(self, usage: str = "", *, if_missing: str = "") -> None:
+    def __init__(self, usage: str = "", *, if_missing: str = "", label: str = "") -> None:
         self.usage = usage or self.usage
+        self.label = label or self.label
         self.if_missing = if_missing or self.if_missing
 
     @abstractmethod
@@ -86,6 +100,20 @@ class Argument(ABC, Generic[T]):
         """Return values that the sender could give, and is allowed to know of."""
         return ()
 
+    def fill(self, draft: "Draft", form: Form, parameter: "Parameter") -> str:
+        """Add its fields to a form, and return the text that their values make. It only reads, and
+        offers only what the sender may know of."""
+        offered, required = self.completions(draft.request), not parameter.optional
+        if self.listed:
+            return form.choice(parameter.label, offered, required=required)
+        return form.text(
+            parameter.label,
+            suggested=offered,
+            lines=self.line_joiner == "\n",
+            required=required,
+            example=draft.command.example_of(parameter),
+        )
+
     def changes(self, value: T) -> bool:
         """Return whether this value asks for a change, and not just a look."""
         return True
@@ -105,10 +133,15 @@ class Parameter:
     def optional(self) -> bool:
         return self.has_default or not self.type.required
 
+    @property
+    def label(self) -> str:
+        return self.type.label or self.name.capitalize()
+
 
 @dataclass(frozen=True, eq=False)
 class Command:
     name: str  # One word, or two as in `game new`.
+    title: str  # What its button and its form are called. With none, it is only ever typed.
     run: Callable[..., None]
     parameters: tuple[Parameter, ...]
     usage: str
@@ -125,6 +158,7 @@ class Command:
     in_the_open: bool
     irreversible: bool  # Whether it cannot be undone, and so never goes to a game that is a guess.
     on_menu: bool = False  # Whether a network with a menu of commands offers it.
+    pane: Pane | None = None
     if_more: str = ""  # What the refusal says when words follow a command that takes none.
     near_private: bool = False  # Whether words that it refuses may be a private command, mistyped.
     timeless: bool = False  # Whether it means the same however late it comes, as speech does.
@@ -134,7 +168,6 @@ class Command:
     for_audience: bool = (
         False  # Whether someone who only watches may use it, as they may a look-up.
     )
-    modifiers: tuple[str, ...] = ()  # The endings that a check may have, as its usage gives them.
     refines: "Command | None" = None  # The shared command, if this is a game's form of one.
 
     @property
@@ -172,6 +205,23 @@ class Command:
     def line_joiner(self) -> str:
         return self.last.line_joiner if self.last else ""
 
+    @property
+    def takes_comment(self) -> bool:
+        """Whether it makes an entry that a comment could go with."""
+        has_own_words = self.last and (self.last.line_joiner or not self.split_comment("a # b")[1])
+        is_move = self.needs is Needs.GAME or self.in_the_open
+        return is_move and self.visibility is Visibility.TABLE and not has_own_words
+
+    def example_of(self, parameter: Parameter) -> str:
+        """Return the part of the first example that is for this parameter."""
+        rest = self.split_comment(self.examples[0].removeprefix(f"!{self.name}"))[0].strip()
+        for each in self.parameters[:-1]:
+            own, found, later = rest.partition(each.type.separator)
+            own, rest = (own, later) if found or not each.optional else ("", rest)
+            if each is parameter:
+                return own
+        return rest
+
     def changes(self, values: Mapping[str, object]) -> bool:
         """Return whether these parsed arguments ask for a change, and not just a look."""
         last = self.parameters[-1]
@@ -183,7 +233,7 @@ class Command:
     def modified_by(self, *modifiers: str) -> Self:
         """Return the command with these optional endings added to its usage."""
         usage = " ".join([self.usage, *(f"[{each}]" for each in modifiers)]).strip()
-        return replace(self, usage=usage, modifiers=modifiers)
+        return replace(self, usage=usage)
 
     def refined(
         self,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Concatenate, get_args
 
-from relay.api.command import Argument, Command, Needs, Parameter, Who
+from relay.api.command import Argument, Command, Needs, Pane, Parameter, Who
 from relay.api.draft import Draft
 from relay.game.secrecy import Visibility
 from relay.game.system import Feature
@@ -20,6 +20,7 @@ Handler = Callable[Concatenate[Draft, ...], None]
 def command(
     name: str,
     *examples: str,
+    title: str | None = None,
     usage: str = "",
     aliases: tuple[str, ...] = (),
     borrowed: tuple[str, ...] = (),
@@ -30,6 +31,7 @@ def command(
     in_the_open: bool = False,
     irreversible: bool = False,
     on_menu: bool = False,
+    pane: Pane | None = None,
     if_more: str = "",
     near_private: bool = False,
     timeless: bool = False,
@@ -49,6 +51,7 @@ def command(
         )
         return Command(
             name=name,
+            title=name.capitalize() if title is None else title,
             run=run,
             parameters=parameters,
             usage=usage or _usage(parameters),
@@ -63,6 +66,7 @@ def command(
             in_the_open=in_the_open,
             irreversible=irreversible,
             on_menu=on_menu,
+            pane=pane,
             if_more=if_more,
             near_private=near_private,
             timeless=timeless,

@@ -21,7 +21,7 @@ from relay.mail.replies import Replies, message
 from relay.people.nicks import safe_nick
 from relay.procedures.aftermath import Aftermath, Sequel
 from relay.roster import admission, attendance, seating
-from relay.text.wording import Wording, joined, spans_of
+from relay.text.wording import Wording, joined, spans_of, without_commands
 from storage import games, tips
 from storage.games import Member, SeatKind
 from storage.holds import Hold
@@ -190,8 +190,8 @@ class Draft:
 
     def tip(self, name: str, text: Wording) -> None:
         """Give the sender a piece of advice in private, unless they have had the one of this
-        name."""
-        if tips.note(self.db, self.request.player.id, name):
+        name. It is about what to type, so a tap gets none."""
+        if not self.request.is_tapped and tips.note(self.db, self.request.player.id, name):
             self.tell(text)
 
     def announce(self, text: Wording) -> None:
@@ -276,7 +276,7 @@ class Draft:
             for gm in map(game.member, game.gms):
                 to = request.return_address if gm.number == request.me.number else None
                 self.replies.result_to(game, gm, message(sequel.for_gms), to=to)
-        if hint:
+        if hint := without_commands(spans_of(hint)) if hint and request.is_tapped else hint:
             (self.tell if hidden else self.answer_here)(hint)
         return line
 

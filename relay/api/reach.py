@@ -34,6 +34,8 @@ def require_place(request: Request, needs: Needs) -> None:
             "no-game",
             f"No game is open here.{shelf_hint(request)} To open one as its GM, type {how}",
         )
+    if request.in_browser:
+        raise NotAllowed("no-seat", in_lobby(request))
     if request.world.open_games_of(request.player.id):
         raise NotAllowed("which-game", which_game(request))
     # This answer is the same for everyone, so that it tells a stranger nothing about who plays.
@@ -44,6 +46,13 @@ def require_place(request: Request, needs: Needs) -> None:
         "you get in private. If not, speak in the game's room, or !join with a code from its GM. "
         f"To open your own, type {how}",
     )
+
+
+def in_lobby(request: Request) -> str:
+    """Return how a browser that is at no game gets to one."""
+    if seating.seats_of(request.world, request.player.id):
+        return "This page is at no game. Go to one of yours first."
+    return "You have no seat at an open game. Ask a GM for a link, or open a game of your own."
 
 
 def which_game(request: Request) -> str:

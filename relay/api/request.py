@@ -101,6 +101,11 @@ class Request:
         return isinstance(self.origin, BrowserAddress)
 
     @property
+    def is_tapped(self) -> bool:
+        """Whether it came from a browser's button or form."""
+        return self.in_browser and self.incoming.invocation is not None
+
+    @property
     def in_public(self) -> bool:
         """Whether others saw it sent, and will see an answer that is not private."""
         return self.place is not None and not self.incoming.discreet

@@ -5,15 +5,17 @@ the text that names a character. Where it may be left out, the sender's own char
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Annotated, TypeVar
 
 from relay.api import actors
-from relay.api.command import Argument
+from relay.api.command import Argument, Parameter
 from relay.api.draft import Draft
 from relay.api.request import Request
 from relay.game import secrecy, side_scenes
 from relay.game.models import AnyCharacter
+from relay.game.record import message_of
 from relay.parsing.attempts import attempt_of
 from relay.parsing.names import (
     LONGEST_NAME,
@@ -26,10 +28,14 @@ from relay.parsing.names import (
 )
 from relay.parsing.text import loose, plain, split_at, tidy
 from relay.parsing.values import items_of
+from relay.text.form import Form
 from relay.text.refusal import Misuse, Refusal
 from relay.text.wording import echo
+from storage import record
 
 T = TypeVar("T")
+FEW_NPCS = 8  # A form folds away a longer list of them.
+LINES_RECALLED = 200  # How far back a form looks for NPCs that have only spoken.
 _TIME_OF_DAY = re.compile(r"[^:]*[0-9]:[0-9]")  # The first colon is that of `10:30`.
 
 
@@ -49,8 +55,53 @@ def leading_name(request: Request, text: str) -> tuple[str, str]:
     return "", text
 
 
+def present(request: Request) -> list[AnyCharacter]:
+    """Return the characters in play in the sender's scene that the sender knows of."""
+    game, view = request.game, request.view
+    return [c for c in game.cast.in_play() if view.knows(c) and side_scenes.is_present(game, c)]
+
+
+def others_met(request: Request, but_for: Sequence[AnyCharacter]) -> list[str]:
+    """Return the names of those in the scene whom the sender could act against. That includes an
+    NPC that they have lately heard speak under its present name."""
+    game, view, names = request.game, request.view, [each.name for each in present(request)]
+    if not view.gm:
+        recent = islice(record.backwards(game.db, game.id), LINES_RECALLED)
+        speakers = (message_of(line).speaker for line in view.lines(recent))
+        heard = {each.character.text for each in speakers if each and each.character}
+        names += [c.name for c in game.cast.in_play() if c.secret and c.name in heard]
+    return [name for name in dict.fromkeys(names) if all(c.name != name for c in but_for)]
+
+
+def ask_for_actor(
+    draft: Draft, form: Form, *, required: bool = True, awaited: actors.IsAwaited | None = None
+) -> AnyCharacter | None:
+    """Ask which of the characters that the sender controls is meant, unless there is only one."""
+    request = draft.request
+    own = {each.name: each for each in present(request) if actors.controls(request, each)}
+    waiting = actors.awaitable(request, awaited) if awaited else []
+    usual = next(iter(waiting), None) or actors.default(request)
+    if usual and list(own) == [usual.name]:
+        form.take_picked(own)
+        return draft.focus_on(usual)
+    if not (own or required):
+        return None
+    name = form.choice("Character", own, start=usual.name if usual else "", required=required)
+    return draft.focus_on(own[name]) if name else None
+
+
+def act_in_form(draft: Draft, form: Form, *, required: bool = True) -> list[AnyCharacter]:
+    """Ask who acts, for a command whose arguments do not say. Return that character, if any."""
+    if actor := ask_for_actor(draft, form, required=required):
+        draft.act_as(actor)
+    return [actor] if actor else []
+
+
 class _Name(Argument[T]):
     usage = "NAME"
+    label = "Character"
+    is_character = True
+    listed = True
     separator = ": "
     harmless = True
 
@@ -62,6 +113,12 @@ class _Name(Argument[T]):
 
     def completions(self, request: Request) -> Iterable[str]:
         return (each.name for each in request.game.cast.in_play() if request.view.knows(each))
+
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        name = super().fill(draft, form, parameter)
+        if character := draft.game.cast.named(name) if name else None:
+            draft.focus_on(character)
+        return name
 
 
 class AnyName(_Name[AnyCharacter]):
@@ -97,6 +154,7 @@ class LivingNames(_Name[list[AnyCharacter]]):
 
     usage = "NAME[, NAME]"
     if_missing = "Name at least one character."
+    offers_npcs = True
 
     def parse(self, draft: Draft, text: str) -> list[AnyCharacter]:
         if text.lower() in ("all", "everyone"):
@@ -109,6 +167,23 @@ class LivingNames(_Name[list[AnyCharacter]]):
         if not found:
             raise Misuse("missing-argument", self.if_missing)
         return list({character.id: character for character in found}.values())
+
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        cast = present(draft.request)
+        party = [each.name for each in cast if not each.npc]
+        names = form.several("Who", party, start=() if party[1:] or self.offers_npcs else party)
+        npcs = [each.name for each in cast if each.npc and self.offers_npcs]
+        names += form.several("NPCs", npcs, folded=len(npcs) > FEW_NPCS)
+        form.require(bool(names) or parameter.optional, "Tick at least one character.")
+        if len(names) == 1:
+            draft.focus_on(next(each for each in cast if each.name in names))
+        return ", ".join(names)
+
+
+class PartyNames(LivingNames):
+    """A GM's list, for a command that is meant for players' characters."""
+
+    offers_npcs = False
 
 
 class ControlledName(_Name[AnyCharacter]):
@@ -151,6 +226,10 @@ class ActorName(ControlledName):
 
     def parse(self, draft: Draft, text: str) -> AnyCharacter:
         return actors.actor(draft, text, self._awaited)
+
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        actor = ask_for_actor(draft, form, awaited=self._awaited)
+        return actor.name if actor else ""
 
 
 class SpeakerName(ActorName):
@@ -238,6 +317,7 @@ class NewName(Argument[str]):
     """A name for something that is being made."""
 
     usage = "NAME"
+    label = "Name"
     separator = ": "
 
     def __init__(self, usage: str = "", *, or_ends_at: str = "") -> None:
@@ -259,5 +339,6 @@ class NewName(Argument[str]):
 
 Living = Annotated[AnyCharacter, LivingName()]
 Several = Annotated[list[AnyCharacter], LivingNames()]
+Party = Annotated[list[AnyCharacter], PartyNames()]
 Controlled = Annotated[AnyCharacter, ControlledName()]
 Actor = Annotated[AnyCharacter, ActorName()]

@@ -22,6 +22,7 @@ class EntryNumber(Argument[Line]):
     """An entry, typed as `12`, `#12` or `s3`. If `if_hidden` is given, a secret entry is refused
     with those words."""
 
+    label = "Number of the entry"
     usage = "N"
     if_missing = "Give the entry's number."
     harmless = True

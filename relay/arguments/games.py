@@ -10,13 +10,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from relay.api import reach
-from relay.api.command import Argument
+from relay.api.command import Argument, Parameter
 from relay.api.draft import Draft
 from relay.api.request import Request
 from relay.game.game import Game
 from relay.game.system import NO_RULES, System
 from relay.parsing.names import new_name, pick, slips
 from relay.parsing.text import fold, tidy
+from relay.text.form import Form
 from relay.text.refusal import Refusal
 from relay.text.wording import Wording, echo, listing, phrase
 from storage.games import GameRow
@@ -53,6 +54,13 @@ class NameAndSystem(Argument[NewGame]):
         how = f"!game close and !game delete it, then end its name with {others}."
         told = f"I read all of that as its name, so it has no rules. For a game that has, {how}"
         return NewGame(new_name(text), systems[NO_RULES], told)
+
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        titles = {name: each.title for name, each in draft.world.catalogue.systems.items()}
+        name = form.text("Name", required=True)
+        # A comment or an aside in the name would swallow the rules that follow it.
+        form.require(not re.search("[#＃]|[(（]{2}", name), "Leave # and (( out of “Name”.")
+        return f"{name}: {form.choice('Rules', titles, start=NO_RULES)}"
 
 
 def _wrong_file(name: str, fault: Refusal) -> Refusal:
@@ -112,6 +120,7 @@ def _is_near(typed: str, spelling: str) -> bool:
 class OpenGame(Argument[Game]):
     """An open game that the sender is in."""
 
+    listed = True
     usage = "NAME"
     if_missing = "Name the game; !game list shows them."
     missing = "You are in no open game called"

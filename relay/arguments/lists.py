@@ -3,15 +3,17 @@
 import re
 from typing import NamedTuple
 
-from relay.api.command import Argument
+from relay.api.command import Argument, Parameter
 from relay.api.draft import Draft
 from relay.api.request import Request
 from relay.arguments.characters import NewName
 from relay.game import lists, packs, secrecy
+from relay.game.check_forms import spaced
 from relay.game.models import RandomList
 from relay.parsing.names import matches, pick, with_words
 from relay.parsing.tables import split_die
 from relay.parsing.text import plain, tidy
+from relay.text.form import Form
 from relay.text.refusal import Misuse, Refusal
 from relay.text.wording import echo, listing
 
@@ -27,6 +29,8 @@ class Draws(NamedTuple):
 
 
 class ListName(Argument[RandomList]):
+    label = "List"
+    listed = True
     usage = "LIST"
     harmless = True
 
@@ -60,6 +64,12 @@ class ListsToDraw(Argument[list[Draws]]):
     def completions(self, request: Request) -> list[str]:
         return request.view.list_names()
 
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        name = form.choice("List", self.completions(draft.request))
+        times = form.number("Draws", range(1, MOST_DRAWS + 1), start=1) or 1
+        bonus = form.number("Added to its die", range(-9999, 10_000), example="0")
+        return spaced(name, f"x{times}" if times > 1 else "", f"{bonus:+}" if bonus else "")
+
 
 class NewListName(NewName):
     def take(self, draft: Draft, text: str) -> tuple[str, str]:
@@ -72,6 +82,7 @@ class NewListName(NewName):
 class NameAndDie(Argument[tuple[str, str]]):
     """A new list's name, and any die that is named for it."""
 
+    label = "Name"
     usage = "LIST [DICE]"
     separator = ": "
 

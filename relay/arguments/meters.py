@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated
 
 from relay.api import actors
-from relay.api.command import Argument
+from relay.api.command import Argument, Parameter
 from relay.api.draft import Draft
 from relay.api.request import Request
 from relay.arguments.characters import ActorName, before_colon, leading_name
@@ -19,6 +19,7 @@ from relay.game.models import AnyCharacter, Meter
 from relay.parsing.names import parted_unless
 from relay.parsing.text import fold, plain, tidy
 from relay.parsing.values import has_dice, items_of
+from relay.text.form import Form
 from relay.text.refusal import Misuse, Refusal
 from relay.text.wording import echo
 
@@ -83,7 +84,19 @@ def adjustment_of(text: str, held: Iterable[Meter]) -> Adjustment:
     return setting(name, number.lstrip("= "))
 
 
+def meter_names(request: Request, character: AnyCharacter | None) -> list[str]:
+    """Return the names of the meters of a character that the sender controls."""
+    return [meter.name for meter in character.meters.values()] if character else []
+
+
+def clock_names(request: Request, _: object = None) -> list[str]:
+    """Return the names of the clocks that the sender knows of."""
+    hidden = (each.meter for each in request.view.hidden_clocks().values())
+    return [each.name for each in (*request.game.clocks.values(), *hidden)]
+
+
 class ClockAdjustment(Argument[Adjustment]):
+    label = "Clock"
     usage = "CLOCK N/N, +N or -N"
 
     def parse(self, draft: Draft, text: str) -> Adjustment:
@@ -95,8 +108,18 @@ class ClockAdjustment(Argument[Adjustment]):
     def changes(self, value: Adjustment) -> bool:
         return bool(value.amount) and not value.for_anyone
 
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        name = form.name(self.label, suggested=self.names(draft), required=True)
+        change = form.text("Change", example="-3, +d6, 7 or 7/12", required=True)
+        return f"{name} {change}"
+
+    def names(self, draft: Draft) -> Iterable[str]:
+        """Return the names of those that a form could change."""
+        return clock_names(draft.request)
+
 
 class MeterAdjustment(ClockAdjustment):
+    label = "Meter"
     usage = "METER N, N/N, +N, -N or max"
     confidential = True
 
@@ -111,8 +134,10 @@ class MeterAdjustment(ClockAdjustment):
         return _START_OF_AMOUNT.search(plain(text).partition(":")[2]) is not None
 
     def completions(self, request: Request) -> Iterable[str]:
-        character = actors.meant(request)
-        return (meter.name for meter in character.meters.values()) if character else ()
+        return meter_names(request, actors.meant(request))
+
+    def names(self, draft: Draft) -> Iterable[str]:
+        return meter_names(draft.request, draft.subject)
 
 
 class MeterOwner(ActorName):
@@ -131,6 +156,7 @@ class MeterOwners(Argument[list[AnyCharacter]]):
     """One character, or several: with commas between, by their group's name, or as `all`, which is
     every player's character in the scene."""
 
+    is_character = True
     usage = "NAME[, NAME]"
     separator = ": "
     required = False
@@ -149,6 +175,9 @@ class MeterOwners(Argument[list[AnyCharacter]]):
 
     def completions(self, request: Request) -> Iterable[str]:
         return MeterOwner().completions(request)
+
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        return MeterOwner().fill(draft, form, parameter)
 
 
 def is_several(request: Request, text: str) -> bool:

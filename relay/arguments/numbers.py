@@ -6,13 +6,13 @@ left in a name.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
 from adapters.messages import Phrase
 from relay.api import actors
-from relay.api.command import Argument
+from relay.api.command import Argument, Parameter
 from relay.api.draft import Draft
 from relay.arguments import rollers
 from relay.game.models import AnyCharacter
@@ -27,12 +27,14 @@ from relay.parsing.values import (
     rated_items_of,
 )
 from relay.text.dice_text import describe, explain
+from relay.text.form import Form, Options
 from relay.text.refusal import Misuse, Refusal
 from relay.text.wording import echo, joined, phrase
 from rules import dice
 
 MOST_NUMBERS = 50  # The most that one command takes.
 MOST_UNITS = 999_999  # The most minutes, hours or the like in a length of time.
+_USUAL_LENGTHS = ("10 minutes", "30 minutes", "1 hour", "8 hours", "1 day", "1 week")
 _UNITS = {"m": "minutes", "h": "hours", "d": "days"}
 _DAYS_OR_DICE = re.compile(r"(?<![0-9])([0-9]++)d([0-9]++)([mhd])(?![a-z])", re.IGNORECASE)
 _SIGN_WORDS = {"plus": "+", "minus": "-", "negative": "-"}
@@ -221,3 +223,15 @@ class Duration(Argument[Amount]):
                 f"Game time moves by whole minutes, such as {round(minutes) or 1}m.",
             )
         return Amount(minutes, rolled)
+
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        return ask_for_length(form, _USUAL_LENGTHS)
+
+
+def ask_for_length(form: Form, usual: Options) -> str:
+    """Ask for one of the usual lengths of game time, or for any other."""
+    offered = dict(usual) if isinstance(usual, Mapping) else {each: each for each in usual}
+    length = form.choice("How long", offered | {"other": "Another length"})
+    if length == "other":
+        return form.text("Length", example="such as 3 days or 2d4 weeks", required=True)
+    return length

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable
 
-from relay.api.command import Argument
+from relay.api.command import Argument, Parameter
 from relay.api.draft import Draft
 from relay.api.request import Request
-from relay.arguments.characters import OpponentName
+from relay.arguments.characters import OpponentName, act_in_form, others_met
 from relay.game import secrecy
 from relay.game.models import AnyCharacter, Fate
 from relay.parsing.names import has_words
+from relay.text.form import Form
 from relay.text.refusal import Refusal
 
 _RATING = re.compile(r"(?:rating )?([+-]?[0-9]{1,9})", re.IGNORECASE)
@@ -45,6 +46,14 @@ class Opponent(Argument[AnyCharacter | int]):
 
     def completions(self, request: Request) -> Iterable[str]:
         return _NAME.completions(request)
+
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        others = others_met(draft.request, act_in_form(draft, form))
+        name = form.choice("Opponent", {each: each for each in others} | {"#": "A bare rating"})
+        if name != "#":
+            return name
+        rating = form.number("Their rating", draft.game.system.sheets.ratings, required=True)
+        return f"rating {rating}"
 
 
 def _met(draft: Draft, opponent: AnyCharacter, number: int) -> AnyCharacter:

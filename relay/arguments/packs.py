@@ -15,6 +15,8 @@ from relay.text.wording import echo, listing
 class PackName(Argument[Pack]):
     """One of the game's packs. A hidden one answers only to its whole name, and only to a GM."""
 
+    label = "Pack"
+    listed = True
     usage = "NAME"
 
     def parse(self, draft: Draft, text: str) -> Pack:
@@ -33,6 +35,7 @@ class PackName(Argument[Pack]):
 class PartName(Argument[PackPart]):
     """A page, or else a template, that the sender may read."""
 
+    label = "Page"
     usage = "PAGE"
 
     def parse(self, draft: Draft, text: str) -> PackPart:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Annotated, TypeVar
 
 from adapters.messages import Name
-from relay.api.command import Argument, Needs
+from relay.api.command import Argument, Needs, Parameter
 from relay.api.draft import Draft
 from relay.api.reach import require_place
 from relay.api.request import Request
@@ -13,6 +13,7 @@ from relay.arguments.characters import before_colon
 from relay.parsing.text import fold, plain_in_place
 from relay.roster import attendance
 from relay.roster.attendance import Attendee
+from relay.text.form import Form
 from relay.text.refusal import Refusal
 from relay.text.wording import echo
 from storage import games
@@ -28,6 +29,8 @@ _BETWEEN_NAMES = re.compile(r"\s*+(?:[,;&+]\s*+(?:and\s++)?|(?<=\s)and\s++)", re
 
 
 class _Nick(Argument[T]):
+    label = "Person"
+    listed = True
     usage = "NICK"
     if_missing = "Name someone at this table; !who lists them."
 
@@ -84,6 +87,11 @@ class Recipients(_Nick[list[Attendee]]):
             raise Refusal("too-many-recipients", f"Name at most {MOST_RECIPIENTS} people.")
         found = (attendance.find(draft.world, draft.game, name) for name in names or [""])
         return list({one.member or one: one for one in found}.values())
+
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        others = (n for n in self.completions(draft.request) if n != draft.author.text)
+        form.require(bool(names := form.several("To", others)), "Tick at least one person.")
+        return ", ".join(names)
 
 
 def _knows(request: Request, name: str) -> bool:

@@ -6,14 +6,17 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
+from adapters.messages import Invocation
 from relay.api import actors
-from relay.api.command import Argument
+from relay.api.command import Argument, Parameter
 from relay.api.draft import Draft
 from relay.api.request import Request
-from relay.arguments.characters import OpponentName, before_colon
+from relay.arguments.characters import OpponentName, act_in_form, before_colon, present
+from relay.arguments.check_fields import ask_for_check, show_odds
 from relay.arguments.meters import Adjustment, setting
 from relay.arguments.numbers import named_numbers
 from relay.game.cast import MOST_SKILLS
+from relay.game.check_forms import Purpose, spaced
 from relay.game.game import Game
 from relay.game.models import AnyCharacter
 from relay.game.procedure import AnyProcedure, Move
@@ -23,7 +26,10 @@ from relay.parsing.names import parted_by_and, pick
 from relay.parsing.text import plain
 from relay.parsing.values import number_of
 from relay.procedures.waits import called_check, character_waits, owed_rolls
+from relay.text.form import Alternative, Form
 from relay.text.refusal import Misuse, Refusal
+from rules.core import Illegal
+from rules.dice import DiceError
 
 _SIGNED = re.compile(r"[+-][0-9]{1,9}\b")
 _BONUS = re.compile(rf"{_SIGNED.pattern}|[+-] ?[0-9]*d[0-9]", re.IGNORECASE)
@@ -52,6 +58,14 @@ class RatingList(Argument[list[Adjustment]]):
     def resembles(self, text: str) -> bool:
         """Return whether a rating follows a colon, as in `Guard: Spear 40`."""
         return _RATING.search(plain(text).partition(":")[2]) is not None
+
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        sheets, subject = draft.game.system.sheets, draft.subject
+        known = sheets.scores(subject.sheet if subject else sheets.with_ratings({}))
+        with form.section("Ratings and meters"):
+            rows = form.pairs("Name", "Number", known, example="2, or 9/12")
+        form.require(bool(rows) or parameter.optional, "Give at least one name and its number.")
+        return ", ".join(f"{name} = {number}" for name, number in rows)
 
 
 class Skills(Argument[Attempt]):
@@ -82,6 +96,11 @@ class Skills(Argument[Attempt]):
         character = actors.meant(request)
         return request.game.system.sheets.scores(character.sheet) if character else ()
 
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        """Ask for a check that the party, or the one of it that is ticked, is called to make."""
+        party = [each for each in present(draft.request) if not each.npc]
+        return ask_for_check(draft, form, Purpose.CALL, [draft.subject] if draft.subject else party)
+
 
 class OwnAction(Argument[Action[Any]]):
     """`[NAME:] SKILL` by a character that the sender controls, or bare ratings by nobody. With no
@@ -89,6 +108,8 @@ class OwnAction(Argument[Action[Any]]):
 
     usage = "SKILL"
     required = False
+    roll = ""  # The name of the rules file's roll that it is for.
+    lead = ""  # What must go before its text for another command to make that roll.
 
     def parse(self, draft: Draft, text: str) -> Action[Any]:
         name, text = before_colon(text)
@@ -124,6 +145,23 @@ class OwnAction(Argument[Action[Any]]):
     def completions(self, request: Request) -> Iterable[str]:
         return SKILLS.completions(request)
 
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        """Ask for a check and show its odds. Offer to make it in secret, or to call for it."""
+        cast = act_in_form(draft, form, required=False)
+        text = ask_for_check(draft, form, Purpose.CHECK, cast, self.roll)
+        if not form.problem:
+            with suppress(Illegal, Refusal, DiceError):
+                show_odds(draft, form, self.parse(draft, text))
+        name, whole = "".join(each.name for each in cast), spaced(self.lead, text)
+        others = [Alternative("Roll in secret", Invocation("secret", {"dice": whole}, None, name))]
+        if draft.request.is_gm and cast and not cast[0].npc:
+            call = Invocation("call", {"characters": name, "skill": whole})
+            others.append(Alternative("Call for it", call))
+        if draft.game.system.contests and cast and not self.lead:
+            others.append(Alternative("Challenge someone…", Invocation("vs"), asks=True))
+        form.alternatives += others
+        return text
+
 
 class AnyAction(OwnAction):
     """An action for odds, where `NAME: SKILL` may be anyone's, as far as the sender knows the
@@ -152,6 +190,9 @@ class AnyAction(OwnAction):
             )
         draft.focus_on(other)
         return Action(other, draft.game.system.checks.resolve(other, typed))
+
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        return ask_for_check(draft, form, Purpose.CHECK, act_in_form(draft, form, required=False))
 
 
 @dataclass(frozen=True)

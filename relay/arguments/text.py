@@ -1,16 +1,19 @@
 """Words, people's own text and lists."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, TypeVar
 
-from relay.api.command import Argument
+from relay.api import actors
+from relay.api.command import Argument, Parameter
 from relay.api.draft import Draft
 from relay.api.request import Request
+from relay.game.models import AnyCharacter
 from relay.parsing.lists import has_uneven_odds
 from relay.parsing.prose import comment_of, uncovered, without_asides
 from relay.parsing.text import fold, plain_in_place, tidy
 from relay.parsing.values import choices_of, items_of
+from relay.text.form import Form
 from relay.text.refusal import Misuse, Refusal
 
 T = TypeVar("T")
@@ -30,13 +33,33 @@ class Keyword(Words):
     harmless = True
 
 
+class Listed(Words):
+    """One of the names that a function offers, given the sender and the character in hand."""
+
+    def __init__(
+        self,
+        usage: str,
+        label: str,
+        offered: Callable[[Request, AnyCharacter | None], Iterable[str]],
+    ) -> None:
+        super().__init__(usage, label=label)
+        self._offered = offered
+
+    def completions(self, request: Request) -> Iterable[str]:
+        return self._offered(request, actors.meant(request))
+
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        return form.choice(parameter.label, self._offered(draft.request, draft.subject))
+
+
 class OneOf(Argument[T]):
     """One of a few fixed words, each with the value that it stands for."""
 
     harmless = True
+    listed = True
 
-    def __init__(self, meanings: Mapping[str, T]) -> None:
-        super().__init__(" or ".join(meanings))
+    def __init__(self, meanings: Mapping[str, T], label: str = "") -> None:
+        super().__init__(" or ".join(meanings), label=label)
         self._meanings = meanings
 
     def parse(self, draft: Draft, text: str) -> T:
@@ -46,6 +69,12 @@ class OneOf(Argument[T]):
 
     def completions(self, request: Request) -> Iterable[str]:
         return self._meanings
+
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        first, *others = self._meanings
+        if others:
+            return super().fill(draft, form, parameter)
+        return first if form.tick(parameter.label) else ""
 
 
 class FreeText(Words):

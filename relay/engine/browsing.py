@@ -12,8 +12,8 @@ from relay.commands.keys.logins import make_room_for_login
 from relay.game.side_scenes import tab_key
 from relay.game.world import World
 from relay.people import browsers
-from relay.people.credentials import INVITATION
-from relay.roster import admission, seating
+from relay.people.credentials import KEY, LINK
+from relay.roster import admission, attendance, seating
 from storage import browsers as stored
 from storage import people, subscriptions
 from storage.browsers import Position
@@ -39,7 +39,7 @@ class Posted:
 
 @dataclass(frozen=True, slots=True)
 class Arrived:
-    """A browser has followed a link. The session is new, unless it had one that will serve."""
+    """A browser has given a link or a key. Its session is new, unless it had one to keep."""
 
     session: str
     code: str
@@ -107,26 +107,27 @@ def blank_message(session: str, nick: str, game_id: int | None = None) -> Incomi
 
 
 def admit(world: World, arrival: Arrived) -> Incoming | None:
-    """Let a browser in by its link, and return the command that it is taken to send first, or None
-    if the link has ended. A link is spent here, but an invitation is left for `!join` to check."""
-    db, now, proof = world.db, world.clock(), arrival.session
+    """Let a browser in, and return the message that it is taken to send first, or None if its link
+    has ended. A link is spent here, but an invitation or a key is left for its command to check."""
+    db, now, proof, code = world.db, world.clock(), arrival.session, arrival.code
     session = people.proof(db, proof)
     known = session and people.player(db, id=session.player_id)
-    first = Invocation("join", {"code": arrival.code})
-    if not arrival.code.startswith(INVITATION):
-        if (link := browsers.live_link(db, arrival.code, now)) is None:
-            return None
-        stored.drop_link(db, link.hash)
-        first = Invocation("help")
-        if player := people.player(db, id=link.player_id):
-            if not session:
-                make_room_for_login(db, people.proofs_of(db, player.id))
-                browsers.log_in(db, proof, player, now)
-            seating.seat_everywhere(world, player.id)
-            chosen = seating.latest_seat(world, player)
-            first = Invocation("status") if chosen else first
-            return as_message(world, Posted(proof, chosen, link.hash, invocation=first))
-    return replace(blank_message(proof, known.nick if known else arrival.name), invocation=first)
+    blank = blank_message(proof, arrival.name or (known.nick if known else ""))
+    if code.startswith(KEY):
+        return replace(blank, invocation=Invocation("login", {"key": code}))
+    if not code.startswith(LINK):
+        return replace(blank, invocation=Invocation("join", {"code": code}))
+    if (link := browsers.live_link(db, code, now)) is None:
+        return None
+    stored.drop_link(db, link.hash)
+    if player := people.player(db, id=link.player_id):
+        if not session:
+            make_room_for_login(db, people.proofs_of(db, player.id))
+            browsers.log_in(db, proof, player, now)
+        seating.seat_everywhere(world, player.id)
+    else:  # The host's link makes a new player.
+        attendance.identify(world, None, BROWSER, blank.sender)
+    return blank
 
 
 def change_subscription(world: World, change: Subscribed | Unsubscribed) -> None:

@@ -51,7 +51,7 @@ from relay.mail.replies import Replies
 from relay.packs.files import StillReading
 from relay.parsing.text import fold, lines_of
 from relay.people import identity
-from relay.people.credentials import INVITATION
+from relay.people.credentials import LINK
 from relay.procedures import reminders
 from relay.referee import posts, table_changes
 from relay.roster import admission, attendance
@@ -254,7 +254,7 @@ class Engine:
         """Let a browser in by its link. One that is turned away keeps no new session."""
         had_session = people.proof(self._db, arrival.session)
         self._hear_browser(browsing.admit(self.world, arrival), outcome)
-        if not outcome.ok and not had_session and arrival.code.startswith(INVITATION):
+        if not outcome.ok and not had_session and not arrival.code.startswith(LINK):
             people.drop_proof(self._db, arrival.session)
 
     def _advise(self, unread: Unreadable, outcome: Outcome) -> None:

@@ -1,15 +1,20 @@
 """Trying one part of a message on a draft: all of it happens, or the sender is told why not."""
 
+import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
+from adapters.messages import CommandRef
+from relay.api.command import Command
 from relay.api.draft import Draft
 from relay.engine.budget import Budget
+from relay.engine.completing import is_usable
 from relay.engine.outcome import Outcome, log_bug
 from relay.packs.files import StillReading
 from relay.text import dice_text
 from relay.text.refusal import Misuse, NotAllowed, Refusal
-from relay.text.wording import joined, phrase
+from relay.text.wording import joined, listing, phrase, without_commands
 from rules.core import Illegal
 from rules.dice import DiceError
 from storage import games
@@ -35,6 +40,8 @@ def try_draft(
         raise
     except Exception as error:
         refusal = _as_refusal(draft, error)
+        if request.is_tapped:
+            refusal = _for_form(draft, refusal)
         # The game in hand still has the changes that were rolled back.
         here = request.here and request.world.game(games.matching(draft.db, id=request.here.id)[0])
         answer = Draft(request.moved_to(here and here.in_scene(request.game.scene)))
@@ -49,7 +56,7 @@ def try_draft(
 
 def _as_refusal(draft: Draft, error: Exception) -> Refusal:
     """Return what to tell the sender of an error. An unexpected one is logged as a bug."""
-    if isinstance(error, Misuse):
+    if isinstance(error, Misuse) and not draft.request.is_tapped:
         command = draft.command
         example = f", for example {command.examples[0]}" if command.usage else ""
         usage = phrase("Type {}{}", command.synopsis, example)
@@ -62,6 +69,25 @@ def _as_refusal(draft: Draft, error: Exception) -> Refusal:
         return Refusal(error.code, draft.game.system.explain(error, draft.subject))
     log_bug(error)
     return Refusal("bug", "Sorry, that went wrong on my side. Nothing was rolled or changed.")
+
+
+def _for_form(draft: Draft, refusal: Refusal) -> Refusal:
+    """Return a refusal without its advice on what to type. It names other commands by their
+    titles."""
+    commands, named = draft.request.commands, list[Command | None]()
+    for span, after in pairwise([*refusal.spans, ""]):
+        if isinstance(span, CommandRef):  # Its name may have a second word, as `game close` has.
+            second = re.match(r" \w+", after) if isinstance(after, str) else None
+            named.append(
+                (second and commands.get(span.verb + second[0])) or commands.get(span.verb)
+            )
+    others = (
+        c for c in named if c and c.name != draft.command.name and is_usable(draft.request, c)
+    )
+    titles = listing(dict.fromkeys(f"“{each.title}”" for each in others if each.title), "or")
+    cause = without_commands(refusal.spans) or "That cannot be done as it stands."
+    refusal.spans = joined(" ", [cause, titles and f"Commands has {titles}."])
+    return refusal
 
 
 def _say_why(draft: Draft, refusal: Refusal) -> None:

@@ -21,7 +21,12 @@ class Calls(ProcedureRules[Attempt]):
             phrase("{} is called to check {}{}.", character, called_for(attempt), outlook.comment),
             "!roll",
             remind=outlook.can_answer(character),
-            answers=(Answer(f"Roll for {character.name}", "roll"),),
+            answers=(Answer(f"Roll for {character.name}", "roll", attempt=attempt),),
+            more=(
+                Answer(
+                    f"Withdraw the call on {character.name}", "cancel", {"what": character.name}
+                ),
+            ),
             roll=attempt,
             acting=character.name,
         )

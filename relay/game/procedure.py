@@ -123,6 +123,10 @@ class Answer:
     label: str
     command: str
     arguments: Mapping[str, str] = field(default_factory=dict)
+    asks: bool = False  # Whether it opens the command's form, which starts at these arguments.
+    # What a browser tells the one who chooses: a few words, or else the odds of this check.
+    detail: str = ""
+    attempt: Attempt | None = None
 
 
 @dataclass(frozen=True)
@@ -138,6 +142,8 @@ class Pending:
     role: int = 0  # The role of the character that is awaited.
     remind: bool = True
     answers: tuple[Answer, ...] = ()
+    more: tuple[Answer, ...] = ()  # Less usual ways to deal with it, which only a browser offers.
+    detail: str = ""  # What a browser says in place of `todo`, beside the buttons.
     # What a bare `!roll` makes: the move of the first answer, or else a check that ends the wait.
     roll: Move | Attempt | None = None
     # What a bare `!roll` makes if no `roll` is owed: a check that the player could also type.

@@ -15,6 +15,7 @@ from typing import Any, Generic
 from adapters.messages import Phrase, Verdict
 from relay.game import meters
 from relay.game.calls import CALLS
+from relay.game.check_forms import CheckForm, bonus_in, shift_text, spaced
 from relay.game.impacts import LAST_ROLL, NO_IMPACT, WITHHELD, Impact
 from relay.game.models import SHARED_KINDS, Character, Meter, RandomList, Sheet
 from relay.game.procedure import (
@@ -30,6 +31,7 @@ from relay.game.record import Facts
 from relay.game.state import Kind
 from relay.parsing.attempts import Attempt, CheckWord, attempt_of
 from relay.parsing.text import fold
+from relay.text.form import Form
 from relay.text.refusal import Refusal
 from rules.core import DiceSource, Illegal, Work
 from rules.defined.definition import Definition
@@ -123,6 +125,10 @@ class Sheets(ABC, Generic[Sheet]):
 
     @abstractmethod
     def view(self, now: Situation, character: Character[Sheet]) -> SheetView: ...
+
+    def fill(self, form: Form, now: Situation) -> str:
+        """Guide the making of a character in a form, and return the text for `create`."""
+        return form.text("Sheet", required=True)
 
     def meters(self, sheet: Sheet, dice: DiceSource) -> Sequence[Meter]:
         """Return the meters that a new character or NPC with this sheet starts with."""
@@ -227,6 +233,10 @@ class Checks(ABC, Generic[Sheet]):
         """Return a check as it was typed."""
         return attempt_of(text, self.options)
 
+    def fill(self, asked: CheckForm) -> str:
+        """Ask for a check in a form, and return it as it would be typed."""
+        return spaced(asked.rating("Skill"), shift_text(bonus_in(asked.form)))
+
     @abstractmethod
     def resolve(self, character: Character[Sheet] | None, typed: Attempt) -> Attempt:
         """Return the attempt with full names, and only endings that this game has. With no
@@ -269,6 +279,10 @@ class Advancement(ABC, Generic[Sheet]):
         self, now: Situation, character: Character[Sheet], text: str, dice: DiceSource
     ) -> Revised[Sheet]:
         """Return the sheet once it has what the text after `!advance` asks for."""
+
+    def fill(self, form: Form, now: Situation, character: Character[Sheet]) -> str:
+        """Ask in a form what an advance is for, and return the text for `spend`."""
+        return form.text("Spend it on", required=True)
 
 
 @dataclass(frozen=True)

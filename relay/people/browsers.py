@@ -1,8 +1,8 @@
 """Browsers: their sessions, and the links that start one.
 
 A session is one of a player's proofs. The browser holds a random token, and the proof is the hash
-of it. Only a link starts a session: an invitation or the host's link makes a new player, and a
-player's own link is a login as them. A session that has ended is deleted, and never comes back.
+of it. Only a link or a key starts a session: an invitation or the host's link makes a new player,
+and a player's own link or key is a login as them. A session that has ended never comes back.
 """
 
 import secrets

@@ -11,6 +11,7 @@ from relay.game.models import Character, Fate, Sheet
 from relay.game.procedure import Answer, Outlook, Pending, Play, ProcedureRules, Setting, Transition
 from relay.game.record import Facts
 from relay.game.system import Situation
+from relay.parsing.attempts import Attempt
 from relay.text.refusal import Refusal
 from relay.text.wording import Wording, joined, listing, phrase
 from rules.contest import Side
@@ -98,6 +99,11 @@ class Contests(ProcedureRules[Bout[State]], Generic[Sheet, State]):
             "In this game a contest is between two characters. Name one, or roll with !check.",
         )
 
+    def described(self, answer: Answer, state: State, character: Character[Sheet]) -> Answer:
+        """Return the answer for one of the offer's choices, with its odds. By default those are
+        of the character's own roll, since what the other side leads with is secret."""
+        return replace(answer, attempt=Attempt((answer.label,)))
+
     def facts(self, state: State) -> Facts:
         return {}
 
@@ -112,17 +118,37 @@ class Contests(ProcedureRules[Bout[State]], Generic[Sheet, State]):
         what = phrase("{}, {} against {}{}: {}", label, *pair, outlook.comment, standing)
         which, colon = (f" {label}", ":") if outlook.several else ("", "")
         giving_up = Answer("Yield", "yield", {"contest": label})
+        cancel = Answer(f"Cancel {label}", "cancel", {"what": label})
         if unable := [each.name for each in pair if not outlook.can_act(each)]:
             if all(each.fate is Fate.PLAYING for each in pair):
                 todo = f"!yield{which}, or wait until {listing(unable)} can act."
             else:
                 todo = f"!yield{which}, or have the GM !cancel {label}."
-            return Pending(f"{key} held", what, todo, role=side, remind=False, answers=(giving_up,))
-        offer = self.offer(bout.state, side, outlook.as_seen(waiting))
+            return Pending(
+                f"{key} held",
+                what,
+                todo,
+                role=side,
+                remind=False,
+                answers=(giving_up,),
+                more=(cancel,),
+            )
+        offer = self.offer(bout.state, side, seen := outlook.as_seen(waiting))
         todo = f"!{offer.verb}{which}{offer.usage and f'{colon} {offer.usage}'}, or !yield{which}."
         answers = (Answer(c, "answer", {"contest": label, "skills": c}) for c in offer.choices)
-        npc = waiting.name if waiting.npc else ""
-        return Pending(key, what, todo, role=side, answers=(*answers, giving_up), npc=npc)
+        return Pending(
+            key,
+            what,
+            todo,
+            role=side,
+            answers=(*(self.described(each, bout.state, seen) for each in answers), giving_up),
+            more=(
+                Answer("Another answer…", "answer", {"contest": label}, asks=True),
+                Answer("Play it out", "auto", {"contest": label}),
+                cancel,
+            ),
+            npc=waiting.name if waiting.npc else "",
+        )
 
     # The moves.
 

@@ -39,7 +39,7 @@ def track(game: Game, now: float, replies: Replies | None = None) -> dict[str, W
     """Bring the game's stored waits into line with its state, and return the waits by key. If
     `replies` is given, each new wait alerts its player's browsers."""
     old = {(row.key, row.player_id): row for row in waits.in_game(game.db, game.id)}
-    current = all_pending(game) if game.row.open else []
+    current = all_pending(game)
     for wait in current:
         for member in map(game.member, wait.on if wait.remind else ()):
             if member.player_id:
@@ -147,7 +147,8 @@ def _listed(world: World, player_id: int, lines: list[Phrase], ending: str) -> M
 
 
 def _scheduled(game: Game, row: WaitRow) -> WaitRow:
-    """Return the row with the time of its next reminder, or with None if there will be none."""
+    """Return the row with the time of its next reminder, or with None if there will be none. A
+    shelved game reminds nobody, but keeps its rows, which say since when it has waited."""
     minutes = remind_minutes(game)
-    again = minutes and row.reminders <= MOST_REMINDERS
+    again = game.row.open and minutes and row.reminders <= MOST_REMINDERS
     return row._replace(due=row.since + minutes * 60 if again else None)

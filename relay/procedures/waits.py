@@ -38,6 +38,7 @@ class Wait(Pending):
     on_each: bool = False  # Whether every member must answer, and not just one of them.
     public_key: str = ""  # The key in its buttons, where `key` would show a character's id.
     label: str = ""  # The label of its procedure, such as C1, if that has one.
+    character: int | None = None  # The id of the character that is awaited.
     roles: tuple[int, ...] = ()  # The ids of the characters in its procedure.
     scene: int | None = None  # The number of its side scene.
 
@@ -230,6 +231,7 @@ def _wait(
         on=on[due.whom],
         public_key=f"{label or character.public_id} {due.key}",
         label=label,
+        character=character.id,
         roles=roles,
     )
 
@@ -308,5 +310,11 @@ def ask_waits(game: Game, asks: Iterable[Ask]) -> Iterator[Wait]:
         if prose and view(game).sees(prose):
             what = phrase("{} ({})", what, excerpt(prose))
         yield Wait(
-            key=f"ask {ask.seq}", what=what, todo=todo, on=on, on_each=not ask.by, scene=game.scene
+            key=f"ask {ask.seq}",
+            what=what,
+            todo=todo,
+            more=(Answer("Stop waiting for posts", "ask", {"characters": "none"}),),
+            on=on,
+            on_each=not ask.by,
+            scene=game.scene,
         )

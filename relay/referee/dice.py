@@ -32,6 +32,7 @@ Rollable = Rolls | Action[Any] | OwedMove
 class DiceOrSkill(Argument[Rollable]):
     """Dice, whose comment needs no #. In a game it may be a skill, or nothing after a call."""
 
+    label = "Dice or skill"
     usage = "DICE or SKILL"
     required = False
     verbatim = True  # Otherwise `((2d6+1)*2)` would be taken for an aside.
@@ -109,6 +110,7 @@ class SecretRoll(DiceOrSkill):
 
 
 class RepeatedDice(DiceOrSkill):
+    label = "Times, then dice"
     usage = "TIMES DICE"
     required = True
 

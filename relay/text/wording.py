@@ -15,6 +15,7 @@ from adapters.messages import NEWLINE, CommandRef, Name, Phrase, Quote, Span, Ve
 
 T = TypeVar("T")
 _COMMAND_OR_BREAK = re.compile(r"((?<![^\s(])![a-z]\w*|\n)")
+_SENTENCE_END = re.compile(r"(?<=[.?!])(?=\s|$)")
 
 
 class Named(Protocol):
@@ -54,6 +55,22 @@ def joined(separator: str, parts: Iterable[Wording]) -> Phrase:
     for part in filter(None, map(spans_of, parts)):
         spans += spans_of(separator) + part if spans else part
     return tuple(spans)
+
+
+def sentences_of(spans: Phrase) -> list[Phrase]:
+    """Split the bot's own wording after each sentence. Users' text is never split."""
+    sentences: list[list[Span]] = [[]]
+    for span in spans:
+        first, *others = _SENTENCE_END.split(span) if isinstance(span, str) else [span]
+        sentences[-1].append(first)
+        sentences += ([each] for each in others)
+    return [tuple(filter(None, each)) for each in sentences]
+
+
+def without_commands(spans: Phrase) -> Phrase:
+    """Return the sentences that name no command, for a reader who taps and does not type."""
+    kept = (s for s in sentences_of(spans) if not any(isinstance(each, CommandRef) for each in s))
+    return tuple(span for sentence in kept for span in sentence)
 
 
 def quote(text: str, longest: int | None = None) -> Quote:

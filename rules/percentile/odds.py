@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from math import prod
 
 from rules.contest import Side
@@ -46,6 +47,16 @@ def recovery_chances(
     return chances
 
 
+@lru_cache(maxsize=1024)
+def roll_off_chance(lead: int) -> Fraction:
+    """Return the chance that a side wins a roll-off, if it adds this much more than the other."""
+    ways: Counter[Side | None] = Counter()
+    for gap, count in WAYS_TO_LEAD_BY.items():
+        ways[higher(gap + lead, 0)] += count
+    del ways[None]  # Ties are rolled again.
+    return Fraction(ways[Side.CHALLENGER], ways.total())
+
+
 def contest_chance(challenger: Sequence[int], defender: Sequence[int]) -> Fraction:
     """Return the challenger's chance, if the side behind always goes on with its next rating."""
     sheets = _sheet(challenger), _sheet(defender)
@@ -62,9 +73,6 @@ def _chance_from(contest: Contest, sheets: SheetPair) -> Fraction:
     contest, due = prepare(contest, sheets)
     if not due:
         return Fraction(contest.winner is Side.CHALLENGER)
-    ways: Counter[Side | None] = Counter()
-    for gap, count in WAYS_TO_LEAD_BY.items():
-        ways[higher(gap + contest.sides[0].adds, contest.sides[1].adds)] += count
-    del ways[None]  # Ties are rolled again.
-    weighted = sum(ways[side] * _chance_from(score(contest, side), sheets) for side in Side)
-    return Fraction(weighted, ways.total())
+    wins = roll_off_chance(contest.sides[0].adds - contest.sides[1].adds)
+    won, lost = (_chance_from(score(contest, side), sheets) for side in Side)
+    return wins * won + (1 - wins) * lost

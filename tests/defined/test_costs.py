@@ -64,7 +64,7 @@ def odds_on_sheet(table):
     game = table.game
     vex = game.cast.named("Vex")
     ratings = sheets.sheet(secrecy.view(game, game.member(vex.player)), vex)["ratings"]
-    assert all(rating["roll"] for rating in ratings)
+    assert all(rating["rolls"] for rating in ratings)
     return {rating["name"]: rating["odds"] for rating in ratings}
 
 

@@ -131,6 +131,11 @@ class Browser(AsyncExitStack):
             assert answer["ok"], answer
         return answer
 
+    async def rolls(self, character, rating):
+        """Roll as a tap on a sheet does."""
+        form = await self.send("form", {"command": "check", "picked": [character, rating]})
+        return await self.does(form["actions"][0])
+
     async def link(self, command):
         return (await self.does(command))["lines"][0]["link"]
 

@@ -75,15 +75,45 @@ class Seat:
     async def press(self, name, within=None):
         await self.button(name, within).click()
 
+    async def answers(self, name):
+        """Press one of the buttons that wait, whatever odds it shows."""
+        await self.waiting.get_by_role("button", name=re.compile(f"^{name}")).click()
+
     async def pane(self, name):
         await self.page.get_by_label("Panes").get_by_role("button", name=name).click()
 
-    async def submit(self, action, **fields):
-        """Fill in the dialog, whose fields are named by their labels."""
+    def field(self, label):
+        return self.dialog.get_by_label(label.replace("_", " "), exact=True)
+
+    async def enters(self, **fields):
+        """Fill in the dialog, whose fields are named by their labels. True ticks a box, and a
+        choice is made by the start of its label."""
         for label, value in fields.items():
-            await self.dialog.get_by_label(label.replace("_", " ")).fill(value)
+            field = self.field(label)
+            if isinstance(value, bool):
+                await field.set_checked(value)
+            elif await field.evaluate("element => element.tagName") == "SELECT":
+                option = field.get_by_role("option").filter(has_text=re.compile(f"^{value}")).first
+                await field.select_option(await option.get_attribute("value"))
+            else:
+                await field.fill(value)
+
+    async def submit(self, action, **fields):
+        """Fill in the dialog as `enters` does, send it, and wait until it has worked."""
+        form = await self.dialog.locator("form").element_handle()
+        await self.enters(**fields)
         await self.press(action, self.dialog)
-        await expect(self.dialog).to_be_hidden()
+        await form.wait_for_element_state("hidden")
+
+    async def command(self, title):
+        """Open a command's form from the list of them all."""
+        await self.press("Commands")
+        await self.dialog.get_by_role("searchbox").fill(title)
+        await (
+            self.dialog.get_by_role("button")
+            .filter(has=self.page.get_by_text(title, exact=True))
+            .click()
+        )
 
     async def link(self, button):
         await self.press(button)
@@ -133,11 +163,11 @@ class Seat:
         for pattern in patterns:
             await expect(self.lines(pattern)).to_have_count(1)
 
-    async def is_accessible(self):
-        """In both schemes, and with nothing cut off at the side."""
+    async def is_accessible(self, schemes=("dark", "light")):
+        """In these colour schemes, and with nothing cut off at the side."""
         if not await self.page.evaluate("'axe' in window"):
             await self.page.evaluate(AXE.read_text(encoding="utf-8"))
-        for scheme in ("dark", "light"):
+        for scheme in schemes:
             await self.page.emulate_media(color_scheme=scheme)
             assert await self.page.evaluate(VIOLATIONS) == [], scheme
         too_wide = "all => all.filter(e => e.scrollWidth > e.clientWidth).map(e => e.id)"

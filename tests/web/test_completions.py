@@ -10,6 +10,9 @@ async def test_a_hosts_prefix_is_given_to_commands_and_not_to_exclamations(tmp_p
         await gm.enter(host_link(bot), "Mara")
         paste = {"command": "rules paste", "arguments": {"confirm": "confirm", "text": RULES}}
         await gm.does("$game new Duel pbta", paste)
-        check, npc = [await gm.send("complete", {"text": text}) for text in ("$check ", "$npc ")]
-    assert check["command"]["summary"] == "Hit hard! See $rules strike."
-    assert npc["command"]["example"] == "Wits 2"
+        typed = await gm.send("complete", {"text": "$check "})
+        form = await gm.send("form", {"command": "check"})
+        explained = await gm.does("$help check")
+    assert typed["usage"] == "$check"
+    assert form["summary"] == "Hit hard!"
+    assert "Hit hard! See $rules strike." in explained["text"]

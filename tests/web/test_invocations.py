@@ -10,7 +10,7 @@ from relay import web
 from relay.game import secrecy
 from relay.procedures.waits import pending
 from relay.systems.installed import CATALOGUE, VERBS
-from relay.web.seat import lines, sheets
+from relay.web.seat import lines
 from storage import record
 
 STATIC = Path(web.__file__).with_name("static")
@@ -57,11 +57,8 @@ def test_every_command_that_the_page_builds_fits(name):
     system, built = CATALOGUE.systems[name], page_commands()
     assert built
     for command, arguments in built.items():
-        # The page offers a command for a feature, such as contests, only in a game that has it.
-        # A coded game's own, such as a hit, is offered only where the server names it.
-        shared = VERBS.shared.get(command)
-        assert command in VERBS.anywhere
-        if system.has(shared.feature) if shared else VERBS.anywhere[command] in VERBS.own(system):
+        # The page offers a command for a feature, such as a rules file, only in a game that has it.
+        if system.has(VERBS.shared[command].feature):
             assert_fits(VERBS.commands_of(system), command, arguments)
 
 
@@ -71,7 +68,7 @@ def test_the_page_takes_out_of_its_tab_only_commands_that_are_no_scenes_own():
     assert names <= set(page_commands())
     in_scene = {name for name in names if not VERBS.shared[name].whole_game}
     # Of these, a removal finds its post's own scene, and the rest tell no scene anything.
-    assert in_scene == {"key", "logout", "retract", "room", "web", "whisper"}
+    assert in_scene == {"logout", "retract", "room", "web", "whisper"}
 
 
 def test_the_page_builds_commands_only_through_its_table():
@@ -85,11 +82,11 @@ def buttons(game):
     """Yield the command and the arguments of each button that the server now offers a GM."""
     view = secrecy.view(game, game.member(game.gms[0]))
     for wait in pending(game, view):
-        for choice in wait.choices(game):
-            yield choice.invocation.command, choice.invocation.arguments
-    ratings = [r for each in game.cast.in_play() for r in sheets.sheet(view, each)["ratings"]]
-    actions = [a for line in record.forwards(game.db, game.id) for a in lines._actions(view, line)]
-    for button in filter(None, [*(each["roll"] for each in ratings), *actions]):
+        for answer in (*wait.answers, *(each for each in wait.more if not each.asks)):
+            yield answer.command, answer.arguments
+    for button in (
+        a for line in record.forwards(game.db, game.id) for a in lines._actions(view, line)
+    ):
         yield button["invocation"]["command"], button["invocation"]["arguments"]
 
 
@@ -107,5 +104,4 @@ def test_every_button_that_the_server_offers_fits(table, name):
         for command, arguments in buttons(table.game):
             assert_fits(commands, command, arguments)
             sent.add(command)
-    assert sent >= {"roll", "next", "undo", "reveal", *expected}
-    assert ("check" in sent) == (name != "free")
+    assert sent >= {"roll", "next", "undo", "reveal", "cancel", *expected}

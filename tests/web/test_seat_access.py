@@ -128,13 +128,58 @@ async def test_a_name_is_needed(game, name):
     assert "Give a name" in await game.browser().enter(game.invitation, name, status=422)
 
 
+@pytest.mark.parametrize("name", ["mara", "ANN", "vex", "GM", "Guard"])
+async def test_a_name_that_means_someone_else_is_asked_for_again(game, name):
+    await game.gm.does("!npc Guard: Spear 40", "!as Guard: check Spear", "!npc Mole: Grit 5")
+    newcomer = game.browser()
+    assert "give another name" in await newcomer.enter(game.invitation, name, status=422)
+    await newcomer.enter(game.invitation, "Mole")  # A refusal would give this NPC away.
+    names = [each["name"] for each in (await game.gm.get("state"))["here"]]
+    assert names == ["Mara", "Ann", "Bob", "Mole"]
+
+
+async def test_a_player_of_another_game_can_take_another_name(game):
+    other = game.browser()
+    await other.enter(host_link(game.bot), "Bob")
+    await other.does("!game new Lantern")
+    assert 'name="name"' in await other.enter(game.invitation, status=422)
+    await other.enter(game.invitation, "Rob")
+    assert [each["name"] for each in (await other.get("state"))["games"]] == [
+        "Salt Market",
+        "Lantern",
+    ]
+    assert (await other.get("state"))["me"]["name"] == "Rob"
+
+
+async def test_the_front_door_takes_only_a_key_or_a_link_that_works(game):
+    async def knock(browser, code, status):
+        async with browser.http.post(browser.url, data={"code": code}) as response:
+            assert response.status == status
+            return response.url.path, await response.text()
+
+    key, phone = (await game.ann.does("!key"))["lines"][0]["code"], game.browser()
+    assert "neither a key nor a link" in (await knock(phone, "Ann", 422))[1]
+    assert "wrong or has ended" in (await knock(phone, key[:-1], 422))[1]
+    await phone.get("state", 401)
+    assert "/join/" in (await knock(phone, f"see {game.invitation}.", 200))[0]
+    for _ in range(2):
+        assert (await knock(phone, f" !login {key.upper()}", 200))[0] == f"/table/{game.ann.game}/"
+    assert (await phone.get("state", game=game.ann.game))["me"]["name"] == "Ann"
+    assert "logged in with your key" in await game.ann.read()
+
+
+async def test_an_unseated_player_is_told_that_they_have_no_seat(game):
+    await game.gm.does("!unseat Ann")
+    assert (await game.ann.post("!check Grit", game=0))["text"].startswith("You have no seat")
+
+
 async def test_a_name_proves_nothing(game):
-    impostor = await game.newcomer("ann")
+    impostor = await game.newcomer("Anne")
     assert (await impostor.get("state"))["sheets"] == []
     assert not (await impostor.post({"command": "check", "arguments": {"skill": "Vex: Grit"}}))[
         "ok"
     ]
-    await game.bob.post("!whisper Ann: the vault")
+    await game.bob.does("!whisper Ann: the vault")
     await game.bob.does("!whisper Vex: the porter")
     assert not re.search("vault|porter", await impostor.read())
     assert "porter" in await game.ann.read()

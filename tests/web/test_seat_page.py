@@ -33,7 +33,7 @@ async def test_a_gm_at_a_desk_and_a_player_on_a_phone_play_by_buttons(web_bot, t
     await gm.press("Open a game")
     await gm.dialog.get_by_label("Rules").select_option("percentile")
     await gm.dialog.get_by_label("Name").fill("Salt Market")
-    await gm.press("Open")
+    await gm.press("Open a game", gm.dialog)
     await expect(gm.page.locator("#lobby")).to_contain_text("Go to Salt Market")
     await expect(gm.dialog).to_contain_text("!login tskey-")  # It is shown once, so the page waits.
     await gm.press("Done")
@@ -45,12 +45,10 @@ async def test_a_gm_at_a_desk_and_a_player_on_a_phone_play_by_buttons(web_bot, t
 
     # A refusal stays in its form.
     await ann.press("Make your character")
-    await ann.dialog.get_by_label("Name").fill("Vex")
-    await ann.dialog.get_by_label("Skills").fill("Parkour")
-    await ann.press("Make")
-    await expect(ann.dialog.get_by_role("alert")).to_contain_text("skills")
-    await ann.dialog.get_by_label("Skills").fill("Parkour, Fast Talk, Grit")
-    await ann.press("Make")
+    await ann.enters(Name="Vex", Skill_1="Parkour", Skill_2="Fast Talk", Skill_3="yield")
+    await ann.press("Make a character")
+    await expect(ann.dialog.get_by_role("alert")).to_contain_text("yield", ignore_case=True)
+    await ann.submit("Make a character", Skill_3="Grit")
     await expect(ann.dialog.get_by_role("textbox", name="Key")).to_have_value(
         re.compile("^!login tskey-")
     )
@@ -69,7 +67,9 @@ async def test_a_gm_at_a_desk_and_a_player_on_a_phone_play_by_buttons(web_bot, t
     await expect(ann.lines("over the wall").locator(".dice")).to_be_in_viewport()
 
     await gm.press("New NPC")
-    await gm.submit("Make", Name="Guard", Ratings="Suspicion 37, Spear 41")
+    await gm.submit(
+        "New NPC", Name="Guard", Name_1="Suspicion", Number_1="37", Name_2="Spear", Number_2="41"
+    )
     await gm.press("Guard")
     await gm.page.get_by_label("Add to Guard's GM notes").fill(f"takes bribes {HOSTILE}")
     await gm.page.keyboard.press("Enter")
@@ -93,24 +93,26 @@ async def test_a_gm_at_a_desk_and_a_player_on_a_phone_play_by_buttons(web_bot, t
 
     # What waits is a row of buttons.
     await gm.press("Call for a check")
-    await gm.submit("Call", Check="Grit")
+    await gm.submit("Call for a check", Skill="Grit")
     await expect(gm.page.locator("#pending")).to_contain_text("On Ann, since")
-    await ann.button("Roll for Vex", ann.waiting).dblclick()
+    await ann.waiting.get_by_role("button", name="Roll for Vex").dblclick()
     await expect(gm.page.locator("#pending")).to_be_empty()
     await gm.press("Suspicion hidden 37 37%")
     await gm.press("Challenge someone…")
     await gm.submit("Challenge")
-    await expect(ann.button("Fast Talk", ann.waiting)).to_be_visible()
+    await expect(ann.waiting).to_contain_text("Fast Talk adds")
     await expect(gm.page.locator("#pending")).to_contain_text("Guard against Vex")
     await ann.is_accessible()
     await gm.press("Cancel C1")
     await ann.says("!vs Guard: Fast Talk")
-    await expect(gm.button("Spear", gm.waiting)).to_be_visible()
+    await expect(gm.button("Spear adds 41", gm.waiting)).to_be_visible()
     assert "Suspicion" not in await ann.page.locator("#pending").inner_html()
     await gm.press("Yield", gm.waiting)
     await expect(gm.page.locator("#pending")).to_be_empty()
-    await gm.press("Turn order")
-    await gm.submit("Start", Names_and_scores="Vex 12, Guard 9")
+    await gm.press("Start a fight")
+    await gm.enters(Guard=True, Each_rolls="9")
+    await gm.dialog.get_by_role("textbox", name="Vex").fill("12")
+    await gm.submit("Start a fight")
     await ann.press("Next", ann.waiting)
     await expect(gm.page.locator("#turns [aria-current]")).to_contain_text("Guard")
 
@@ -139,9 +141,7 @@ async def test_a_gm_at_a_desk_and_a_player_on_a_phone_play_by_buttons(web_bot, t
     await laptop.sees("Who goes there")
     await ann.press("Log out other devices")
     await ann.press("Log them out")
-    await expect(
-        laptop.page.get_by_role("heading", name="You are not at the table")
-    ).to_be_visible()
+    await expect(laptop.page.get_by_label("Your key, or a link")).to_be_visible()
 
 
 async def test_a_gm_on_a_phone_changes_the_rules_and_rolls_by_them(web_bot, take_seat):
@@ -205,7 +205,7 @@ async def test_each_line_shows_once_through_nginx_crashes_cuts_and_reloads(tmp_p
         await ann.box.press("Enter")
         await bob.hears("Vex.*Parkour")
         await bob.plays("!vs Vex: Kung Fu", "challenges Vex")
-        await ann.press("Grit", ann.waiting)
+        await ann.answers("Grit")
         await mara.hears("Kung Fu.*Grit")
 
         # A draft keeps its audience through a reload, and the sign says who that is.

@@ -31,7 +31,7 @@ async def test_no_control_reaches_the_table_unasked_under_a_whisper(game, ann):
     await game.gm.does("!meter Vex: HP 12", "!call Vex: Grit")
     before = await game.bob.read()
     await ann.choose("To", "Whisper: Bob")
-    await ann.press("Roll for Vex", ann.waiting)
+    await ann.answers("Roll for Vex")
     await expect(ann.question).to_contain_text("whispering to Bob")
     await ann.is_accessible()
     await ann.press("Go back")
@@ -77,10 +77,11 @@ async def test_rolls_keep_their_character_modifier_and_purpose(game, gm):
 
     await gm.press("Guard")
     await gm.page.get_by_role("button", name="Agility").click()
-    await gm.dialog.get_by_label("Modifier").fill("+2")
+    await gm.dialog.get_by_text("More options").click()
+    await gm.enters(Modifier="2")
     await gm.dialog.get_by_label("What for").fill("past the cat")
     await gm.press("Challenge someone…")
-    await gm.submit("Challenge")
+    await gm.submit("Challenge", Opponent="Cat")
     await gm.sees("past the cat")
     await game.gm.does("!answer Perception")
     await gm.sees(r"Agility 9, \+2 harder")
@@ -125,10 +126,11 @@ async def test_a_dialog_keeps_a_pasted_file_and_a_key(web_bot, take_seat):
     await gm.press("Open a game")
     await gm.dialog.get_by_label("Rules").select_option("pbta")
     await gm.dialog.get_by_label("Name").fill("Duel #one")
-    assert not await gm.dialog.get_by_label("Name").evaluate("box => box.checkValidity()")
+    await gm.press("Open a game", gm.dialog)
+    await expect(gm.dialog.get_by_role("alert")).to_have_text("Leave # and (( out of “Name”.")
     await gm.dialog.get_by_label("Name").fill("Duel")
     await gm.loses_an_answer()
-    await gm.press("Open")
+    await gm.press("Open a game", gm.dialog)
     key = gm.dialog.get_by_role("textbox", name="Key")
     await expect(key).to_have_value(KEY)
     shown = await key.input_value()
@@ -164,7 +166,7 @@ async def test_a_dialog_keeps_a_pasted_file_and_a_key(web_bot, take_seat):
     await expect(gm.dialog).to_be_hidden()
 
     await gm.press("New key")
-    await gm.press("Make a new key")
+    await gm.press("New key", gm.dialog)
     await expect(key).to_have_value(KEY)
 
 
@@ -314,9 +316,9 @@ async def test_an_edit_of_the_rules_asks_before_it_replaces_a_newer_one(game, ta
 
 async def test_a_running_turn_order_is_added_to_and_marks_one_of_two_namesakes(game, gm):
     await game.gm.does("!init Vex 12, Rat 9", "!rename Vex: Rat")
-    await expect(gm.page.locator("#turns [aria-current]")).to_have_text(["Rat12"])
-    await gm.press("Turn order")
-    await gm.submit("Add", Names_and_scores="Brick 3")
+    await expect(gm.page.locator("#turns [aria-current]")).to_have_text(["Rat 12"])
+    await gm.press("Add in the turn order")
+    await gm.submit("Add to the turn order", Each_rolls="3")
     await expect(gm.page.locator("#turns li")).to_have_count(3)
 
 

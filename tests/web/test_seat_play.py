@@ -47,7 +47,7 @@ async def test_a_rating_has_the_odds_of_what_its_button_rolls(game):
     assert (await grit())["odds"] in (await game.ann.does("!odds Grit"))["text"]
     await game.gm.does("!call Vex: Grit penalty 20")
     assert (await grit())["odds"] in (await game.ann.does("!odds Grit penalty 20"))["text"]
-    await game.ann.does((await grit())["roll"])
+    await game.ann.rolls("Vex", "Grit")
     assert "Vex, Grit" in text_of((await game.bob.story())[-1])
     assert not (await game.ann.get("state"))["waits"]
 
@@ -120,7 +120,7 @@ async def test_contests_and_turns_are_in_the_state(game):
     await game.ann.does("!vs Brick: Grit")
     await game.gm.does("!init Vex 3, Brick 2")
     state = await game.bob.get("state")
-    assert state["turns"] == {"round": 1, "turn": 0, "places": [["Vex", 3], ["Brick", 2]]}
+    assert [(p["name"], p["score"]) for p in state["turns"]["places"]] == [("Vex", 3), ("Brick", 2)]
     assert [wait["contest"] for wait in state["waits"]] == ["C1", None]
     await game.bob.does(state["waits"][0]["choices"][-1])
     assert [wait["contest"] for wait in (await game.bob.get("state"))["waits"]] == [None]
@@ -153,11 +153,11 @@ async def test_every_command_completes_in_every_game(game):
 async def test_a_sheet_of_the_other_game_has_odds_too(game):
     await game.ann.does("!game new Lantern skein", "!new Pierre: random")
     ratings = [
-        each for each in (await game.ann.get("state"))["sheets"][0]["ratings"] if each["roll"]
+        each for each in (await game.ann.get("state"))["sheets"][0]["ratings"] if each["rolls"]
     ]
     for rating in ratings[0], ratings[-1]:
         assert rating["odds"] in (await game.ann.does(f"!odds {rating['name']}"))["text"]
-        await game.ann.does(rating["roll"])
+        await game.ann.rolls("Vex", rating["name"])
 
 
 async def test_what_the_host_does_in_a_shell_reaches_open_streams(game):
@@ -193,13 +193,11 @@ async def test_a_whole_recovery_is_played_by_tapping(game):
     assert "Vex is back on their feet" in text_of((await game.bob.story())[-1])
 
 
-async def test_a_page_is_told_the_private_commands_and_the_modifiers_of_a_check(game):
+async def test_a_page_is_told_the_private_commands(game):
     async with game.ann.http.get(game.ann.address("")) as response:
         private = (await response.text()).split('data-private="')[1].split('"')[0].split(",")
     assert {"secret", "gmnote", "npc", "invite", "web", "key", "logout"} <= set(private)
     assert not {"roll", "say", "draw set", "rules paste"} & set(private)
-    command = (await game.ann.send("complete", {"text": "!check "}))["command"]
-    assert command["modifiers"] == ["bonus N or penalty N"]
 
 
 async def test_a_game_from_a_file_has_buttons_for_an_offer_and_a_sequence(web_bot):

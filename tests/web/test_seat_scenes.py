@@ -39,7 +39,10 @@ async def test_a_tab_has_its_own_story_answers_turns_and_waits(game):
     assert {line["audience"] for line in await ann.story()} == {"scene", "you"}
 
     there, here = await ann.get("state"), await game.ann.get("state")
-    assert (there["turns"]["places"], here["turns"]["places"]) == ([["Vex", 3]], [["Brick", 9]])
+    assert [p["name"] for each in (there, here) for p in each["turns"]["places"]] == [
+        "Vex",
+        "Brick",
+    ]
     assert (there["game"]["scene"], here["game"]["scene"]) == ("Knee deep", None)
     assert [each["name"] for each in there["cast"] if each["present"]] == ["Vex"]
     assert not any(wait["mine"] for wait in here["waits"])

@@ -73,11 +73,11 @@ async def test_a_player_sees_an_npcs_rating_only_once_it_is_rolled_in_the_open(g
     await game.gm.does("!npc Guard: Spear 40, Bribery 77", "!gmnote Guard: a coward")
     (npc,) = [each["id"] for each in (await game.gm.get("state"))["cast"] if each["npc"]]
     await game.ann.get(f"sheet/{npc}", 404)
-    await game.gm.does((await game.gm.get(f"sheet/{npc}"))["ratings"][0]["roll"])
+    await game.gm.rolls("Guard", "Spear")
     whole, seen = await game.gm.get(f"sheet/{npc}"), await game.ann.get(f"sheet/{npc}")
     rolled, other = whole["ratings"]
     assert (rolled["hidden"], other["hidden"], whole["gm_notes"]) == (False, True, ["a coward"])
-    assert seen["ratings"] == [rolled | {"odds": None, "roll": None}] and not seen["gm_notes"]
+    assert seen["ratings"] == [rolled | {"odds": None, "rolls": False}] and not seen["gm_notes"]
 
 
 async def test_the_meters_of_an_npc_that_the_table_has_met_change_nothing_for_a_player(game):

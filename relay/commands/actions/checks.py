@@ -4,10 +4,10 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 from relay.api import actors
-from relay.api.command import Who
+from relay.api.command import Pane, Who
 from relay.api.declaring import command
 from relay.api.draft import Draft
-from relay.arguments.characters import Several
+from relay.arguments.characters import Party
 from relay.arguments.skills import OWN_ACTION, SKILLS
 from relay.game.calls import CALLS, called_for
 from relay.game.models import AnyCharacter
@@ -22,15 +22,15 @@ from relay.text.wording import Wording, joined, mentions, phrase
 from rules.core import Illegal
 
 
-@command("check", aliases=("c",), in_the_open=True, on_menu=True)
+@command("check", title="Roll", pane=Pane.SHEET, aliases=("c",), in_the_open=True, on_menu=True)
 def check(draft: Draft, skill: Annotated[Action[Any], OWN_ACTION]) -> None:
     """Rolls against a skill or a bare rating."""
     make_check(draft, skill)
 
 
-@command("call", who=Who.GM, for_peers=True)
-def call(draft: Draft, characters: Several, skill: Annotated[Attempt, SKILLS]) -> None:
-    """Asks for a check, which the player answers with a bare !roll."""
+@command("call", title="Call for a check", pane=Pane.DESK, who=Who.GM, for_peers=True)
+def call(draft: Draft, characters: Party, skill: Annotated[Attempt, SKILLS]) -> None:
+    """Asks for a check. The player answers with a bare !roll."""
     game = draft.game
     if not skill.names:
         raise Misuse("usage")

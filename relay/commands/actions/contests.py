@@ -4,13 +4,15 @@ import re
 from typing import Annotated, Any
 
 from relay.api import actors
-from relay.api.command import Argument, Who
+from relay.api.command import Argument, Parameter, Who
 from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.api.request import Request
 from relay.arguments.characters import before_colon
+from relay.arguments.check_fields import ask_for_check
 from relay.arguments.opponents import Opponent
 from relay.arguments.text import Words
+from relay.game.check_forms import Purpose
 from relay.game.game import Game
 from relay.game.models import AnyCharacter
 from relay.game.procedure import AnyProcedure, Procedure, Reactive
@@ -18,9 +20,10 @@ from relay.game.system import Feature
 from relay.parsing.names import pick, whole_matches
 from relay.procedures import lifecycle
 from relay.procedures.contests import Bout, Contests
-from relay.procedures.waits import character_waits, own_procedures, prompts
+from relay.procedures.waits import character_waits, own_procedures, pending, prompts
 from relay.referee.bare_contests import contest_rating
 from relay.referee.moves import make_move, play_of
+from relay.text.form import Form
 from relay.text.refusal import Misuse, Refusal
 from relay.text.wording import Wording, echo, listing, phrase
 from rules.core import Illegal
@@ -29,13 +32,28 @@ MOST_CONTESTS = 50
 _NUMBERED = re.compile(r"c ?([0-9]{1,9})(?:[:,.] ?| |$)(.*)", re.IGNORECASE)
 
 AnyContest = Procedure[Bout[Any]]
-SkillText = Annotated[str, Words("SKILL")]
+
+
+class ContestSkills(Words):
+    """What one side of a contest names, which the game's rules will read."""
+
+    usage = "SKILL"
+
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        if draft.subject is None:  # Nobody has been chosen yet, or no contest waits.
+            return super().fill(draft, form, parameter)
+        purpose = Purpose.CHALLENGE if draft.request.acting else Purpose.ANSWER
+        return ask_for_check(draft, form, purpose, [draft.subject])
+
+
+SkillText = Annotated[str, ContestSkills()]
 
 
 class OpenContest(Argument[AnyContest]):
     """An open contest: the one with this number, or else the only one."""
 
     usage = "C1"
+    listed = True
     required = False
 
     def parse(self, draft: Draft, text: str) -> AnyContest:
@@ -93,11 +111,18 @@ class AwaitingContest(OpenContest):
             or f"{others}, not on you.{as_gm if draft.request.is_gm else ''}",
         )
 
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        game = draft.game
+        awaited = {_label(game, each): _awaited(game, each) for each in _open_contests(game)}
+        own = {at: c for at, c in awaited.items() if actors.controls(draft.request, c)}
+        label = form.choice("Contest", {at: f"{at}, for {c.name}" for at, c in own.items()})
+        return f"{label} {draft.focus_on(own[label]).name}" if label else ""
+
 
 Awaiting = Annotated[AnyContest, AwaitingContest()]
 
 
-@command("vs", feature=Feature.CONTESTS, in_the_open=True)
+@command("vs", title="Challenge", feature=Feature.CONTESTS, in_the_open=True)
 def challenge(
     draft: Draft, opponent: Annotated[AnyCharacter | int, Opponent()], skills: SkillText
 ) -> None:
@@ -143,7 +168,14 @@ def give_up(draft: Draft, contest: Awaiting) -> None:
     make_move(draft, contest, _rules(draft.request).yielded)
 
 
-@command("auto", "!auto C1", feature=Feature.CONTESTS, who=Who.GM, in_the_open=True)
+@command(
+    "auto",
+    "!auto C1",
+    title="Play out a contest",
+    feature=Feature.CONTESTS,
+    who=Who.GM,
+    in_the_open=True,
+)
 def auto(draft: Draft, contest: Annotated[AnyContest, OpenContest()]) -> None:
     """Plays out the awaited side of a contest, best skill first."""
     require_able_sides(draft.request, contest)
@@ -194,8 +226,13 @@ class Cancellable(Argument[AnyProcedure]):
             others = list(followed.values())
         return _only(game, others, phrase("No call or contest waits on {}.", echo(text)))
 
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        waits = pending(draft.game, draft.request.view)
+        answers = (each for wait in waits for each in wait.more if each.command == "cancel")
+        return form.choice("What", {each.arguments["what"]: each.label for each in answers})
 
-@command("cancel", "!cancel C1", who=Who.GM, for_peers=True)
+
+@command("cancel", "!cancel C1", title="Cancel or withdraw", who=Who.GM, for_peers=True)
 def cancel(draft: Draft, what: Annotated[AnyProcedure, Cancellable()]) -> None:
     """Ends a contest with no winner, or withdraws your call on a character."""
     transition = draft.game.system.rules_of(what).cancelled(play_of(draft, what))

@@ -6,18 +6,20 @@ from typing import Annotated
 
 from adapters.messages import Phrase
 from relay.api import actors
-from relay.api.command import Argument, Who
+from relay.api.command import Argument, Pane, Parameter, Who
 from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.api.request import Request
+from relay.arguments.characters import FEW_NPCS, present
 from relay.arguments.numbers import amount_of, named_numbers
-from relay.arguments.text import Words
+from relay.arguments.text import Listed
 from relay.game.models import TURN_ORDER, AnyCharacter, Fate, Slot, TurnOrder
 from relay.parsing.names import has_words, new_name, pick, require_commas, require_no_number
 from relay.parsing.text import fold, loose
 from relay.procedures import turns
 from relay.procedures.waits import prompts, turn_waits
 from relay.roster import attendance
+from relay.text.form import Form
 from relay.text.refusal import Misuse, Refusal
 from relay.text.wording import Wording, echo, joined, mentions, phrase
 from storage import record
@@ -25,6 +27,11 @@ from storage import record
 MOST_PLACES = 50
 _OTHER_VERBS = {"start", "begin", "new", "roll", "reset", "clear", "delete", "update", "edit"}
 Scored = tuple[tuple[Slot, Phrase], ...]  # Each place, with any dice that gave its score.
+
+
+def _names_in_order(request: Request, _: object = None) -> list[str]:
+    order = turns.current(request.game)
+    return [each.name for each in order.places] if order else []
 
 
 class Scores(Argument[Scored]):
@@ -78,8 +85,25 @@ class Scores(Argument[Scored]):
             return turns.up_to_date(game, Slot(_vetted(name), 0, character.id))
         return Slot(_vetted(name), 0)
 
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        request, placed = draft.request, _names_in_order(draft.request)
+        if draft.command is move:
+            return f"{form.choice('Who', placed)} = {form.name('Score', required=True)}"
+        own = [c for c in present(request) if c.name not in placed and actors.controls(request, c)]
+        party, npcs = ([c.name for c in own if c.npc == is_npc] for is_npc in (False, True))
+        names = form.several("Who", party, start=party)
+        names += form.several("NPCs", npcs, folded=len(npcs) > FEW_NPCS)
+        dice = form.name("Each rolls", start="d20", required=True)
+        with form.section("Or give their own dice or numbers"):
+            scores = [(name, form.name(name, example=dice, half=True) or dice) for name in names]
+        if request.is_gm or request.is_peer:
+            with form.section("Others, such as a lair", folded=True):
+                scores += form.pairs("Name", "Score")
+        form.require(bool(scores), "Tick at least one character.")
+        return ", ".join(f"{name} = {score}" for name, score in scores)
 
-@command("init", "!init Vex 12, Guard d20+2", "!init")
+
+@command("init", "!init Vex 12, Guard d20+2", "!init", title="Start a fight", pane=Pane.DESK)
 def init(draft: Draft, scores: Annotated[Scored, Scores()] = ()) -> None:
     """Starts a turn order, highest first, or adds to the one that is running, or shows it.
     A player may add only their own character."""
@@ -91,7 +115,7 @@ def init(draft: Draft, scores: Annotated[Scored, Scores()] = ()) -> None:
         draft.reply(phrase("Turn order: {}. {}", _listed(order), _whose_turn(order)))
 
 
-@command("init add", "!init add Vex d20+2")
+@command("init add", "!init add Vex d20+2", title="Add to the turn order")
 def add(draft: Draft, scores: Annotated[Scored, Scores("NAME N")]) -> None:
     """Adds to the turn order. A player may add only their own character. After !npc 4x Wolf, the
     name Wolf adds all four, and dice are rolled for each."""
@@ -120,6 +144,7 @@ def add(draft: Draft, scores: Annotated[Scored, Scores("NAME N")]) -> None:
 @command(
     "init move",
     "!init move Guard 15",
+    title="Move in the turn order",
     aliases=("init set", "init change"),
     who=Who.GM,
     for_peers=True,
@@ -139,8 +164,15 @@ def move(draft: Draft, scores: Annotated[Scored, Scores("NAME N")]) -> None:
     _save(draft, order, phrase("Turn order: {}.", _listed(order, tuple(moves))))
 
 
-@command("init drop", "!init drop Guard", aliases=("init remove",), who=Who.GM, for_peers=True)
-def drop(draft: Draft, name: Annotated[str, Words("NAME")]) -> None:
+@command(
+    "init drop",
+    "!init drop Guard",
+    title="Drop from the turn order",
+    aliases=("init remove",),
+    who=Who.GM,
+    for_peers=True,
+)
+def drop(draft: Draft, name: Annotated[str, Listed("NAME", "Who", _names_in_order)]) -> None:
     """Takes a name out of the turn order."""
     character = draft.game.cast.named(name)
     places = places_of(draft.request, character) if character else []
@@ -150,6 +182,7 @@ def drop(draft: Draft, name: Annotated[str, Words("NAME")]) -> None:
 
 @command(
     "init end",
+    title="End the turn order",
     who=Who.GM,
     for_peers=True,
     if_more="To end someone's turn, type !next. To end the whole order, type just !init end.",
@@ -159,7 +192,7 @@ def end(draft: Draft) -> None:
     draft.record(remove(draft, _require_order(draft.request).places)[0])
 
 
-@command("next", aliases=("done",))
+@command("next", title="Next turn", aliases=("done",))
 def next_turn(draft: Draft) -> None:
     """Ends the present turn and starts the next. Whoever has the turn may type it, and so may a
     GM."""

@@ -34,6 +34,7 @@ OddsSubject = Rolls | list[Action[Any]] | Callable[[Work], Forecast]  # The last
 class DiceOrSides(Argument[OddsSubject]):
     """Dice, or one action, or two with `vs` between."""
 
+    label = "Dice or skill"
     usage = "DICE or SKILL"
     verbatim = True
 

@@ -8,8 +8,8 @@ from relay.api.command import Who
 from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.api.request import Request
-from relay.arguments.meters import Adjustment, ClockAdjustment
-from relay.arguments.text import Words
+from relay.arguments.meters import Adjustment, ClockAdjustment, clock_names
+from relay.arguments.text import Listed
 from relay.game import meters
 from relay.game.models import CLOCK, HIDDEN_CLOCK, HiddenClock, Meter
 from relay.parsing.names import whole_matches
@@ -34,6 +34,7 @@ _MISSING = "This game has no clock"
     "!clock Alarm 0/6",
     "!clock Alarm +2",
     "!clock",
+    title="Change a clock",
     aliases=("clocks",),
     who=Who.GM_TO_CHANGE,
     for_peers=True,
@@ -60,8 +61,15 @@ def clock(draft: Draft, change: Annotated[Adjustment, ClockAdjustment()] = _LOOK
         draft.record(phrase("{} {} the clock {}.", draft.author, verb, text))
 
 
-@command("clock drop", "!clock drop Alarm", aliases=("clock remove",), who=Who.GM, for_peers=True)
-def drop_clock(draft: Draft, name: Annotated[str, Words("CLOCK")]) -> None:
+@command(
+    "clock drop",
+    "!clock drop Alarm",
+    title="Remove a clock",
+    aliases=("clock remove",),
+    who=Who.GM,
+    for_peers=True,
+)
+def drop_clock(draft: Draft, name: Annotated[str, Listed("CLOCK", "Clock", clock_names)]) -> None:
     """Removes a clock."""
     if hidden := hidden_clock(draft, name):
         gone = hidden.meter

@@ -3,11 +3,11 @@
 from typing import Annotated
 
 from relay.api import actors
-from relay.api.command import Who
+from relay.api.command import Parameter, Who
 from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.api.request import Request
-from relay.arguments.characters import Controlled, Living, Several
+from relay.arguments.characters import Controlled, Living, Party
 from relay.arguments.people import PersonName
 from relay.arguments.skills import Ratings
 from relay.arguments.text import Items
@@ -22,8 +22,19 @@ from relay.referee.keys import offer_key
 from relay.referee.rating import consequences, rate, revise
 from relay.roster import attendance
 from relay.roster.attendance import Attendee
+from relay.text.form import Form
 from relay.text.refusal import Refusal
 from relay.text.wording import Wording, echo, joined, listing, mentions, phrase
+
+
+class RatingNames(Items):
+    """What is to be taken off a sheet."""
+
+    usage = "SKILL"
+
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        held = draft.game.system.sheets.names(draft.subject.sheet) if draft.subject else ()
+        return form.choice("Remove", held)
 
 
 class NextPlayer(PersonName):
@@ -43,7 +54,7 @@ class NextPlayer(PersonName):
         return super().parse(draft, nick)
 
 
-@command("set", who=Who.GM, for_peers=True)
+@command("set", title="Set ratings", who=Who.GM, for_peers=True)
 def set_ratings(draft: Draft, character: Controlled, ratings: Ratings) -> None:
     """Sets ratings on any sheet."""
     actors.require_chair_over(draft, character)
@@ -52,10 +63,8 @@ def set_ratings(draft: Draft, character: Controlled, ratings: Ratings) -> None:
     )
 
 
-@command("unset", who=Who.GM, for_peers=True)
-def unset(
-    draft: Draft, character: Controlled, skills: Annotated[list[str], Items("SKILL")]
-) -> None:
+@command("unset", title="Remove a rating", who=Who.GM, for_peers=True)
+def unset(draft: Draft, character: Controlled, skills: Annotated[list[str], RatingNames()]) -> None:
     """Removes a skill or the like from any sheet."""
     actors.require_chair_over(draft, character)
     removed, followed = [], dict[str, bool]()
@@ -69,7 +78,14 @@ def unset(
     draft.record(text, prompt=lifecycle.drop_lost_skills(draft.game))
 
 
-@command("give", "!give Vex: bob", who=Who.GM, in_the_open=True, whole_game=True)
+@command(
+    "give",
+    "!give Vex: bob",
+    title="Hand over a character",
+    who=Who.GM,
+    in_the_open=True,
+    whole_game=True,
+)
 def give(draft: Draft, character: Living, player: Annotated[Attendee, NextPlayer()]) -> None:
     """Hands a character to someone at this table. An NPC's ratings then become public, but not the
     GMs' notes on it."""
@@ -109,8 +125,15 @@ def kill(draft: Draft, character: Living) -> None:
     _end(draft, character, Fate.DEAD)
 
 
-@command("award", "!award Vex", "!award all", feature=Feature.ADVANCEMENT, who=Who.GM)
-def award(draft: Draft, characters: Several) -> None:
+@command(
+    "award",
+    "!award Vex",
+    "!award all",
+    title="Award an advance",
+    feature=Feature.ADVANCEMENT,
+    who=Who.GM,
+)
+def award(draft: Draft, characters: Party) -> None:
     """Gives one advance to each character that you name."""
     # NPCs that the table has not met get their own entry, since they would hide a shared one.
     known = list(filter(secrecy.view(draft.game).knows, characters))

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from relay.api import actors
+from relay.api.command import Parameter
 from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.api.request import Request
-from relay.arguments.characters import Actor, ControlledName, NewName
+from relay.arguments.characters import Actor, ControlledName, NewName, present
 from relay.arguments.meters import Adjustment
-from relay.arguments.text import Paragraphs, Words
+from relay.arguments.text import Listed, Paragraphs, Words
 from relay.game.models import PLAYING, AnyCharacter
 from relay.game.procedure import Deed
 from relay.game.system import Feature
@@ -24,6 +25,7 @@ from relay.referee.remaking import (
     own_meters,
     require_nothing_to_lose,
 )
+from relay.text.form import Form
 from relay.text.refusal import Misuse, Refusal
 from relay.text.wording import Wording, joined, phrase
 
@@ -37,9 +39,32 @@ class OldName(ControlledName):
         return actors.controlled(draft, text)
 
 
-@command("new", borrowed=("create",), whole_game=True)
+class NewSheet(Words):
+    """What a new character's sheet is made from, which the game's rules will read."""
+
+    usage = "…"
+
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        return draft.game.system.sheets.fill(form, draft.game.situation)
+
+
+class Improvement(Words):
+    """What an advance is spent on, which the game's rules will read."""
+
+    usage = "SKILL"
+
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        rules, character = draft.game.system.advancement, draft.subject
+        return rules.fill(form, draft.game.situation, character) if rules and character else ""
+
+
+def _playable(request: Request, _: object) -> list[str]:
+    return [*(c.name for c in present(request) if actors.controls(request, c)), "none"]
+
+
+@command("new", title="Make a character", borrowed=("create",), whole_game=True)
 def new(
-    draft: Draft, name: Annotated[str, NewName(or_ends_at=", ")], sheet: Annotated[str, Words("…")]
+    draft: Draft, name: Annotated[str, NewName(or_ends_at=", ")], sheet: Annotated[str, NewSheet()]
 ) -> None:
     """Makes your character. You may make it again until it has acted."""
     make(draft, name, sheet)
@@ -82,8 +107,8 @@ def make(draft: Draft, name: str, text: str = "", ratings: Sequence[Adjustment] 
         draft.tip("several characters", f"{how}, and !as NAME: COMMAND uses another for once.")
 
 
-@command("advance", feature=Feature.ADVANCEMENT)
-def advance(draft: Draft, character: Actor, skill: Annotated[str, Words("SKILL")] = "") -> None:
+@command("advance", title="Spend an advance", feature=Feature.ADVANCEMENT)
+def advance(draft: Draft, character: Actor, skill: Annotated[str, Improvement()] = "") -> None:
     """Spends an advance."""
     game, rules = draft.game, draft.game.system.advancement
     assert rules is not None
@@ -106,7 +131,9 @@ def advance(draft: Draft, character: Actor, skill: Annotated[str, Words("SKILL")
 
 @command("rename", "!rename Vex: Vesper")
 def rename(
-    draft: Draft, character: Annotated[AnyCharacter, OldName()], name: Annotated[str, Words("NEW")]
+    draft: Draft,
+    character: Annotated[AnyCharacter, OldName()],
+    name: Annotated[str, Words("NEW", label="New name")],
 ) -> None:
     """Renames a character."""
     renamed = draft.game.cast.rename(character, require_no_number(name))
@@ -115,8 +142,10 @@ def rename(
     draft.record(phrase("{} renames {} to {}.", draft.author, character, renamed))
 
 
-@command("play", "!play Vex", timeless=True)
-def play(draft: Draft, name: Annotated[str, Words("NAME, or none")] = "") -> None:
+@command("play", "!play Vex", title="Choose your character", timeless=True)
+def play(
+    draft: Draft, name: Annotated[str, Listed("NAME, or none", "Character", _playable)] = ""
+) -> None:
     """Chooses which of your characters your commands are for."""
     state, me = draft.game.state, draft.request.me.number
     if not name:
@@ -131,7 +160,7 @@ def play(draft: Draft, name: Annotated[str, Words("NAME, or none")] = "") -> Non
         draft.record(phrase("{} now plays {}.", draft.author, character))
 
 
-@command("as", "!as Vex: roll d20", near_private=True)
+@command("as", "!as Vex: roll d20", title="", near_private=True)
 def act_as(draft: Draft, text: Annotated[str, Paragraphs("NAME: COMMAND")]) -> None:
     """Runs one command as a character that you control. A GM can do this with any character."""
     # A well-formed `!as` has already been replaced by the command inside it.
@@ -141,6 +170,8 @@ def act_as(draft: Draft, text: Annotated[str, Paragraphs("NAME: COMMAND")]) -> N
 def coach(draft: Draft, character: AnyCharacter) -> None:
     """Tell the sender what a character that is being made still needs, or else how to play it."""
     game = draft.game
+    if draft.request.is_tapped:  # The page has a button for whatever is next.
+        return
     if prompt := prompt_for(draft.request, character):
         (draft.tell if draft.guard.private else draft.answer_here)(prompt)
     else:

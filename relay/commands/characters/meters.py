@@ -15,10 +15,11 @@ from relay.arguments.meters import (
     MeterOwner,
     Owner,
     Owners,
+    meter_names,
     owners_in,
     several_before_amount,
 )
-from relay.arguments.text import Words
+from relay.arguments.text import Listed
 from relay.commands.characters import clocks
 from relay.game import meters
 from relay.game.models import AnyCharacter
@@ -43,6 +44,7 @@ _ONLY_AMOUNT = re.compile("$|[-+=(0-9]")
     "!meter Stress 0/9",
     "!meter Vex: HP -d6",
     "!meter all: HP max",
+    title="Change a meter",
     aliases=("meters",),
 )
 def meter(
@@ -67,8 +69,10 @@ def _for_one(draft: Draft, character: AnyCharacter, change: Adjustment) -> None:
         draft.reply(f"{character.name} has no meters. Make one like this: {meter.examples[0]}")
 
 
-@command("meter drop", "!meter drop HP", aliases=("meter remove",))
-def drop_meter(draft: Draft, character: Owner, name: Annotated[str, Words("METER")]) -> None:
+@command("meter drop", "!meter drop HP", title="Remove a meter", aliases=("meter remove",))
+def drop_meter(
+    draft: Draft, character: Owner, name: Annotated[str, Listed("METER", "Meter", meter_names)]
+) -> None:
     """Removes a meter."""
     gone = meter_named(character.meters, name, f"{character.name} has no meter")
     kept = meters.keyed(each for each in character.meters.values() if each != gone)

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, NamedTuple
 
-from relay.api.command import Argument, Who
+from relay.api.command import Argument, Pane, Parameter, Who
 from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.api.request import Request
@@ -19,6 +19,7 @@ from relay.parsing.names import pick
 from relay.parsing.text import plain
 from relay.referee.copies import copy_npc, fill_in, free_names
 from relay.referee.rating import give_starting_meters, rate
+from relay.text.form import Form
 from relay.text.refusal import Refusal
 from relay.text.wording import Wording, joined, mentions, phrase
 
@@ -64,8 +65,22 @@ class NpcName(Argument[Wanted]):
     def _template(self, draft: Draft, text: str) -> PackPart | None:
         return whole_part(draft.request, "template", text)
 
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        name = form.name(
+            "Name", suggested=self.completions(draft.request), required=True, half=True
+        )
+        how_many = form.number("How many", range(1, MOST_AT_ONCE + 1), start=1) or 1
+        return f"{how_many}x {name}" if how_many > 1 else name
 
-@command("npc", who=Who.GM, visibility=Visibility.PRIVATE, for_peers=True)
+
+@command(
+    "npc",
+    title="New NPC",
+    pane=Pane.DESK,
+    who=Who.GM,
+    visibility=Visibility.PRIVATE,
+    for_peers=True,
+)
 def npc(draft: Draft, name: Annotated[Wanted, NpcName()], ratings: FirstRatings = ()) -> None:
     """Makes an NPC with just these ratings, which stay hidden until they are rolled. A pack's
     template gives one with its own, and 4x Wolf makes four, from a template or another NPC. Where

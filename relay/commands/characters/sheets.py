@@ -23,6 +23,7 @@ MOST_NPCS_NAMED = 60
     "sheet",
     "!sheet",
     "!sheet Vex",
+    title="Show a sheet",
     borrowed=("char", "character"),
     visibility=Visibility.ASKER,
     on_menu=True,
@@ -44,7 +45,7 @@ def sheet(draft: Draft, character: Annotated[AnyCharacter | None, AnyName()] = N
     draft.reply(joined(" ", [_describe(request, seen), link or ""]))
 
 
-@command("party", visibility=Visibility.ASKER)
+@command("party", title="List the party", visibility=Visibility.ASKER)
 def party(draft: Draft) -> None:
     """Lists the characters and their players. In private, a GM also sees every NPC."""
     request = draft.request

@@ -57,6 +57,7 @@ CARDS = [
     "!draw Action, Theme",
     "!draw Poker 3",
     "!draw Injury +2",
+    title="Draw from a list",
     in_the_open=True,
     near_private=True,
 )
@@ -81,6 +82,7 @@ def draw(draft: Draft, name: Annotated[list[Draws] | None, ListsToDraw()] = None
     "draw set",
     "!draw set Rumours: a ghost ship, 3x salt is short",
     "!draw set Injury 2d6: 2-4 an arm, 5-9 the ribs, 10-12 the head",
+    title="New list",
     who=Who.GM,
     visibility=Visibility.PRIVATE,
     in_the_open=True,
@@ -103,6 +105,7 @@ def set_list(
     "draw deck",
     "!draw deck Fates: the Sun, the Moon, 2x the Fool",
     "!draw deck Poker: cards",
+    title="New deck",
     who=Who.GM,
     visibility=Visibility.PRIVATE,
     in_the_open=True,
@@ -122,6 +125,7 @@ def set_deck(
 @command(
     "draw add",
     "!draw add Rumours: the well is dry",
+    title="Add to a list",
     who=Who.GM,
     visibility=Visibility.PRIVATE,
     in_the_open=True,
@@ -157,7 +161,14 @@ def add_items(
     draft.record(phrase("{} adds to {}, which now has {}.", draft.author, name.name, _size(longer)))
 
 
-@command("draw shuffle", "!draw shuffle Fates", who=Who.GM, in_the_open=True, for_peers=True)
+@command(
+    "draw shuffle",
+    "!draw shuffle Fates",
+    title="Shuffle a deck",
+    who=Who.GM,
+    in_the_open=True,
+    for_peers=True,
+)
 def shuffle(draft: Draft, name: Annotated[RandomList, ListName("DECK")]) -> None:
     """Puts back all that has been drawn from a deck."""
     begin_change(draft, name)
@@ -169,7 +180,14 @@ def shuffle(draft: Draft, name: Annotated[RandomList, ListName("DECK")]) -> None
     draft.record(phrase("{} shuffles {}.", draft.author, _label(whole)))
 
 
-@command("draw drop", "!draw drop Rumours", who=Who.GM, in_the_open=True, for_peers=True)
+@command(
+    "draw drop",
+    "!draw drop Rumours",
+    title="Remove a list",
+    who=Who.GM,
+    in_the_open=True,
+    for_peers=True,
+)
 def drop_list(draft: Draft, name: Annotated[RandomList, ListName()]) -> None:
     """Removes a random list or a deck."""
     begin_change(draft, name)

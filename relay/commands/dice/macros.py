@@ -10,7 +10,7 @@ from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.api.request import Request
 from relay.arguments import rollers
-from relay.arguments.text import FreeText, Words
+from relay.arguments.text import FreeText, Listed
 from relay.game.models import TABLE_MACRO, TableMacro
 from relay.game.secrecy import Visibility
 from relay.parsing.names import pick
@@ -25,6 +25,10 @@ from storage import people
 
 MOST_MACROS = 50
 LONGEST_MACRO = 300
+
+
+def _own_macros(request: Request, _: object) -> list[str]:
+    return list(people.macros_of(request.db, request.player.id))
 
 
 class MacroName(Argument[str]):
@@ -57,6 +61,7 @@ class MacroName(Argument[str]):
 
 
 class MacroBody(FreeText):
+    label = "Command"
     usage = "COMMAND"
 
     def parse(self, draft: Draft, text: str) -> str:
@@ -100,6 +105,7 @@ def _require_rollable(argument: DiceOrSkill, text: str) -> None:
     "!macro zap = roll 2d6+1",
     "!macro swing = d20+5>=15",
     "!macro",
+    title="Make or list macros",
     usage="[NAME = COMMAND]",
     aliases=("macros",),
     needs=Needs.NOTHING,
@@ -108,7 +114,7 @@ def _require_rollable(argument: DiceOrSkill, text: str) -> None:
 def macro(
     draft: Draft, name: Annotated[str, MacroName()] = "", body: Annotated[str, MacroBody()] = ""
 ) -> None:
-    """Makes a shortcut of your own, which you then type as !NAME, or lists yours. Whatever you type
+    """Makes a shortcut of your own, or lists yours. You then type it as !NAME. Whatever you type
     after !NAME is added to it. A bonus always helps, even on a roll that must come under its
     target."""
     request = draft.request
@@ -125,8 +131,14 @@ def macro(
     draft.reply(phrase("From now on, {} means {}.", CommandRef(name), quote(body)))
 
 
-@command("macro drop", "!macro drop zap", needs=Needs.NOTHING, visibility=Visibility.PRIVATE)
-def drop(draft: Draft, name: Annotated[str, Words("NAME")]) -> None:
+@command(
+    "macro drop",
+    "!macro drop zap",
+    title="Remove a macro",
+    needs=Needs.NOTHING,
+    visibility=Visibility.PRIVATE,
+)
+def drop(draft: Draft, name: Annotated[str, Listed("NAME", "Macro", _own_macros)]) -> None:
     """Removes one of your macros."""
     own = people.macros_of(draft.db, draft.request.player.id)
     name = pick(name.removeprefix(draft.world.prefix), own, "You have no macro")
@@ -139,6 +151,7 @@ def drop(draft: Draft, name: Annotated[str, Words("NAME")]) -> None:
     "!macro table atk = roll d20+str",
     "!macro table drop atk",
     "!macro table",
+    title="Table macros",
     who=Who.GM_TO_CHANGE,
     whole_game=True,
 )

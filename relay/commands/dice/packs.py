@@ -30,6 +30,8 @@ _BYTES_IN_A_UNIT = 50  # Of a pack that is added, against its message's budget.
 class PackFile(Argument[Packed]):
     """One of the host's files by its stem, or the code that a browser got for its upload."""
 
+    label = "Pack"
+    listed = True
     usage = "NAME"
 
     def parse(self, draft: Draft, text: str) -> Packed:
@@ -57,6 +59,7 @@ class PackFile(Argument[Packed]):
     "pack",
     "!pack",
     "!pack marsh",
+    title="List packs",
     aliases=("packs",),
     visibility=Visibility.ASKER,
     reserved=False,
@@ -79,6 +82,7 @@ def pack(draft: Draft, name: Annotated[Pack | None, PackName()] = None) -> None:
 @command(
     "pack add",
     "!pack add marsh",
+    title="Add the host's pack",
     aliases=("packs add",),
     who=Who.GM,
     visibility=Visibility.PRIVATE,
@@ -110,6 +114,7 @@ def add_pack(draft: Draft, name: Annotated[Packed, PackFile()]) -> None:
 @command(
     "pack drop",
     "!pack drop marsh",
+    title="Remove a pack",
     aliases=("pack remove", "packs drop"),
     who=Who.GM,
     in_the_open=True,
@@ -123,7 +128,13 @@ def drop_pack(draft: Draft, name: Annotated[Pack, PackName()]) -> None:
     draft.record(phrase("{} removes the pack {}.", draft.author, name.name))
 
 
-@command("pack read", "!pack read Face Danger", visibility=Visibility.ASKER, reserved=False)
+@command(
+    "pack read",
+    "!pack read Face Danger",
+    title="Read from a pack",
+    visibility=Visibility.ASKER,
+    reserved=False,
+)
 def read_page(draft: Draft, name: Annotated[PackPart, PartName()]) -> None:
     """Shows a page from a pack, such as a move. For a GM, it shows an NPC template too."""
     lines: tuple[str, ...]

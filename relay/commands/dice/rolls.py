@@ -29,6 +29,7 @@ MOST_CHOICES = 100
     "!roll 4d6kh3 strength",
     "!roll 3#d20+5>=15",
     "!roll d20+5 adv; d8+3",
+    title="Roll dice",
     usage="DICE [comment]",
     aliases=("r",),
     borrowed=("dice",),
@@ -43,13 +44,19 @@ def roll(draft: Draft, dice: Annotated[Rollable, DiceOrSkill()]) -> None:
     _roll(draft, dice)
 
 
-@command("rr", "!rr 3 2d6", needs=Needs.NOTHING, in_the_open=True)
+@command("rr", "!rr 3 2d6", title="Roll several times", needs=Needs.NOTHING, in_the_open=True)
 def repeat(draft: Draft, dice: Annotated[Rollable, RepeatedDice()]) -> None:
     """Rolls the same dice several times."""
     _roll(draft, dice)
 
 
-@command("choose", "!choose left, right, back", needs=Needs.NOTHING, in_the_open=True)
+@command(
+    "choose",
+    "!choose left, right, back",
+    title="Choose at random",
+    needs=Needs.NOTHING,
+    in_the_open=True,
+)
 def choose(draft: Draft, options: Annotated[list[str], Choices()]) -> None:
     """Picks one of your choices at random."""
     if len(options) < 2:

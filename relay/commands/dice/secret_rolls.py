@@ -20,6 +20,7 @@ SecretDice = Annotated[Rollable, SecretRoll()]
 @command(
     "secret",
     "!secret 2d6",
+    title="Roll in secret",
     aliases=("rh",),
     borrowed=("gmroll", "gmr", "gr"),
     needs=Needs.TABLE,
@@ -36,12 +37,13 @@ def secret(draft: Draft, dice: SecretDice) -> None:
 @command(
     "blindroll",
     "!blindroll d20",
+    title="Blind roll",
     borrowed=("broll", "br", "supersecretroll", "ssr"),
     needs=Needs.TABLE,
     visibility=Visibility.PRIVATE,
 )
 def blind_roll(draft: Draft, dice: SecretDice) -> None:
-    """Makes a !secret roll if you are a GM. A player cannot use it, since I cannot hide your own
+    """Makes a secret roll if you are a GM. A player cannot use it, since I cannot hide your own
     roll from you."""
     if not draft.request.is_gm:
         raise NotAllowed(
@@ -55,13 +57,14 @@ def blind_roll(draft: Draft, dice: SecretDice) -> None:
 @command(
     "selfroll",
     "!selfroll d20",
+    title="Roll for yourself alone",
     # Foundry's `sr` hides a roll from the GM, and Roll20's `sr` and `secretroll` from its roller.
     borrowed=("sr", "sroll", "secretroll"),
     needs=Needs.TABLE,
     visibility=Visibility.PRIVATE,
 )
 def self_roll(draft: Draft, dice: SecretDice) -> None:
-    """Makes a !secret roll that only you see. It works only if the game has no GM but you."""
+    """Makes a secret roll that only you see. It works only if the game has no GM but you."""
     if set(draft.game.gms) - {draft.take_part().number}:
         raise NotAllowed(
             "self-roll",

@@ -34,15 +34,22 @@ _KNOWN_BY = {
 }
 
 
-@command("key", needs=Needs.NOTHING, visibility=Visibility.PRIVATE)
+@command("key", title="New key", needs=Needs.NOTHING, visibility=Visibility.PRIVATE)
 def key(draft: Draft) -> None:
     """Sends you a key, so that you can be the same player on another network. Your old key ends."""
     _new_key(draft, "Here is your new key; any older one has ended.")
 
 
-@command("login", f"!login {KEY}…", usage="KEY", needs=Needs.NOTHING, visibility=Visibility.PRIVATE)
+@command(
+    "login",
+    f"!login {KEY}…",
+    title="Log in with a key",
+    usage="KEY",
+    needs=Needs.NOTHING,
+    visibility=Visibility.PRIVATE,
+)
 def login(draft: Draft, key: Annotated[str, Credential()]) -> None:
-    """Lets you play from here as the player whose key you give, until you !logout."""
+    """Lets you play from here as the player whose key you give, until you log out."""
     if not key or draft.request.place:
         raise Misuse(
             "missing-key", "Send me your whole key in private; !key makes one where I know you."
@@ -79,9 +86,12 @@ def login(draft: Draft, key: Annotated[str, Credential()]) -> None:
     )
 
 
-@command("logout", needs=Needs.NOTHING, visibility=Visibility.PRIVATE)
-def logout(draft: Draft, others: Annotated[bool, OneOf({"others": True})] = False) -> None:
-    """Ends your !login here. Add others to end all your other logins and browsers instead, and your
+@command("logout", title="Log out", needs=Needs.NOTHING, visibility=Visibility.PRIVATE)
+def logout(
+    draft: Draft,
+    others: Annotated[bool, OneOf({"others": True}, "Log out my other devices instead")] = False,
+) -> None:
+    """Ends your login here. Add others to end all your other logins and browsers instead, and your
     key with them."""
     mine = identity.linked(draft.db, draft.request.incoming.sender)
     if others:
@@ -114,7 +124,7 @@ def logout(draft: Draft, others: Annotated[bool, OneOf({"others": True})] = Fals
         raise Refusal("not-logged-in", "You have not used !login here.")
 
 
-@command("whoami", needs=Needs.NOTHING, visibility=Visibility.PRIVATE)
+@command("whoami", title="Who am I", needs=Needs.NOTHING, visibility=Visibility.PRIVATE)
 def whoami(draft: Draft) -> None:
     """Says how the bot knows you, and which games you are in."""
     proofs = people.proofs_of(draft.db, draft.request.player.id)

@@ -4,7 +4,7 @@ import re
 from typing import Annotated
 
 from relay.api import reach
-from relay.api.command import Argument, Needs
+from relay.api.command import Argument, Needs, Parameter
 from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.api.request import Request
@@ -13,6 +13,7 @@ from relay.game.secrecy import Visibility
 from relay.mail import inbox, relaying
 from relay.parsing.text import fold
 from relay.roster import admission
+from relay.text.form import Form
 from relay.text.refusal import Misuse, Refusal
 from relay.text.wording import count, listing
 from storage import games, mail, people
@@ -44,6 +45,9 @@ class ForgetMe(Argument[bool]):
             raise Misuse("usage", "This erases you as a player, and nothing else.")
         return bool(typed[1])
 
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        return "me confirm" if form.confirm() else ""
+
 
 @command("privacy", needs=Needs.NOTHING, visibility=Visibility.ASKER)
 def privacy(draft: Draft) -> None:
@@ -56,7 +60,9 @@ def privacy(draft: Draft) -> None:
     draft.reply(f"{_STORED}\n{table}To have me erase what I hold of you, type !forget me.")
 
 
-@command("forget", "!forget me", needs=Needs.NOTHING, visibility=Visibility.ASKER)
+@command(
+    "forget", "!forget me", title="Erase yourself", needs=Needs.NOTHING, visibility=Visibility.ASKER
+)
 def forget(draft: Draft, me: Annotated[bool, ForgetMe()]) -> None:
     """Erases you as a player, with your prose, for good. It asks you to confirm."""
     unknown = "" if games.of_player(draft.db, draft.request.player.id) else _UNKNOWN_HERE

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import Annotated
 
-from relay.api.command import Who
+from relay.api.command import Pane, Who
 from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.api.request import Request
@@ -28,6 +28,8 @@ _MORE_NAMES = re.compile(r"\s*(?:[,;&]|and\b)", re.IGNORECASE)
 class AskedNames(LivingNames):
     """An argument that names players' characters, or is the word `none`. A player's nick stands for
     all the characters that they play."""
+
+    offers_npcs = False
 
     def take(self, draft: Draft, text: str) -> tuple[str, str]:
         names, rest = before_colon(text)
@@ -66,6 +68,8 @@ class AskedNames(LivingNames):
     "ask",
     "!ask Vex: The lights go out. What do you do?",
     "!ask all",
+    title="Ask for a post",
+    pane=Pane.DESK,
     who=Who.GM,
     in_the_open=True,
     for_peers=True,
@@ -103,7 +107,7 @@ def ask(
         draft.record(phrase("{} no longer waits for a post.", draft.author), LineKind.NOTE)
 
 
-@command("ask gm", "!ask gm: Is the window open?", in_the_open=True)
+@command("ask gm", "!ask gm: Is the window open?", title="Ask the GM", in_the_open=True)
 def ask_gm(draft: Draft, text: Spoken) -> None:
     """Puts a question to the GMs at the table, and waits until one of them has posted."""
     request, game, me = draft.request, draft.game, draft.request.me.number

@@ -31,6 +31,7 @@ _UNTIL = re.compile(r"(?:until|'?till?|to|back on) ")
 class Absence(Argument[tuple[int, str]]):
     """A time away, parsed as the moment when it ends and the words that tell the table of it."""
 
+    label = "How long"
     usage = "3d or until DAY"
     harmless = True
     if_missing = "Say for how long."
@@ -56,7 +57,7 @@ class Absence(Argument[tuple[int, str]]):
         return until, told
 
 
-@command("status", visibility=Visibility.ASKER)
+@command("status", title="What is pending", visibility=Visibility.ASKER)
 def status(draft: Draft) -> None:
     """Lists all that is pending, on whom, and since when. In private, that includes your side
     scenes."""
@@ -80,7 +81,12 @@ def status(draft: Draft) -> None:
 
 
 @command(
-    "find", "!find ferryman", "!find Osric lying", visibility=Visibility.PRIVATE, for_audience=True
+    "find",
+    "!find ferryman",
+    "!find Osric lying",
+    title="Find in the story",
+    visibility=Visibility.PRIVATE,
+    for_audience=True,
 )
 def find(draft: Draft, words: Annotated[str, FreeText("WORDS")]) -> None:
     """Sends you the latest lines of the story and the record that hold all these words."""
@@ -110,7 +116,13 @@ def find(draft: Draft, words: Annotated[str, FreeText("WORDS")]) -> None:
 
 
 @command(
-    "away", "!away 3d", "!away 2 weeks", "!away until Monday", needs=Needs.NOTHING, whole_game=True
+    "away",
+    "!away 3d",
+    "!away 2 weeks",
+    "!away until Monday",
+    title="Be away",
+    needs=Needs.NOTHING,
+    whole_game=True,
 )
 def away(draft: Draft, time: Annotated[tuple[int, str], Absence()]) -> None:
     """Stops your reminders for that long, in all your games, and tells whoever waits on you."""
@@ -120,9 +132,9 @@ def away(draft: Draft, time: Annotated[tuple[int, str], Absence()]) -> None:
     draft.reply(f"You get no reminders {told}, unless you type !back.")
 
 
-@command("back", needs=Needs.NOTHING, whole_game=True)
+@command("back", title="Come back", needs=Needs.NOTHING, whole_game=True)
 def back(draft: Draft) -> None:
-    """Ends your !away."""
+    """Says that you are back, so that your reminders start again."""
     if not draft.request.player.is_away(draft.request.now):
         raise Refusal("not-away", "You are not away. !recap tells you what you missed.")
     reminders.set_away(draft.world, draft.request.player, until=None)
@@ -130,9 +142,11 @@ def back(draft: Draft) -> None:
     draft.reply("Welcome back. !recap tells you what you missed.")
 
 
-@command("quiet", needs=Needs.NOTHING, visibility=Visibility.PRIVATE)
+@command(
+    "quiet", title="Stop or start reminders", needs=Needs.NOTHING, visibility=Visibility.PRIVATE
+)
 def quiet(
-    draft: Draft, setting: Annotated[bool | None, OneOf({"on": True, "off": False})] = None
+    draft: Draft, setting: Annotated[bool | None, OneOf({"on": True, "off": False}, "Quiet")] = None
 ) -> None:
     """Stops your reminders, or starts them again."""
     silent = not draft.request.player.quiet if setting is None else setting

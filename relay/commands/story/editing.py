@@ -7,7 +7,7 @@ from typing import Annotated
 from adapters import messages
 from adapters.messages import NEWLINE, Message
 from relay.api import actors
-from relay.api.command import Argument, Needs
+from relay.api.command import Argument, Needs, Parameter
 from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.api.reach import require_place
@@ -22,6 +22,7 @@ from relay.parsing.corrections import Correction
 from relay.parsing.text import fold
 from relay.referee import posts, voices
 from relay.roster.attendance import Attendee
+from relay.text.form import Form
 from relay.text.refusal import NotAllowed, Refusal
 from relay.text.wording import Wording, count, joined, phrase
 from storage import private_texts, record
@@ -49,6 +50,10 @@ class PostId(Argument[Line | None]):
             raise Refusal("unknown-post", "That post is not in the story any more.")
         return post
 
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        """Ask for nothing, so that the sender's latest post is meant."""
+        return ""
+
 
 NamedPost = Annotated[Line | None, PostId()]
 
@@ -56,6 +61,7 @@ NamedPost = Annotated[Line | None, PostId()]
 @command(
     "edit",
     "!edit Vex creeps along the wall.",
+    title="Replace your latest post",
     usage="TEXT",
     aliases=("reword",),  # Each alias here serves someone whose macro or game has the first name.
     in_the_open=True,
@@ -86,6 +92,7 @@ def edit(draft: Draft, post: NamedPost, text: Spoken) -> None:
     "retract",
     "!retract",
     "!retract bob",
+    title="Remove the latest post",
     usage="[NICK]",
     aliases=("unpost",),
     timeless=True,
@@ -110,6 +117,7 @@ def retract(
     "wordings",
     "!wordings",
     "!wordings ann lock",
+    title="Show earlier wordings",
     aliases=("edits",),
     visibility=Visibility.ASKER,
     reserved=False,

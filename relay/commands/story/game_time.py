@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from relay.api.command import Who
+from relay.api.command import Pane, Who
 from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.api.request import Request
@@ -19,6 +19,8 @@ from relay.text.wording import duration, joined, phrase
     "!time +1h30m",
     "!time +2d6 minutes",
     "!time",
+    title="Pass time",
+    pane=Pane.TABLE,
     who=Who.GM_TO_CHANGE,
     in_the_open=True,
     for_peers=True,

@@ -61,6 +61,7 @@ class Page(Paragraphs):
     "!handout Letter: Come to the chapel at midnight.",
     "!handout Letter",
     "!handout",
+    title="Write or read a handout",
     aliases=("handouts",),
     who=Who.GM_TO_CHANGE,
     visibility=Visibility.PRIVATE,
@@ -70,7 +71,7 @@ class Page(Paragraphs):
 def handout(
     draft: Draft, name: Annotated[str, HandoutTitle()] = "", text: Annotated[str, Page()] = ""
 ) -> None:
-    """Writes a page that stays hidden until you !reveal it. With just a name it sends you that
+    """Writes a page that stays hidden until you reveal it. With just a name it sends you that
     handout, and alone it lists those that you can read."""
     view = draft.request.view
     if text:
@@ -87,6 +88,7 @@ def handout(
 @command(
     "handout drop",
     "!handout drop Letter",
+    title="Remove a handout",
     aliases=("handout remove", "handouts drop"),
     who=Who.GM,
     visibility=Visibility.PRIVATE,

@@ -107,6 +107,7 @@ def _keep_unplaced(draft: Draft, text: str, question: str) -> None:
 
 @command(
     "send",
+    title="Send held text",
     aliases=("release",),  # The alias serves someone whose macro or game has its own `!send`.
     needs=Needs.NOTHING,
     if_more=_NO_MORE_WORDS,
@@ -140,6 +141,7 @@ def send(draft: Draft) -> None:
 
 @command(
     "send private",
+    title="Send held text privately",
     aliases=("send privately",),
     needs=Needs.NOTHING,
     visibility=Visibility.PRIVATE,

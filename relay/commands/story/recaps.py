@@ -36,6 +36,7 @@ class RecapStart(Argument[int]):
     """A number of lines to look back, a bookmark to read around or a side scene's name, parsed as
     the first seq."""
 
+    label = "Lines to look back"
     usage = "N, all, SCENE or at LINE"
 
     def parse(self, draft: Draft, text: str) -> int:
@@ -58,8 +59,8 @@ class RecapStart(Argument[int]):
 )
 def recap(draft: Draft, start: Annotated[int | None, RecapStart()] = None) -> None:
     """Tells you what happened since you last took part, in the last N lines, from the start of a
-    side scene, or around a line that !find found, then what waits on you. A newcomer gets the story
-    so far."""
+    side scene, or around a line that a search found, then what waits on you. A newcomer gets the
+    story so far."""
     if draft.request.is_audience:
         draft.enter_scene(None)  # Watching a side scene gives no right to its past.
     me = draft.take_part()
@@ -70,7 +71,13 @@ def recap(draft: Draft, start: Annotated[int | None, RecapStart()] = None) -> No
     _page(draft, me, start)
 
 
-@command("more", visibility=Visibility.PRIVATE, on_menu=True, for_audience=True)
+@command(
+    "more",
+    title="More of the recap",
+    visibility=Visibility.PRIVATE,
+    on_menu=True,
+    for_audience=True,
+)
 def more(draft: Draft) -> None:
     """Sends the next page of your recap."""
     if (me := draft.request.member) is None or not me.recap_from:

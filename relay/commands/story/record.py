@@ -95,7 +95,7 @@ def undo(
         draft.replies.result_to(game, game.member(entry.member), message(phrase("{}.", lead)))
 
 
-@command("cite", "!cite 2", needs=Needs.TABLE, visibility=Visibility.ASKER)
+@command("cite", "!cite 2", title="Cite an entry", needs=Needs.TABLE, visibility=Visibility.ASKER)
 def cite(draft: Draft, entry: Annotated[Line, EntryNumber(if_hidden=_NO_CITING)]) -> None:
     """Gives an entry of the record as plain text and as BBCode, ready for a forum post."""
     origin = draft.request.view.origin(entry)
@@ -110,7 +110,7 @@ def cite(draft: Draft, entry: Annotated[Line, EntryNumber(if_hidden=_NO_CITING)]
     draft.reply(phrase("{}: {}\n{}", source, joined(" ", [spans, link or ""]), bbcode))
 
 
-@command("stats", needs=Needs.TABLE, visibility=Visibility.ASKER)
+@command("stats", title="Are the dice fair", needs=Needs.TABLE, visibility=Visibility.ASKER)
 def stats(draft: Draft) -> None:
     """Compares this table's recent open rolls with what fair dice would give."""
     lines = [_compare(tally) for tally in tallies(secrecy.view(draft.game))[:DICE_IN_STATS]]

@@ -48,6 +48,7 @@ class HiddenThing(NamedTuple):
 class Secret(Argument[Line | Prepared]):
     """A secret roll by its number, or something hidden by its whole name."""
 
+    label = "Secret roll or hidden thing"
     usage = "sN or NAME"
     if_missing = "Give a secret roll's number, or the name of what is hidden."
     harmless = True

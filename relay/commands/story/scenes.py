@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Annotated
 
 from adapters.messages import THE_GAME
-from relay.api.command import Who
+from relay.api.command import Pane, Who
 from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.arguments.text import BareComment, Caption
@@ -23,7 +23,7 @@ class SceneTitle(Caption):
     harmless = True
 
 
-@command("session", visibility=Visibility.ASKER)
+@command("session", title="Show the session", visibility=Visibility.ASKER)
 def session(draft: Draft) -> None:
     """Shows whether a game session is running."""
     current = draft.game.state.get(SESSION)
@@ -33,7 +33,7 @@ def session(draft: Draft) -> None:
         draft.reply("No session is running. A GM starts one with !session start.")
 
 
-@command("session start", who=Who.GM, whole_game=True)
+@command("session start", title="New session", who=Who.GM, whole_game=True)
 def start_session(draft: Draft, title: Annotated[str, BareComment("TITLE")] = "") -> None:
     """Starts a game session."""
     last = draft.game.state.get(SESSION) or GameSession(0, running=False)
@@ -52,7 +52,7 @@ def start_session(draft: Draft, title: Annotated[str, BareComment("TITLE")] = ""
     draft.tip("end a session", hint)
 
 
-@command("session end", who=Who.GM, whole_game=True)
+@command("session end", title="End the session", who=Who.GM, whole_game=True)
 def end_session(draft: Draft) -> None:
     """Ends the game session. In a game with advances, every player's character gets one."""
     game = draft.game
@@ -68,7 +68,14 @@ def end_session(draft: Draft) -> None:
     draft.record(phrase("Session {} ends{}.", current.number, earned), prompt=joined(". ", prompts))
 
 
-@command("scene", "!scene The docks at night", who=Who.GM_TO_CHANGE, for_peers=True)
+@command(
+    "scene",
+    "!scene The docks at night",
+    title="New scene",
+    pane=Pane.TABLE,
+    who=Who.GM_TO_CHANGE,
+    for_peers=True,
+)
 def scene(draft: Draft, title: Annotated[str, SceneTitle()] = "") -> None:
     """Starts a scene, or shows the current one."""
     if not title:

@@ -7,7 +7,7 @@ from relay.api.command import Argument, Command, Who
 from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.api.request import Request
-from relay.arguments.characters import LivingNames, NewName, before_colon
+from relay.arguments.characters import NewName, PartyNames, before_colon
 from relay.arguments.text import Paragraphs
 from relay.game import side_scenes
 from relay.game.game import Game
@@ -36,6 +36,7 @@ _HOW_TO_PLAY = "What its players send me in private goes there, and only they an
 class RunningScene(Argument[SideScene]):
     """A side scene that has not ended, by its whole name."""
 
+    listed = True
     usage = "SCENE"
     if_missing = "Name the side scene; !split lists them."
 
@@ -76,6 +77,7 @@ class SceneAndText(Paragraphs):
     "split",
     "!split The sewers: Vex, Brick",
     "!split",
+    title="Split the party",
     aliases=(
         "splitparty",
     ),  # Each alias here serves someone whose macro or game has the first name.
@@ -88,7 +90,7 @@ class SceneAndText(Paragraphs):
 def split(
     draft: Draft,
     name: Annotated[str, SceneName("SCENE")] = "",
-    characters: Annotated[list[AnyCharacter] | None, LivingNames()] = None,
+    characters: Annotated[list[AnyCharacter] | None, PartyNames()] = None,
 ) -> None:
     """Opens a side scene, which only those characters' players and the GMs see. Type it again to
     change who is in it. Alone, it lists your side scenes."""
@@ -113,6 +115,7 @@ def split(
 @command(
     "merge",
     "!merge The sewers",
+    title="End a side scene",
     aliases=("rejoin",),
     who=Who.GM,
     visibility=Visibility.PRIVATE,
@@ -131,6 +134,7 @@ def merge(draft: Draft, scene: Annotated[SideScene, RunningScene()]) -> None:
     "!in The sewers: The water rises.",
     "!in The sewers: !ask Vex: What do you do?",
     "!in private: !clock Storm 0/4",
+    title="",
     aliases=("inside",),
     visibility=Visibility.PRIVATE,
     timeless=True,

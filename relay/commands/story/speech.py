@@ -68,13 +68,20 @@ def _as_typed(draft: Draft, spans: Phrase, speaker: Speaker) -> Message:
     return draft.request.marked_if_late(Message(spans, speaker))
 
 
-@command("say", "!say Vex: Stand back!", in_the_open=True, timeless=True)
+@command("say", "!say Vex: Stand back!", title="Speak as", in_the_open=True, timeless=True)
 def say(draft: Draft, character: Voice, text: Spoken) -> None:
     """Speaks as a character that you control."""
     speak(draft, text, character)
 
 
-@command("emote", "!emote Vex: bows low", aliases=("me",), in_the_open=True, timeless=True)
+@command(
+    "emote",
+    "!emote Vex: bows low",
+    title="Act as",
+    aliases=("me",),
+    in_the_open=True,
+    timeless=True,
+)
 def emote(draft: Draft, character: Voice, text: Spoken) -> None:
     """Acts as a character that you control."""
     speak(draft, text, character, Manner.ACTS)

@@ -5,23 +5,35 @@ from typing import Annotated
 from relay.api import actors
 from relay.api.declaring import command
 from relay.api.draft import Draft
-from relay.arguments.text import Words
+from relay.api.request import Request
+from relay.arguments.text import Listed
 from relay.game.secrecy import Visibility
 from relay.text.refusal import Refusal
 from relay.text.wording import phrase
+
+
+def _voices(request: Request, _: object) -> list[str]:
+    game = request.game
+    return [
+        *(c.name for c in game.cast.in_play() if actors.may_voice(game, request.member, c)),
+        "off",
+    ]
 
 
 @command(
     "voice",
     "!voice Vex",
     "!voice off",
+    title="Set your voice",
     aliases=("speakas",),
     visibility=Visibility.ASKER,
     timeless=True,
     reserved=False,
 )
-def voice(draft: Draft, name: Annotated[str, Words("NAME, or off")] = "") -> None:
-    """Makes all your prose a character's, until you type !voice off."""
+def voice(
+    draft: Draft, name: Annotated[str, Listed("NAME, or off", "Character", _voices)] = ""
+) -> None:
+    """Makes all your prose a character's. Type !voice off to end that."""
     if name.lower() in ("off", "none"):
         draft.take_voice(None)
     elif name:

@@ -4,7 +4,7 @@ import re
 from typing import Annotated
 
 from relay.api import actors, reach
-from relay.api.command import Argument, Needs, Who
+from relay.api.command import Argument, Needs, Parameter, Who
 from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.api.request import Request
@@ -17,6 +17,8 @@ from relay.game.models import GMS
 from relay.game.secrecy import Visibility
 from relay.parsing.names import matches
 from relay.parsing.text import fold
+from relay.procedures import reminders
+from relay.text.form import Form
 from relay.text.refusal import Refusal
 from relay.text.wording import joined, listing, phrase
 from storage import erasure, games, people, ties
@@ -36,6 +38,9 @@ class ShelvedGame(OwnGame):
             )
         return game
 
+    def completions(self, request: Request) -> list[str]:
+        return [name for name, row in reach.by_name(self.rows(request)).items() if not row.open]
+
 
 class GameToErase(Argument[tuple[Game, bool]]):
     """A shelved game, and whether erasing it is confirmed, which takes its whole name."""
@@ -53,8 +58,12 @@ class GameToErase(Argument[tuple[Game, bool]]):
             raise Refusal("name-cut-short", f"To erase {game.name}, type its whole name.")
         return game, confirmed
 
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        name = ShelvedGame().fill(draft, form, parameter)
+        return f"{name}: confirm" if form.confirm() else name
 
-@command("game", visibility=Visibility.ASKER)
+
+@command("game", title="About this game", visibility=Visibility.ASKER)
 def game(draft: Draft) -> None:
     """Shows the open game."""
     here = draft.game
@@ -74,6 +83,7 @@ def game(draft: Draft) -> None:
     "!game new Salt Market percentile",
     "!game new Lantern skein",
     "!game new Night Watch",
+    title="Open a game",
     needs=Needs.NOTHING,
     whole_game=True,
 )
@@ -109,9 +119,12 @@ def new(draft: Draft, game: Annotated[NewGame, NameAndSystem()]) -> None:
         first = f"This {'page' if draft.request.in_browser else 'chat'} is your seat: "
         first += "players will see your prose and rolls. "
         first += "First, !invite them."
+    advice = f"Lost? Type !help. {first}"
+    if draft.request.is_tapped:
+        advice = "Players will see the prose and rolls that you send here."
     opening = phrase("{} opens {}, a game of {}.", draft.author, name, opened.system.title)
-    draft.announce(phrase("{} {}\nLost? Type !help. {}", opening, RECORDED, first))
-    if game.other_reading:
+    draft.announce(phrase("{} {}\n{}", opening, RECORDED, advice))
+    if game.other_reading and not draft.request.is_tapped:
         draft.answer_here(game.other_reading)
     shelved = [row for row in reach.listed(draft.request) if in_room and not row.open]
     if shelved and (last := draft.world.game(max(shelved))).seated():
@@ -120,7 +133,13 @@ def new(draft: Draft, game: Annotated[NewGame, NameAndSystem()]) -> None:
         )
 
 
-@command("game list", aliases=("games",), needs=Needs.NOTHING, visibility=Visibility.ASKER)
+@command(
+    "game list",
+    title="List your games",
+    aliases=("games",),
+    needs=Needs.NOTHING,
+    visibility=Visibility.ASKER,
+)
 def list_games(draft: Draft) -> None:
     """Lists this table's games or, in private, your own."""
     request = draft.request
@@ -134,14 +153,20 @@ def list_games(draft: Draft) -> None:
     draft.reply(f"Games: {listing(described, most=40)}." if described else none_yet)
 
 
-@command("game use", "!game use Salt Market", needs=Needs.NOTHING, visibility=Visibility.PRIVATE)
+@command(
+    "game use",
+    "!game use Salt Market",
+    title="Choose the game for private chat",
+    needs=Needs.NOTHING,
+    visibility=Visibility.PRIVATE,
+)
 def use(draft: Draft, game: Annotated[Game, OpenGame()]) -> None:
     """Chooses which of your games your private commands go to."""
     people.update_player(draft.db, draft.request.player.id, chosen_game=game.id)
     draft.reply(f"What you send me in private now goes to {game.name}.")
 
 
-@command("game close", who=Who.GM_OR_OPERATOR, whole_game=True)
+@command("game close", title="Shelve this game", who=Who.GM_OR_OPERATOR, whole_game=True)
 def close(draft: Draft, game: Annotated[str, Keyword("NAME")] = "") -> None:
     """Shelves the game with everything in it, so that the table is free for another."""
     name = draft.game.name
@@ -156,7 +181,13 @@ def close(draft: Draft, game: Annotated[str, Keyword("NAME")] = "") -> None:
     people.require_choice(draft.db, draft.game.id)
 
 
-@command("game open", "!game open Salt Market", needs=Needs.NOTHING, whole_game=True)
+@command(
+    "game open",
+    "!game open Salt Market",
+    title="Reopen a game",
+    needs=Needs.NOTHING,
+    whole_game=True,
+)
 def reopen(draft: Draft, game: Annotated[Game, ShelvedGame()]) -> None:
     """Brings back a shelved game that you run. Type it in a room, and the game moves to that room's
     table."""
@@ -171,11 +202,16 @@ def reopen(draft: Draft, game: Annotated[Game, ShelvedGame()]) -> None:
         if tie.scene:  # Other people may have come into that room since.
             ties.drop(draft.db, tie.table_id)
     _enter(draft, game)
+    reminders.track(game, draft.request.now)
     draft.announce(phrase("{} opens {} again; see !status. {}", draft.author, game.name, RECORDED))
 
 
 @command(
-    "game delete", "!game delete Salt Market", needs=Needs.NOTHING, visibility=Visibility.ASKER
+    "game delete",
+    "!game delete Salt Market",
+    title="Erase a game",
+    needs=Needs.NOTHING,
+    visibility=Visibility.ASKER,
 )
 def delete(draft: Draft, game: Annotated[tuple[Game, bool], GameToErase()]) -> None:
     """Erases a shelved game that you run, for good. It asks you to confirm."""

@@ -32,13 +32,13 @@ class NewGmName(PersonName):
         return attendance.find(draft.world, draft.game, text, unlikely=draft.game.gms)
 
 
-@command("gm", visibility=Visibility.ASKER, near_private=True)
+@command("gm", title="Who runs this game", visibility=Visibility.ASKER, near_private=True)
 def gm(draft: Draft) -> None:
     """Shows who runs this game."""
     draft.reply(phrase("{} is run by {}.", draft.game.name, draft.request.gm_names()))
 
 
-@command("gm add", "!gm add bob", who=Who.GM_OR_OPERATOR, whole_game=True)
+@command("gm add", "!gm add bob", title="Add a GM", who=Who.GM_OR_OPERATOR, whole_game=True)
 def add_gm(draft: Draft, person: Annotated[Attendee, NewGmName()]) -> None:
     """Makes someone a GM too. They can then see every secret of the game."""
     here = draft.game
@@ -51,7 +51,9 @@ def add_gm(draft: Draft, person: Annotated[Attendee, NewGmName()]) -> None:
     offer_key(draft, member)
 
 
-@command("gm remove", "!gm remove bob", who=Who.GM_OR_OPERATOR, whole_game=True)
+@command(
+    "gm remove", "!gm remove bob", title="Remove a GM", who=Who.GM_OR_OPERATOR, whole_game=True
+)
 def remove_gm(draft: Draft, person: Annotated[Attendee, GmName()]) -> None:
     """Stops someone being a GM. Only they, or a room's operator, can do that to the founder."""
     here, member = draft.game, person.member

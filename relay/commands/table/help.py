@@ -7,7 +7,7 @@ from relay.api import actors
 from relay.api.command import Command, Needs, Who
 from relay.api.declaring import command
 from relay.api.draft import Draft
-from relay.api.reach import how_to_open, shelf_hint
+from relay.api.reach import how_to_open, in_lobby, shelf_hint
 from relay.api.request import Request
 from relay.arguments.text import Keyword
 from relay.commands.table import rules
@@ -98,6 +98,8 @@ def _overview(request: Request, groups: Mapping[str, list[Command]]) -> str:
 
 def _without_game(request: Request) -> str:
     """Return the next step for a sender whose message is for no open game."""
+    if request.in_browser:
+        return in_lobby(request)
     mine = [] if request.place else request.world.open_games_of(request.player.id)
     if mine:
         return f"You are in {listing(row.name for row in mine)}. Choose one with !game use NAME."

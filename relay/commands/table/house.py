@@ -56,6 +56,8 @@ SHARED_SWITCHES = (REMIND_SWITCH, *TABLE_SWITCHES)
 
 
 class SwitchName(Argument[Switch]):
+    label = "House rule"
+    listed = True
     usage = "SWITCH"
     harmless = True
 
@@ -73,7 +75,14 @@ class SwitchName(Argument[Switch]):
         return [switch.name for switch in switches_of(request.game)]
 
 
-@command("house", "!house", "!house remind 12h", who=Who.GM_TO_CHANGE, whole_game=True)
+@command(
+    "house",
+    "!house",
+    "!house remind 12h",
+    title="House rules",
+    who=Who.GM_TO_CHANGE,
+    whole_game=True,
+)
 def house(
     draft: Draft,
     switch: Annotated[Switch | None, SwitchName()] = None,

@@ -39,6 +39,7 @@ class LinkCode(keys.Credential):
 
 @command(
     "table",
+    title="",
     aliases=("tables",),  # The alias serves someone whose game has its own `!table`.
     needs=Needs.NOTHING,
     visibility=Visibility.ASKER,
@@ -54,6 +55,7 @@ def table(draft: Draft) -> None:
 
 @command(
     "table link",
+    title="",
     aliases=("tables link",),
     needs=Needs.NOTHING,
     visibility=Visibility.PRIVATE,
@@ -93,6 +95,7 @@ def link(draft: Draft, code: Annotated[str, LinkCode()] = "") -> None:
 
 @command(
     "table unlink",
+    title="",
     aliases=("tables unlink",),
     needs=Needs.NOTHING,
     visibility=Visibility.PRIVATE,
@@ -114,6 +117,7 @@ def unlink(draft: Draft) -> None:
 
 @command(
     "table leave",
+    title="",
     aliases=("tables leave",),
     needs=Needs.NOTHING,
     visibility=Visibility.PRIVATE,

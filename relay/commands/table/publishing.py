@@ -15,7 +15,7 @@ from relay.text.refusal import Refusal
 from relay.text.wording import listing, phrase
 
 
-@command("publish", who=Who.GM, irreversible=True, whole_game=True)
+@command("publish", title="Publish the chronicle", who=Who.GM, irreversible=True, whole_game=True)
 def publish(draft: Draft, on: Annotated[bool, OneOf({"on": True})] = True) -> None:
     """Gives the chronicle and the players' sheets a web address that nobody can guess."""
     here = draft.game
@@ -28,7 +28,13 @@ def publish(draft: Draft, on: Annotated[bool, OneOf({"on": True})] = True) -> No
     draft.announce(text)
 
 
-@command("publish off", "!publish off", "!publish off Salt Market", needs=Needs.NOTHING)
+@command(
+    "publish off",
+    "!publish off",
+    "!publish off Salt Market",
+    title="Withdraw the chronicle",
+    needs=Needs.NOTHING,
+)
 def unpublish(draft: Draft, game: Annotated[Game | None, OwnGame("GAME")] = None) -> None:
     """Takes a game that you run off the web, whether it is open or shelved. Its link never works
     again, though links to cited rolls still do."""

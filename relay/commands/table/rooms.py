@@ -81,6 +81,7 @@ class OwnScene(Argument[tuple[Game, SideScene]]):
 
 @command(
     "room",
+    title="List the rooms",
     aliases=("rooms",),  # The alias serves someone whose macro or game has its own `!room`.
     needs=Needs.TABLE,
     visibility=Visibility.ASKER,
@@ -107,6 +108,7 @@ def room(draft: Draft) -> None:
     "room ooc",
     "!room ooc",
     "!room ooc Salt Market",
+    title="",
     aliases=("rooms ooc",),
     needs=Needs.NOTHING,
     reserved=False,
@@ -125,6 +127,7 @@ def room_ooc(draft: Draft, game: Annotated[Game, RunningGame()]) -> None:
 @command(
     "room scene",
     "!room scene The sewers",
+    title="",
     aliases=("rooms scene",),
     needs=Needs.NOTHING,
     reserved=False,
@@ -143,7 +146,14 @@ def room_scene(draft: Draft, scene: Annotated[tuple[Game, SideScene], OwnScene()
     draft.replies.to_readers_apart(game.in_scene(side_scene.number), told)
 
 
-@command("room off", aliases=("rooms off",), needs=Needs.NOTHING, reserved=False, whole_game=True)
+@command(
+    "room off",
+    title="",
+    aliases=("rooms off",),
+    needs=Needs.NOTHING,
+    reserved=False,
+    whole_game=True,
+)
 def room_off(draft: Draft) -> None:
     """Unties this room from its game. A GM of that game can do it, and so can this room's
     operator."""

@@ -28,7 +28,7 @@ _CHARACTER_WORK = 3  # What reading one character of a file costs a message's bu
 
 class Confirmation(OneOf[bool]):
     def __init__(self) -> None:
-        super().__init__({"confirm": True})
+        super().__init__({"confirm": True}, "Switch to these rules")
 
     def take(self, draft: Draft, text: str) -> tuple[str, str]:
         word, rest = super().take(draft, text)
@@ -56,7 +56,14 @@ class RulesText(Paragraphs):
 Confirmed = Annotated[bool, Confirmation()]
 
 
-@command("rules", "!rules", "!rules skein", needs=Needs.NOTHING, visibility=Visibility.ASKER)
+@command(
+    "rules",
+    "!rules",
+    "!rules skein",
+    title="Explain the rules",
+    needs=Needs.NOTHING,
+    visibility=Visibility.ASKER,
+)
 def rules(draft: Draft, topic: Annotated[str, Keyword("TOPIC")] = "") -> None:
     """Explains the game's rules, and says which are the author's, which are our rulings and which
     are house rules."""
@@ -77,7 +84,14 @@ def rules(draft: Draft, topic: Annotated[str, Keyword("TOPIC")] = "") -> None:
         draft.reply(f"No game is open here. To read about one, type !rules and {choices}.")
 
 
-@command("rules reload", feature=Feature.RULES_FILE, who=Who.GM, in_the_open=True, whole_game=True)
+@command(
+    "rules reload",
+    title="Reload the rules file",
+    feature=Feature.RULES_FILE,
+    who=Who.GM,
+    in_the_open=True,
+    whole_game=True,
+)
 def reload(draft: Draft, confirm: Confirmed = False) -> None:
     """Says how the host's rules file now differs from the rules that this game is using. Add
     confirm to switch to the file."""
@@ -98,6 +112,7 @@ def reload(draft: Draft, confirm: Confirmed = False) -> None:
 @command(
     "rules paste",
     "!rules paste {title: Duel, rolls: {strike: {steps: {total: d8 + stat}}}}",
+    title="Paste a rules file",
     feature=Feature.RULES_FILE,
     who=Who.GM,
     whole_game=True,

@@ -14,7 +14,7 @@ from relay.arguments.text import Keyword
 from relay.commands.table.games import RECORDED
 from relay.commands.table.help import next_step
 from relay.commands.table.publishing import require_web
-from relay.game import side_scenes
+from relay.game import secrecy, side_scenes
 from relay.game.secrecy import Visibility
 from relay.mail.replies import message
 from relay.parsing.text import fold
@@ -25,11 +25,12 @@ from relay.roster import admission, attendance, seating
 from relay.roster.attendance import Attendee
 from relay.roster.seating import MOST_SEATS
 from relay.text.refusal import Misuse, NotAllowed, Refusal
-from relay.text.wording import joined, mentions, phrase
+from relay.text.wording import echo, joined, mentions, phrase
 from storage import games
 from storage.browsers import set_unseated
 
 MOST_PEOPLE_WITHOUT_ROOM = 500  # In a game's whole life, since anyone can pass its code around.
+_NOBODYS_NAMES = ("gm", "gms", "dm", "all", "everyone")  # Commands take these for a role.
 
 
 @command(
@@ -58,7 +59,7 @@ def invite(draft: Draft, person: Annotated[Attendee | None, PersonName()] = None
     draft.replies.credential(draft.request.return_address, text, code)
 
 
-@command("web", needs=Needs.NOTHING, visibility=Visibility.PRIVATE)
+@command("web", title="Use another device", needs=Needs.NOTHING, visibility=Visibility.PRIVATE)
 def web(draft: Draft) -> None:
     """Sends you a link for playing as yourself in a browser, or on a second device."""
     request, url = draft.request, require_web(draft.request)
@@ -74,6 +75,7 @@ def web(draft: Draft) -> None:
 @command(
     "join",
     f"!join {INVITATION}…",
+    title="Join with a code",
     usage="CODE",
     needs=Needs.NOTHING,
     visibility=Visibility.PRIVATE,
@@ -96,6 +98,8 @@ def join(draft: Draft, code: Annotated[str, Credential()]) -> None:
     draft.move_to(draft.world.game(row))
     if admission.is_banned(draft.game, draft.request.member, draft.request.incoming.sender):
         raise Refusal("banned", "The GM has banned you from that game.")
+    if draft.request.in_browser and not (draft.request.member and draft.request.me.took_part):
+        _require_free_name(draft.request)
     draft.take_part(invited=True)
     follow_in_private(draft.request)
     set_unseated(draft.db, row.id, draft.request.player.id, False)
@@ -113,13 +117,19 @@ def join(draft: Draft, code: Annotated[str, Credential()]) -> None:
         draft.take_seat()
     seated = (
         f"You have a seat at {row.name}. The whole table sees the prose and rolls that you send "
-        f"here, until you !leave. {RECORDED}"
+        f"here{'' if draft.request.is_tapped else ', until you !leave'}. {RECORDED}"
     )
     seated = " ".join(filter(None, [seated, _while_in_scene(draft.request)]))
-    draft.reply(phrase("{}\n{}", seated, next_step(draft.request)))
+    draft.reply(joined("\n", [seated, "" if draft.request.is_tapped else next_step(draft.request)]))
 
 
-@command("leave", visibility=Visibility.PRIVATE, timeless=True, whole_game=True)
+@command(
+    "leave",
+    title="Give up your seat",
+    visibility=Visibility.PRIVATE,
+    timeless=True,
+    whole_game=True,
+)
 def leave(draft: Draft, game: Annotated[str, Keyword("GAME")] = "") -> None:
     """Gives up your seat. Your character stays yours."""
     if not fold(draft.game.name).startswith(fold(game)):
@@ -162,7 +172,7 @@ def unseat(draft: Draft, who: Someone) -> None:
     draft.game.update(invitation_hash=None)
 
 
-@command("who", needs=Needs.TABLE, visibility=Visibility.ASKER)
+@command("who", title="Who is here", needs=Needs.TABLE, visibility=Visibility.ASKER)
 def who(draft: Draft) -> None:
     """Lists who is at this table, on every network."""
     world, game = draft.world, draft.game
@@ -212,3 +222,23 @@ def _name(request: Request, one: attendance.Attendee) -> Name:
     listening = not (one.member and one.member.took_part)
     name = attendance.label_of(request.world, request.game, one)
     return replace(name, quiet=bool(request.place) and listening)
+
+
+def _require_free_name(request: Request) -> None:
+    """Refuse a name that would be taken for someone else at the table. Only a browser is asked
+    this, since it alone can choose another on the spot."""
+    game, name = request.game, request.incoming.sender.nick
+    me = request.member and request.member.number
+    others = [one for one in attendance.namesakes(request.world, game, name) if one.who != me]
+    character = game.cast.named(name)
+    if (
+        others
+        or fold(name) in _NOBODYS_NAMES
+        or (character and secrecy.view(game).knows(character))
+    ):
+        raise Refusal(
+            "name-taken",
+            "{} means someone else at this table, so give another name. If you have played here "
+            "before, use your key instead.",
+            echo(name),
+        )

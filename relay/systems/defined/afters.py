@@ -5,7 +5,7 @@ from functools import partial
 from typing import Annotated
 
 from relay.api import actors
-from relay.api.command import Command
+from relay.api.command import Command, Parameter
 from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.arguments.characters import ActorName
@@ -22,6 +22,8 @@ from relay.systems.defined import attempts, telling
 from relay.systems.defined.amounts import read_amounts, with_words
 from relay.systems.defined.boards import Hero, board_of, id_of
 from relay.systems.defined.checks import made
+from relay.systems.defined.fields import ask_for_amounts
+from relay.text.form import Form
 from relay.text.refusal import Misuse, Refusal
 from relay.text.wording import count, joined, listing, phrase
 from rules.core import DiceSource
@@ -29,6 +31,17 @@ from rules.defined import amending, rolls
 from rules.defined.definition import After, Definition
 from rules.defined.evaluation import WouldRoll
 from storage.record import Audience, Line
+
+
+class Amounts(Words):
+    """The amounts that an after takes."""
+
+    def __init__(self, after: After) -> None:
+        super().__init__("AMOUNTS")
+        self._after = after
+
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        return ask_for_amounts(form, self._after.takes)
 
 
 def after_commands(game: Definition) -> list[Command]:
@@ -44,7 +57,7 @@ def _after_command(game: Definition, word: str) -> Command:
     def run(
         draft: Draft,
         character: Annotated[Hero, ActorName()],
-        amounts: Annotated[str, Words("AMOUNTS")] = "",
+        amounts: Annotated[str, Amounts(having[0].afters[word])] = "",
     ) -> None:
         _amend(draft, game, character, word, amounts)
 

@@ -4,13 +4,15 @@ from dataclasses import replace
 from typing import Annotated, NamedTuple
 
 from relay.api import actors
-from relay.api.command import Argument, Command, Who
+from relay.api.command import Argument, Command, Parameter, Who
 from relay.api.declaring import command
 from relay.api.draft import Draft
-from relay.arguments.characters import Controlled
-from relay.arguments.text import Words
+from relay.api.request import Request
+from relay.arguments.characters import Controlled, ControlledName
+from relay.arguments.text import Listed
 from relay.commands.actions.contests import (
     AwaitingContest,
+    ContestSkills,
     answer,
     auto,
     cancel,
@@ -27,6 +29,7 @@ from relay.referee.moves import make_move
 from relay.systems.defined.boards import Hero
 from relay.systems.defined.contests import DefinedContests
 from relay.systems.defined.sequences import Sequences, StageReached
+from relay.text.form import Form
 from relay.text.refusal import Refusal
 from relay.text.wording import listing
 from rules.defined.definition import Definition, StageRule
@@ -57,8 +60,13 @@ class Addressee(Argument[str]):
     def parse(self, draft: Draft, text: str) -> str:
         return text
 
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        if any(each.name == DefinedContests.name for each in draft.game.procedures()):
+            return _CONTEST.fill(draft, form, parameter)
+        return form.choice("Character", ControlledName().completions(draft.request))
 
-class OptionalWords(Words):
+
+class OptionalStat(ContestSkills):
     required = False
 
 
@@ -73,8 +81,16 @@ def waiting_commands(game: Definition, stat: str) -> list[Command]:
     return [*unreserved, _cancel_command(game)]
 
 
-@command("begin", who=Who.GM)
-def begin(draft: Draft, character: Controlled, sequence: Annotated[str, Words("SEQUENCE")]) -> None:
+def _sequence_names(request: Request, _: object) -> list[str]:
+    return [each.word for each in _sequences(request.game)]
+
+
+@command("begin", title="Begin a sequence", who=Who.GM)
+def begin(
+    draft: Draft,
+    character: Controlled,
+    sequence: Annotated[str, Listed("SEQUENCE", "Sequence", _sequence_names)],
+) -> None:
     """Begins one of the game's sequences for a character. An NPC's is told only to the GMs."""
     named = {each.word: each for each in _sequences(draft.game)}
     rules = named[pick(sequence, named, "This game has no sequence")]
@@ -176,7 +192,7 @@ def _contest_commands(game: Definition, stat: str) -> list[Command]:
             usage,
             f"!vs Sentry{subject}",
             summary=challenge.summary + others,
-            types={"skills": OptionalWords("STAT")},
+            types={"skills": OptionalStat("STAT")},
         ),
         give_up.refined(),
         auto.refined(

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from adapters.messages import Verdict
+from relay.game.check_forms import CheckForm
 from relay.game.system import Checked, Checks, Situation
 from relay.parsing.attempts import Attempt
 from relay.parsing.values import has_dice
@@ -23,6 +24,14 @@ class CalledDice(Checks[Sheet]):
 
     def read(self, text: str) -> Attempt:
         return with_signed_rating(text, ())
+
+    def fill(self, asked: CheckForm) -> str:
+        """Ask for dice, a rating to add to them and a total to reach."""
+        form = asked.form
+        dice = form.text("Dice", start="2d6", required=True, half=True)
+        added = form.choice("Plus", asked.names, required=False, half=True) if asked.names else ""
+        need = form.number("Total needed", self._sheets.ratings, example="none")
+        return dice + (added and f"+{added}") + ("" if need is None else f">={need}")
 
     def resolve_answer(self, character: Hero, typed: Attempt) -> Attempt:
         """Leave the attempt as typed, since it names the very dice that were called for."""

@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import partial
 
 from adapters.messages import Verdict
+from relay.game.check_forms import CheckForm
 from relay.game.impacts import Impact
 from relay.game.system import Checked, Checks, Situation
 from relay.parsing.attempts import Attempt
-from relay.systems.defined import attempts, telling
+from relay.systems.defined import attempts, fields, telling
 from relay.systems.defined.attempts import roll_of
 from relay.systems.defined.boards import Hero, board_of, id_of
 from relay.systems.defined.loading import endings_of
@@ -35,6 +36,9 @@ class DefinedChecks(Checks[Sheet]):
 
     def read(self, text: str) -> Attempt:
         return attempts.read(self._game, self.options, text)
+
+    def fill(self, asked: CheckForm) -> str:
+        return fields.ask_for_roll(self._game, asked)
 
     def resolve(self, character: Hero | None, typed: Attempt) -> Attempt:
         attempt = attempts.resolve(self._game, character, typed)

@@ -10,11 +10,10 @@ from relay.api.draft import Draft
 from relay.arguments.characters import NewName
 from relay.arguments.meters import Adjustment, MeterOwner
 from relay.arguments.skills import SKILLS, OwnAction, RatingList
-from relay.arguments.text import Words
 from relay.commands.actions.checks import call, check
 from relay.commands.actions.odds import show_odds
 from relay.commands.characters.gm_characters import set_ratings, unset
-from relay.commands.characters.making import make, new
+from relay.commands.characters.making import NewSheet, make, new
 from relay.commands.characters.npcs import npc
 from relay.parsing.attempts import Attempt
 from relay.parsing.values import rated, rated_items_of
@@ -22,8 +21,9 @@ from relay.systems.defined.afters import after_commands
 from relay.systems.defined.amounts import with_words
 from relay.systems.defined.answering import waiting_commands
 from relay.systems.defined.attempts import word_for
+from relay.systems.defined.fields import lead_of, starting_rule
 from relay.systems.defined.questions import Question
-from relay.systems.defined.sheets import can_be_random, example_subject, starting_rule
+from relay.systems.defined.sheets import can_be_random, example_subject
 from relay.text.wording import listing
 from rules.defined import sheets
 from rules.defined.definition import BONUS, NEED, STAT, Definition, Roll
@@ -37,7 +37,7 @@ class RollAction(OwnAction):
     def __init__(self, game: Definition, roll: Roll) -> None:
         wanted = "a stat" if STAT in roll.names else listing(game.groups, "or")
         super().__init__("STAT", if_missing=f"Name {wanted}.")
-        self._roll = roll
+        self._roll, self.roll, self.lead = roll, roll.name, lead_of(game, roll)
         self._word = word_for(game, roll)
 
     def attempt(self, draft: Draft, text: str) -> Attempt:
@@ -55,7 +55,7 @@ class RollAction(OwnAction):
         return replace(typed, options=self._word | typed.options)
 
 
-class OptionalStats(Words):
+class OptionalStats(NewSheet):
     required = False
 
 
@@ -142,7 +142,7 @@ def _sheet_commands(game: Definition, ratings: dict[str, int]) -> list[Command]:
             "NAME: random" if is_rolled else "NAME: STAT N, STAT N, METER N/N",
             *examples,
             summary=f"{new.summary} {starting_rule(game)}".strip(),
-            types={"sheet": OptionalStats("…")},
+            types={"sheet": OptionalStats()},
             run=_make_with_stats,
         ),
         npc.refined("NAME: STAT N, STAT N", f"!npc Sentry: {typed[0]}"),
@@ -163,7 +163,7 @@ def _dice_commands(stat: str) -> list[Command]:
         call.refined(
             "NAME[, NAME]: DICE",
             f"!call all: {dice}",
-            summary="Asks for a roll, which the player makes with a bare !roll.",
+            summary="Asks for a roll. The player makes it with a bare !roll.",
         ),
     ]
 
@@ -206,7 +206,7 @@ def _roll_command(game: Definition, at: int, stat: str, need: str) -> Command:
     if roll.at_foe:
         foe = "at NAME" if roll.needs_foe else "[at NAME]"
         refined = replace(refined, usage=f"{refined.usage} {foe}".strip())
-    return replace(refined, name=name, aliases=()) if at else refined
+    return replace(refined, name=name, title=name.capitalize(), aliases=()) if at else refined
 
 
 def _foe(roll: Roll) -> str:

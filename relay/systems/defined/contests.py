@@ -140,6 +140,11 @@ class DefinedContests(Contests[Sheet, Match]):
         again = [_AGAIN] if state.named[side] else []
         return Offer("answer", "[STAT]" if again else "STAT", [*again, *names][:MOST_BUTTONS])
 
+    def described(self, answer: Answer, state: Match, character: Hero) -> Answer:
+        word = attempts.word_for(self._game, self._roll(state))
+        again = state.named[_side(state)] if answer.label == _AGAIN else None
+        return replace(answer, attempt=again or Attempt((answer.label,), options=word))
+
     def awaits(self, outlook: Outlook[Bout[Match]]) -> Pending:
         roll = self._game.rolls_by_name.get(outlook.procedure.data.state.roll)
         if roll and roll.contest:

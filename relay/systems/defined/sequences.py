@@ -60,7 +60,10 @@ class Sequences(Reactive[StageReached]):
         if (stage := self.stage_of(data)) is None:
             return None
         what = phrase("{}.", self._told(hero, stage))
-        due = Pending(f"{self.name} {stage.name} {data.moves}", what, "", secret=hero.secret)
+        whose = f"{hero.name}: {self.word}"
+        ending = (Answer(f"End {self.word} for {hero.name}", "cancel", {"what": whose}),)
+        key = f"{self.name} {stage.name} {data.moves}"
+        due = Pending(key, what, "", more=ending, secret=hero.secret)
         if stage.choices:
             due = self._with_choices(due, hero, stage)
         if stage.roll:
@@ -68,7 +71,7 @@ class Sequences(Reactive[StageReached]):
         if due.todo:
             return replace(due, todo=f"{due.todo}.")
         tests = listing(map(str, stage.until.values()), "or", most=3)
-        todo = f"wait until {tests}, or !cancel {hero.name}: {self.word}."
+        todo = f"wait until {tests}, or !cancel {whose}."
         return replace(due, todo=todo, whom=Awaited.GM, remind=False)
 
     def condition(self, setting: Setting[StageReached]) -> SheetStatus:
@@ -190,11 +193,20 @@ class Sequences(Reactive[StageReached]):
         typed = [f"!as {hero.name}: {command}" if hero.npc else f"!{command}"]
         typed += ["STAT"] * roll.takes_stat + ["at NAME"] * roll.needs_foe
         answers = (
-            Answer(name or f"Roll {roll.name}", command, {"skill": f"{hero.name}: {name}".strip()})
+            Answer(
+                name or f"Roll {roll.name}",
+                command,
+                {"skill": f"{hero.name}: {name}".strip()},
+                attempt=Attempt((name or roll.name,), options=attempts.word_for(game, roll)),
+            )
             for name in ([] if roll.needs_foe else names[:MOST_BUTTONS])
         )
         todo = ", or ".join(filter(None, [" ".join(typed), due.todo]))
-        return replace(due, todo=todo, answers=(*answers, *due.answers), check=check)
+        more = (
+            Answer("Another way to roll…", command, {"character": hero.name}, asks=True),
+            *due.more,
+        )
+        return replace(due, todo=todo, answers=(*answers, *due.answers), more=more, check=check)
 
 
 def _waiting_on(play: Play[StageReached]) -> Transition[StageReached]:

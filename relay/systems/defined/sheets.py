@@ -11,10 +11,13 @@ from relay.game.system import Rating, Revised, Sheets, SheetView, Situation
 from relay.parsing.names import matches, new_skill_name, pick, require_commas, slips
 from relay.parsing.text import fold, loose
 from relay.parsing.values import number_of, rated, rated_items_of
+from relay.systems.defined import fields
 from relay.systems.defined.attempts import sides_of
 from relay.systems.defined.boards import Clocks, Hero, board_of
+from relay.systems.defined.fields import starting_rule
 from relay.systems.defined.loading import endings_of
 from relay.systems.defined.reading.sheets import RATINGS
+from relay.text.form import Form
 from relay.text.refusal import Misuse, Refusal
 from relay.text.wording import echo, listing
 from rules.core import DiceSource, Work
@@ -80,6 +83,18 @@ class DefinedSheets(Sheets[Sheet]):
         each = "each" if set(rolls.values()) == {rule.roll} else "the rest"
         rolled = f" (rolled {rule.roll} for {each})" if rule.roll in rolls.values() else ""
         return Revised(sheet, (", ".join(given) or "no ratings") + rolled)
+
+    def fill(self, form: Form, now: Situation) -> str:
+        game = self._game
+        if game.ratings.roll is not None:
+            form.notes.append(starting_rule(game))
+            return "random"
+        if can_be_random(game) and form.tick("Choose the ratings for me, at random"):
+            return "random"
+        sheet, items = fields.ask_for_ratings(game, form)
+        if derived := listing(fields.derived_from(game, sheet), most=MOST_SKILLS):
+            form.notes.append(f"It starts with {derived}.")
+        return ", ".join(items)
 
     def rate(self, sheet: Sheet, typed: str, rating: int, before: Sheet) -> Revised[Sheet]:
         name = self._stat(typed, sheet)
@@ -259,16 +274,6 @@ def can_be_random(game: Definition) -> bool:
 
 def _die(game: Definition, name: str, score: int) -> str:
     return f"d{score}" if score > 0 and game.rule_of(name).die else ""
-
-
-def starting_rule(game: Definition) -> str:
-    """Return a sentence on how ratings are first chosen, or nothing if they are free."""
-    rule = game.ratings
-    if rule.roll is not None:
-        return f"Each stat is rolled on {rule.roll}."
-    if rule.share:
-        return f"Share out {listing(map(str, rule.share), most=MOST_SKILLS)}, each to one stat."
-    return "" if rule.points is None else f"Share out {rule.points} points."
 
 
 def example_subject(game: Definition, roll: int, stat: str) -> str:

@@ -2,8 +2,8 @@
 
 from adapters.rendering import defused
 from relay.game.system import Topic
+from relay.systems.defined.fields import starting_rule
 from relay.systems.defined.reading.sheets import RATINGS
-from relay.systems.defined.sheets import starting_rule
 from relay.text.wording import listing
 from rules.defined.definition import (
     NEED,

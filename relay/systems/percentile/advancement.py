@@ -4,6 +4,7 @@ from relay.game.system import Advancement, Revised, Situation
 from relay.parsing.names import matches
 from relay.systems.percentile import lookup, talents
 from relay.systems.percentile.lookup import Hero
+from relay.text.form import Form
 from relay.text.refusal import Misuse, Refusal
 from relay.text.wording import listing
 from rules import percentile
@@ -36,3 +37,14 @@ class PercentileAdvancement(Advancement[Sheet]):
         improved = percentile.improve(sheet, skill, house)
         change = f"{skill} goes from {sheet.skills[skill]} to {improved.skills[skill]}"
         return Revised(improved, change)
+
+    def fill(self, form: Form, now: Situation, character: Hero) -> str:
+        skills = {name: f"Improve {name} {n}" for name, n in character.sheet.skills.items()}
+        chosen = form.choice(
+            "Spend it on", skills | {"#new": "A new skill", "#talent": "A new talent"}
+        )
+        if chosen == "#new":
+            return f"new {form.name('Name of the skill', required=True)}"
+        return (
+            f"talent {talents.ask_for_talent(form, character)}" if chosen == "#talent" else chosen
+        )

@@ -31,8 +31,8 @@ def recovery_skills(
     draft: Draft, patient: Hero, typed: Attempt
 ) -> tuple[list[str], dict[str, Loan]]:
     """Return the skills' full names, and by those names the ones that a carer would lend."""
-    tender = _tender(draft, patient)
-    offered = lookup.lent_names(draft.request.view.character(tender)) if tender else []
+    tender = tender_of(draft, patient)
+    offered = lookup.lent_ratings(draft.request.view.character(tender)) if tender else {}
     named, loans = [], {}
     for name in parted_by_and(typed.names, [*lookup.names(patient.sheet), *offered]):
         lent = BY_CARER.fullmatch(name)
@@ -49,7 +49,7 @@ def borrow(draft: Draft, patient: Hero, loans: dict[str, Loan]) -> dict[str, int
     """Return the ratings of the loans that the recovery does not have yet, and count each as its
     carer's action. Refuse one that is not the sender's to name, or whose carer cannot act."""
     game, by_gm = draft.game, draft.request.is_gm
-    tender, held = _tender(draft, patient), lent_already(draft, patient)
+    tender, held = tender_of(draft, patient), lent_already(draft, patient)
     fresh = {name: loan for name, loan in loans.items() if name not in held}
     for loan in fresh.values():
         if not (by_gm or loan.carer == tender):
@@ -72,7 +72,7 @@ def lent_already(draft: Draft, patient: Hero) -> dict[str, int]:
     return dict(recovery.lent) if recovery else {}
 
 
-def _tender(draft: Draft, patient: Hero) -> Hero | None:
+def tender_of(draft: Draft, patient: Hero) -> Hero | None:
     """Return the character who tended the patient, if any did."""
     game, recovery = draft.game, injury_of(draft.game, patient).data.recovery
     if recovery is None or recovery.carer is None:

@@ -1,6 +1,7 @@
 """Percentile checks, in words."""
 
 from adapters.messages import Phrase
+from relay.game.check_forms import CheckForm, bonus_in, shift_text, spaced
 from relay.game.system import Checked, Checks, Situation
 from relay.parsing.attempts import Attempt
 from relay.parsing.values import number_of
@@ -15,6 +16,13 @@ from rules.percentile.refusals import require_distinct
 
 
 class PercentileChecks(Checks[Sheet]):
+    def fill(self, asked: CheckForm) -> str:
+        skill, bonus = asked.rating("Skill"), bonus_in(asked.form, lookup.BONUS_STEP)
+        heading = "Then, whenever behind" if asked.purpose.in_contest else "Stack it with"
+        others = {name: label for name, label in asked.names.items() if name != skill}
+        stack = [skill, *asked.form.several(heading, others, folded=True)]
+        return spaced(", ".join(stack), shift_text(bonus))
+
     def resolve(self, character: Hero | None, typed: Attempt) -> Attempt:
         names = tuple(
             lookup.skill_or_talent(character, name)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from adapters import messages
 from adapters.messages import Phrase, Punctuation, Verdict
+from relay.game.procedure import Answer
 from relay.game.record import Facts
 from relay.game.system import Situation
 from relay.parsing.attempts import attempt_of
@@ -13,11 +14,12 @@ from relay.procedures.contests import OPPOSITION, Bout, Contests, Offer, Pair, P
 from relay.systems.percentile import lookup
 from relay.systems.percentile.lookup import Hero
 from relay.text.refusal import Refusal
-from relay.text.wording import Wording, difficulty, joined, listing, phrase
+from relay.text.wording import Wording, difficulty, joined, listing, percent, phrase
 from rules import percentile
 from rules.contest import Side
 from rules.core import DiceSource
 from rules.percentile import YIELD, Bid, Ending, Exchange, Order, Sheet, Throw
+from rules.percentile.odds import roll_off_chance
 
 State = percentile.Contest
 
@@ -70,6 +72,15 @@ class PercentileContests(Contests[Sheet, State]):
         if state.opening:
             return Offer("answer", f"{usage} (none if no skill fits)", [*unused, "none"])
         return Offer("push", usage, unused)
+
+    def described(self, answer: Answer, state: State, character: Hero) -> Answer:
+        """Add the chance of winning the next roll-off. Before the first, what the challenger leads
+        with is secret, so add just the rating."""
+        rating = character.sheet.skills.get(answer.label, 0)
+        if state.opening:
+            return replace(answer, detail=f"adds {rating}")
+        chance = roll_off_chance(rating - state.sides[state.behind.other].adds)
+        return replace(answer, detail=f"{percent(chance)} to win the round")
 
     def facts(self, state: State) -> Facts:
         return {"wins": list(state.wins)}

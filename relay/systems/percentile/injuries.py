@@ -52,14 +52,23 @@ class Injuries(ProcedureRules[Injury]):
         name = hero.name
         tending = (Answer(f"Tend {name}", "tend", {"patient": name}),)
         if injury.health(outlook.minute) is Health.OVERDUE:
+            killing = (Answer(f"Kill {name}…", "kill", {"character": name}, asks=True),)
             what, todo = (
                 f"{name} was not tended within the hour.",
                 f"!tend {name}, or !kill {name}.",
             )
-            return Pending("overdue", what, todo, Awaited.GM, answers=tending)
+            return Pending("overdue", what, todo, Awaited.GM, answers=tending, more=killing)
         left = count(injury.knocked_out_at + MINUTES_TO_TEND - outlook.minute, "minute")
         todo = f"!tend {name}, within {left} of game time."
-        return Pending("down", f"{name} is knocked out.", todo, Awaited.ANYONE, answers=tending)
+        return Pending(
+            "down",
+            f"{name} is knocked out.",
+            todo,
+            Awaited.ANYONE,
+            answers=tending,
+            more=(Answer("Choose who tends…", "tend", {"patient": name}, asks=True),),
+            detail=f"Someone must tend them within {left} of game time.",
+        )
 
     def elapsed(self, setting: Setting[Injury]) -> Transition[Injury] | None:
         """Discharge a patient whose time is up."""

@@ -4,12 +4,12 @@ import re
 from typing import Annotated
 
 from relay.api import actors
-from relay.api.command import Argument, Who
+from relay.api.command import Argument, Pane, Parameter, Who
 from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.api.request import Request
 from relay.arguments.characters import ActorName, Living, LivingName, Several, before_colon
-from relay.arguments.numbers import Amount, Duration
+from relay.arguments.numbers import Amount, Duration, ask_for_length
 from relay.arguments.skills import SKILLS, Skills
 from relay.commands.characters.making import prompt_for
 from relay.parsing.attempts import Attempt
@@ -17,15 +17,17 @@ from relay.parsing.names import matches, pick
 from relay.parsing.text import fold
 from relay.procedures.lifecycle import require_able
 from relay.referee.moves import apply_transition, make_move, play_of
-from relay.systems.percentile import carers, injuries, lookup
+from relay.systems.percentile import carers, injuries, injury_fields, lookup
 from relay.systems.percentile.injuries import injury_of
 from relay.systems.percentile.lookup import STAY_CONSCIOUS, Hero
+from relay.text.form import Form
 from relay.text.refusal import Misuse, Refusal
 from relay.text.wording import mentions, phrase
 from rules.percentile import Rung
 
 Struck = Annotated[Hero, ActorName(lambda game, hero: injury_of(game, hero).data.hit)]
 NO_SKILL = Attempt()
+_LENGTHS = ("1 hour", "2d4 hours", "2d4 days", "2d4 weeks", "2d4 months")
 _BEFORE_LENGTH = re.compile(r"(.+?),? (?:in|after) (?=[0-9(+.-]|d[0-9%])(.+)", re.IGNORECASE)
 
 
@@ -42,6 +44,22 @@ class RecoveringName(ActorName):
 
 
 Recovering = Annotated[Hero, RecoveringName()]
+
+
+class TendedName(LivingName):
+    label = "Patient"
+
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        name = super().fill(draft, form, parameter)
+        injury_fields.ask_for_carer(draft, form, name)
+        return name
+
+
+class SimilarSkill(Skills):
+    """The skill with which a hit is answered."""
+
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        return injury_fields.ask_for_stay(form, draft.subject) if draft.subject else ""
 
 
 class PatientName(LivingName):
@@ -70,6 +88,9 @@ class RecoveryLength(Argument[Amount | None]):
                 "bad-duration", "Give a length above zero, such as 3 days or 2d4 weeks."
             ) from None
 
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        return ask_for_length(form, {"now": "No time at all", **{each: each for each in _LENGTHS}})
+
 
 class RungName(Argument[Rung]):
     usage = "RUNG"
@@ -89,6 +110,11 @@ class RungName(Argument[Rung]):
     def completions(self, request: Request) -> list[str]:
         return list(Rung)
 
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        """Ask only a GM who tends in person."""
+        is_by_gm = draft.request.is_gm and not draft.request.acting
+        return form.choice("Recovery starts at", list(Rung), start=Rung.MONTHS) if is_by_gm else ""
+
 
 class RecoverySkills(Argument[tuple[Attempt, bool]]):
     """The skills of a recovery check, and whether every check that remains is to be made."""
@@ -100,8 +126,13 @@ class RecoverySkills(Argument[tuple[Attempt, bool]]):
         text, every = re.subn(r"(?i)(?<![^, ])all$", "", text)
         return SKILLS.parse(draft, text), bool(every)
 
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        return injury_fields.ask_for_recovery(draft, form, draft.subject) if draft.subject else ""
 
-@command("hit", "!hit Vex # a grenade", who=Who.GM, in_the_open=True, for_peers=True)
+
+@command(
+    "hit", "!hit Vex # a grenade", pane=Pane.SHEET, who=Who.GM, in_the_open=True, for_peers=True
+)
 def hit(draft: Draft, characters: Several) -> None:
     """Calls for a Stay Conscious roll, even from a patient who is recovering."""
     for hero in map(draft.focus_on, characters):
@@ -111,8 +142,10 @@ def hit(draft: Draft, characters: Several) -> None:
     draft.record(text, prompt=prompt_for(draft.request, *characters))
 
 
-@command("stay", "!stay", "!stay Parkour", in_the_open=True)
-def stay(draft: Draft, character: Struck, skill: Annotated[Attempt, Skills()] = NO_SKILL) -> None:
+@command("stay", "!stay", "!stay Parkour", title="Stay conscious", in_the_open=True)
+def stay(
+    draft: Draft, character: Struck, skill: Annotated[Attempt, SimilarSkill()] = NO_SKILL
+) -> None:
     """Answers a hit: roll under Stay Conscious 50, or one similar skill, or be knocked out."""
     if lookup.parted(character, skill.names)[1:]:
         raise Refusal(
@@ -124,14 +157,26 @@ def stay(draft: Draft, character: Struck, skill: Annotated[Attempt, Skills()] = 
     make_move(draft, injury_of(draft.game, character), injuries.stay, used, lookup.shift_of(skill))
 
 
-@command("ko", "!ko Vex", who=Who.GM, in_the_open=True, for_peers=True)
+@command(
+    "ko",
+    "!ko Vex",
+    title="Knock out",
+    pane=Pane.SHEET,
+    who=Who.GM,
+    in_the_open=True,
+    for_peers=True,
+)
 def knock_out(draft: Draft, character: Living) -> None:
     """Knocks a character out, with no roll."""
     make_move(draft, injury_of(draft.game, character), injuries.knock_out)
 
 
 @command("tend", "!tend Vex", "!tend Vex: days", aliases=("heal",), in_the_open=True)
-def tend(draft: Draft, patient: Living, rung: Annotated[Rung | None, RungName()] = None) -> None:
+def tend(
+    draft: Draft,
+    patient: Annotated[Hero, TendedName()],
+    rung: Annotated[Rung | None, RungName()] = None,
+) -> None:
     """Tends a knocked-out character within the hour, which starts its recovery. Only a GM can tend
     later, or set the rung."""
     game, by_gm = draft.game, draft.request.is_gm and not draft.request.acting
@@ -183,7 +228,7 @@ def discharge(
     character: Annotated[Hero, PatientName()],
     length: Annotated[Amount | None, RecoveryLength()] = None,
 ) -> None:
-    """Gives a settled recovery its length, which !time then counts down. With no length, it returns
+    """Gives a settled recovery its length, which game time counts down. With no length, it returns
     the patient to play now."""
     injury = injury_of(draft.game, character)
     if length is None:

@@ -12,6 +12,7 @@ from relay.text.refusal import Refusal
 from rules.percentile import Sheet
 
 STAY_CONSCIOUS = "Stay Conscious"
+BONUS_STEP = 5  # How far one tap moves a bonus in a form.
 Hero = Character[Sheet]
 
 
@@ -43,8 +44,9 @@ def lent_name(skill: str, carer: Hero) -> str:
     return f"{skill} by {carer.name}"
 
 
-def lent_names(carer: Hero) -> list[str]:
-    return [lent_name(each, carer) for each in carer.sheet.skills]
+def lent_ratings(carer: Hero) -> dict[str, int]:
+    """Return a carer's ratings, by what a recovery calls each."""
+    return {lent_name(skill, carer): rating for skill, rating in carer.sheet.skills.items()}
 
 
 def skills_or_ratings(named: Iterable[str]) -> list[str | int]:

@@ -70,7 +70,9 @@ class PercentileOdds(Odds[Sheet]):
         )
 
 
-@command("odds recover", "!odds recover 45", visibility=Visibility.ASKER)
+@command(
+    "odds recover", "!odds recover 45", title="Odds of a recovery", visibility=Visibility.ASKER
+)
 def recovery_odds(draft: Draft, skills: Annotated[Action[Sheet], HealingSkills()]) -> None:
     """Gives the exact chance of each length of recovery."""
     hero, attempt = skills.character, skills.attempt

@@ -21,11 +21,13 @@ from relay.procedures import lifecycle
 from relay.systems.percentile import lookup, talents
 from relay.systems.percentile.injuries import ABILITIES
 from relay.systems.percentile.lookup import Hero
+from relay.text.form import Form
 from relay.text.refusal import Misuse, Refusal
 from relay.text.wording import listing, phrase
 from rules import percentile
 from rules.core import DiceSource
 from rules.percentile import STARTING_SKILLS, Health, Sheet
+from rules.percentile.characters import STARTING_TABLE
 
 
 def _parts(path: Path) -> set[Path | str]:
@@ -62,6 +64,23 @@ class PercentileSheets(Sheets[Sheet]):
             skills.append(lookup.unused(item, skills))
         sheet = percentile.create(skills, dice, earlier.sheet.starting_dice if earlier else ())
         return Revised(_carried_over(earlier.sheet, sheet) if earlier else sheet, _starting(sheet))
+
+    def fill(self, form: Form, now: Situation) -> str:
+        examples = dict(enumerate(("Parkour", "Fast Talk", "Grit"), start=1))
+        with form.section("Any three skills"):
+            skills = [
+                form.name(f"Skill {n}", example=f"such as {each}", required=True)
+                for n, each in examples.items()
+            ]
+        named = list(filter(None, skills))
+        form.require(len(set(map(fold, named))) == len(named), "Name three different skills.")
+        lowest, highest = min(STARTING_TABLE.values()), max(STARTING_TABLE.values())
+        form.headline = f"{len(named)} of {STARTING_SKILLS} skills named"
+        form.notes.append(
+            f"A die rates each from {lowest} to {highest}, which is its chance in a hundred. "
+            "Several skills can be stacked in one check."
+        )
+        return ", ".join(skills)
 
     def rate(self, sheet: Sheet, typed: str, rating: int, before: Sheet) -> Revised[Sheet]:
         # A word inside a name does not count here: `Fu 30` beside Kung Fu is a new skill.

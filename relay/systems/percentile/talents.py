@@ -3,11 +3,12 @@
 from typing import Annotated
 
 from relay.api import actors
+from relay.api.command import Pane, Parameter
 from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.arguments.characters import Actor, ActorName
-from relay.arguments.text import Words
-from relay.game.procedure import Deed, Pending
+from relay.arguments.text import Listed, Words
+from relay.game.procedure import Answer, Deed, Pending
 from relay.game.system import Action, Situation
 from relay.parsing.attempts import Attempt
 from relay.parsing.names import pick
@@ -16,6 +17,7 @@ from relay.procedures import lifecycle
 from relay.referee.checks import make_check
 from relay.systems.percentile import lookup
 from relay.systems.percentile.lookup import Hero
+from relay.text.form import Form
 from relay.text.refusal import Misuse, Refusal
 from relay.text.wording import phrase
 from rules import percentile
@@ -29,11 +31,18 @@ class Taker(ActorName):
         return super().take(draft, text) if "=" in text else ("", text)
 
 
-@command("talent", "!talent Skeleton Key = Lock Picking")
+class NewTalent(Words):
+    usage = "TALENT = SKILL"
+
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        return ask_for_talent(form, draft.subject) if draft.subject else ""
+
+
+@command("talent", "!talent Skeleton Key = Lock Picking", title="Take a talent", pane=Pane.SHEET)
 def take(
     draft: Draft,
     character: Annotated[Hero, Taker()],
-    talent: Annotated[str, Words("TALENT = SKILL")],
+    talent: Annotated[str, NewTalent()],
 ) -> None:
     """Takes a starting talent: an odd power or possession, tied to one of your skills."""
     name, skill = read(character, talent)
@@ -56,8 +65,11 @@ def take(
     draft.record(text, hint=f"It needs no roll: !use {name}")
 
 
-@command("use", "!use Smoke Bomb", in_the_open=True)
-def use(draft: Draft, character: Actor, talent: Annotated[str, Words("TALENT")]) -> None:
+_TALENT = Listed("TALENT", "Talent", lambda _, hero: hero.sheet.talents if hero else ())
+
+
+@command("use", "!use Smoke Bomb", title="Use a talent", in_the_open=True, pane=Pane.SHEET)
+def use(draft: Draft, character: Actor, talent: Annotated[str, _TALENT]) -> None:
     """Uses a talent. Unopposed, it just works."""
     if not character.sheet.talents:
         raise Refusal(
@@ -65,6 +77,12 @@ def use(draft: Draft, character: Actor, talent: Annotated[str, Words("TALENT")])
         )
     name = pick(talent, character.sheet.talents, f"{character.name} has no talent")
     make_check(draft, Action(character, Attempt((name,))))
+
+
+def ask_for_talent(form: Form, hero: Hero) -> str:
+    """Ask in a form for a new talent, and return the text for `read`."""
+    name = form.name("Name of the talent", example="such as Skeleton Key", required=True)
+    return f"{name} = {form.choice('Tied to', hero.sheet.skills)}"
 
 
 def read(hero: Hero, text: str) -> tuple[str, str]:
@@ -79,5 +97,7 @@ def pending(now: Situation, hero: Hero) -> Pending | None:
     """Return the wait for the talent that the setting requires, if the character lacks it."""
     if colour := percentile.missing_colour(hero.sheet, now.house):
         what = f"{hero.name} cannot act without the {colour} talent that this setting requires."
-        return Pending("colour", what, f"!talent NAME = SKILL, for the {colour} talent.")
+        taking = Answer("Take the talent…", "talent", {"character": hero.name}, asks=True)
+        todo = f"!talent NAME = SKILL, for the {colour} talent."
+        return Pending("colour", what, todo, more=(taking,))
     return None

@@ -35,7 +35,7 @@ COMMANDS = (
         "!new Pierre: Body 9, Honor 10, Mind 11, Emotion 12, Imagination 13",
         "!new Pierre: 9 10 11 12 13",
         "!new Pierre: random",
-        summary="Starts your character from five attributes; you then choose its abilities with "
+        summary="Starts your character from five attributes. You then choose its abilities with "
         "!pick. Type random, and I choose both for you. You may make it again until it has acted.",
         run=sheets.make,
     ),

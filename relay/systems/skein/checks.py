@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 from adapters.messages import Phrase
+from relay.game.check_forms import CheckForm, Purpose, bonus_in, shift_text, spaced
 from relay.game.system import Checked, Checks, Situation
-from relay.parsing.attempts import Attempt
+from relay.parsing.attempts import LARGEST_SHIFT, Attempt
 from relay.parsing.names import parted_by_and
 from relay.parsing.values import number_of
 from relay.systems.skein.sheets import OPTIONS, Hero, ability
+from relay.text.form import MORE
 from relay.text.refusal import Refusal
 from relay.text.wording import difficulty, phrase, verdict
 from rules import skein
@@ -17,6 +19,22 @@ from rules.skein import AbilityKind, Roll, Sheet
 
 class SkeinChecks(Checks[Sheet]):
     options = OPTIONS
+
+    def fill(self, asked: CheckForm) -> str:
+        form, name = asked.form, asked.rating("Ability")
+        bonus, modifier, need = bonus_in(form), None, None
+        if not asked.purpose.in_contest:
+            need = form.number("Degree needed", range(1, LARGEST_SHIFT + 1), example="any")
+        if asked.purpose is not Purpose.CALL and skein.kind_of(name) is AbilityKind.SKILL:
+            with form.section(MORE):
+                modifier = form.number("Modifier", range(-5, 6), example="0", half=False)
+            form.explain("Modifier", "Above 0 it is harder, and succeeds by more.")
+        return spaced(
+            name,
+            f"{modifier:+}" if modifier else "",
+            f"need {need}" if need else "",
+            shift_text(bonus),
+        )
 
     def resolve(self, character: Hero | None, typed: Attempt) -> Attempt:
         return resolve(character, typed)

@@ -6,16 +6,16 @@ from dataclasses import replace
 from typing import Annotated
 
 from relay.api import actors
-from relay.api.command import Argument, Who
+from relay.api.command import Argument, Parameter, Who
 from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.api.request import Request
-from relay.arguments.characters import Controlled
-from relay.arguments.text import Words
+from relay.arguments.characters import Controlled, act_in_form
+from relay.arguments.text import Listed
 from relay.commands.characters import making
 from relay.game.cast import MOST_SKILLS
 from relay.game.models import Character, character_kind
-from relay.game.procedure import Pending
+from relay.game.procedure import Answer, Pending
 from relay.game.record import Facts, facts_of
 from relay.game.state import Path
 from relay.game.system import Advancement, Rating, Revised, Sheets, SheetView, Situation
@@ -31,11 +31,13 @@ from relay.parsing.names import (
 from relay.parsing.text import fold, loose
 from relay.parsing.values import items_of
 from relay.referee import remaking
+from relay.systems.skein import fields
+from relay.text.form import Form
 from relay.text.refusal import Misuse, Refusal
 from relay.text.wording import listing, phrase
 from rules import skein
 from rules.core import DiceSource
-from rules.skein import ABILITIES, Attribute, Sheet, Tier
+from rules.skein import ABILITIES, AbilityKind, Attribute, Sheet, Tier
 from storage import record, state
 
 Hero = Character[Sheet]
@@ -93,6 +95,11 @@ class SkeinAdvancement(Advancement[Sheet]):
         sheet = skein.improve(character.sheet, name)
         return Revised(sheet, _gain(name, character.sheet, sheet))
 
+    def fill(self, form: Form, now: Situation, character: Hero) -> str:
+        scores, maxima = character.sheet.scores.items(), character.sheet.maxima
+        room = {name: f"{name} {n} to {n + 1}" for name, n in scores if n < maxima.get(name, n + 1)}
+        return form.choice("Ability", room)
+
 
 class SkeinSheets(Sheets[Sheet]):
     kind = character_kind(Character[Sheet], _parts)
@@ -113,6 +120,9 @@ class SkeinSheets(Sheets[Sheet]):
             # Mending the attributes should not cost the picks.
             sheet = replace(sheet, picks=earlier.sheet.picks) if earlier else sheet
         return Revised(sheet, ". ".join(filter(None, [_listed_attributes(sheet), _picks(sheet)])))
+
+    def fill(self, form: Form, now: Situation) -> str:
+        return fields.ask_for_attributes(form, now.house)
 
     def rate(self, sheet: Sheet, typed: str, rating: int, before: Sheet) -> Revised[Sheet]:
         name = _ability_to_rate(typed, sheet, before)
@@ -149,17 +159,17 @@ class SkeinSheets(Sheets[Sheet]):
         if sheet.ready:
             return None
         what = f"{character.name} has abilities to pick: {still_to_pick(sheet.missing)}."
+        more = (Answer("Pick abilities…", "pick", {"character": character.name}, asks=True),)
         if sheet.picks:
             rest = f"the last {sum(sheet.missing.values())}"
             first = next(iter(sheet.missing))
-            return Pending(
-                "draft", what, f"!pick and {rest}, best first, or !pick {first} ABILITY."
-            )
+            todo = f"!pick and {rest}, best first, or !pick {first} ABILITY."
+            return Pending("draft", what, todo, more=more)
         todo = (
             "!pick and nine abilities, best first: two get their full starting value, three half "
             f"and four a third. Choose from {', '.join(ABILITIES)}."
         )
-        return Pending("draft", what, todo)
+        return Pending("draft", what, todo, more=more)
 
 
 def make(draft: Draft, name: str, sheet: str) -> None:
@@ -197,11 +207,17 @@ class Picks(Argument[tuple[Tier | None, list[str]]]):
         names = list(map(ability, typed))
         return Tier(tiered[1].lower()) if tiered else None, names
 
+    def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
+        sheets = [each.sheet for each in act_in_form(draft, form) if each.sheet.attributes]
+        form.require(bool(sheets), "Only a player's character has abilities to pick.")
+        return fields.ask_for_picks(form, sheets[0]) if sheets else ""
+
 
 @command(
     "pick",
     "!pick singing, perception, stealth, charm, brawling, agility, etiquette, medicine, streetwise",
     "!pick full singing, tracking",
+    title="Pick abilities",
 )
 def pick_abilities(
     draft: Draft, abilities: Annotated[tuple[Tier | None, list[str]], Picks()]
@@ -229,8 +245,12 @@ def pick_abilities(
     making.coach(draft, hero)
 
 
+_TRAINABLE = [name for name, each in ABILITIES.items() if each.kind is AbilityKind.SKILL]
+Trainable = Annotated[str, Listed("SKILL", "Skill", lambda *_: _TRAINABLE)]
+
+
 @command("train", "!train Vex: Singing", who=Who.GM)
-def train(draft: Draft, character: Controlled, skill: Annotated[str, Words("SKILL")]) -> None:
+def train(draft: Draft, character: Controlled, skill: Trainable) -> None:
     """Adds 1 to a skill. Talents cannot be trained."""
     name = ability(skill, character.sheet)
     sheet = skein.train(actors.living(character).sheet, name)

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable
 
-from adapters.rendering import Renderer
 from relay.api.command import Command
 from relay.api.request import Request
 from relay.engine.completing import completions, is_usable
-from relay.text.wording import spans_of
 from relay.web.seat.lines import Json
 from relay.web.seat.viewer import Viewer
 
@@ -30,23 +28,17 @@ def complete(viewer: Viewer, text: str) -> Json:
         found += _arguments(request, usable[verb], text, len(prefix + verb))
     usage = verb and prefix + usable[verb].synopsis.removeprefix("!")
     # Sent as it stands, `!send private` is not `!send`.
-    command = verb and _described(usable.get(typed, usable[verb]), prefix)
+    command = verb and _described(usable.get(typed, usable[verb]))
     return {"usage": usage, "command": command, "completions": found[:MOST_COMPLETIONS]}
 
 
-def _described(command: Command, prefix: str) -> Json:
-    """Describe a command for a form. The example leaves out any name, which has its own field."""
-    example = next(iter(command.examples), "").removeprefix(f"!{command.name}").strip()
-    if command.parameters[1:] and (separator := command.parameters[0].type.separator).strip():
-        example = example.split(separator, 1)[-1]
+def _described(command: Command) -> Json:
+    """Return what a page needs in order to say who will see a command."""
     return {
         "name": command.name,
-        "summary": Renderer(prefix).phrase(spans_of(command.summary)),
-        "example": example,
         "audience": command.visibility.name.lower(),
         "whole_game": command.whole_game,
         "takes_lines": bool(command.line_joiner),
-        "modifiers": command.modifiers,
     }
 
 

@@ -75,13 +75,15 @@ def private_line(html: HtmlRenderer, kind: LetterKind, said: Message, at: float)
     }
 
 
-def button(label: str, invocation: Invocation) -> Json:
+def button(label: str, invocation: Invocation, within: str = "") -> Json:
     """Return the JSON for a button, with all that a POST needs to press it."""
     asked = {
         "command": invocation.command,
         "arguments": dict(invocation.arguments),
         "acting": invocation.acting,
+        "comment": invocation.comment,
         "wait": invocation.wait,
+        "within": within,
     }
     return {"label": label, "invocation": asked}
 

@@ -1,25 +1,24 @@
 """All that stands beside the story, as one value."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Set
 
-from relay.api import actors
+from relay.api import actors, reach
 from relay.api.command import Who
 from relay.api.request import Request
 from relay.commands.table import bans
 from relay.engine.permission import has_chair
 from relay.game import side_scenes
-from relay.game.models import PLAYING, SCENE, SESSION, Fate
+from relay.game.models import PLAYING, SCENE, SESSION, Fate, Slot
 from relay.game.secrecy import View
 from relay.game.world import World
 from relay.people.credentials import digest
-from relay.procedures import offers, reminders, turns
-from relay.procedures.lifecycle import can_act
-from relay.procedures.waits import pending
+from relay.procedures import turns
 from relay.roster import admission, attendance, seating
+from relay.text.wording import duration
 from relay.web import character_views
 from relay.web.rendering import STATIC_VERSION
-from relay.web.seat import material, preparation, scenes, sheets
-from relay.web.seat.lines import Json, button
+from relay.web.seat import forms, material, preparation, scenes, sheets, waits
+from relay.web.seat.lines import Json
 from relay.web.seat.viewer import Viewer
 from storage.games import Member, members_of
 
@@ -32,7 +31,8 @@ def state(viewer: Viewer, online: Set[int]) -> Json:
     tabs = [_game_tab(viewer.seated(seat)) for seat in seats]
     common: Json = {"version": STATIC_VERSION, "player": viewer.player.id, "games": tabs}
     if not (view and viewer.seat and viewer.tab):
-        return common | {"game": None, "me": {"name": viewer.player.nick, "gm": False}}
+        lobby: Json = {"game": None, "me": {"name": viewer.player.nick, "gm": False}}
+        return common | lobby | {"shelved": _shelved(viewer.request())}
     game, me = viewer.seat
     cast = character_views.known(view)
     own = [c for c in cast if c.fate is Fate.PLAYING and c.player == me.number]
@@ -48,7 +48,7 @@ def state(viewer: Viewer, online: Set[int]) -> Json:
             "system": game.system.name,
             "scene": in_play and game.state.get(SCENE, in_play.scene_key),
             "chronicle": world.link(game),
-            "contests": game.system.contests is not None,
+            "time": duration(game.minute) if game.minute else None,
             "rules_file": game.system.rules_file is not None,
             "session": bool((session := game.state.get(SESSION)) and session.running),
             "invited": game.table_rules.joining == "invited",
@@ -58,6 +58,7 @@ def state(viewer: Viewer, online: Set[int]) -> Json:
             "name": attendance.name_of(world, game, me).text,
             "gm": view.gm,
             "chair": chair,
+            "shortcuts": forms.shortcuts(request, chair),
             "character": next(map(view.address_of, usual or present or own), None),
             "playing": next(map(view.address_of, chosen), None),
             "may_add": len(own) < game.table_rules.characters,
@@ -68,7 +69,7 @@ def state(viewer: Viewer, online: Set[int]) -> Json:
         "sight": viewer.sight,
         "sheets": [sheets.sheet(view, each) for each in own],
         "cast": [sheets.summary(view, each) for each in cast],
-        "waits": list(_waits(viewer, view, chair)) if in_play else [],
+        "waits": waits.described(viewer, chair) if in_play else [],
         "clocks": preparation.clocks(view),
         "lists": preparation.lists(view),
         "packs": material.held(view),
@@ -77,7 +78,7 @@ def state(viewer: Viewer, online: Set[int]) -> Json:
         and {
             "round": order.round,
             "turn": order.turn,
-            "places": [(each.name, each.score) for each in order.places],
+            "places": [_place(view, each) for each in order.places],
         },
         "here": _here(world, viewer.tab.main, online),
         "banned": [
@@ -108,46 +109,26 @@ def _game_tab(viewer: Viewer) -> Json:
     return {"id": game.id, "name": game.name} | news
 
 
+def _shelved(request: Request) -> list[Json]:
+    """Return the sender's shelved games, the latest first, and whether they could open each."""
+    names = {row.id: name for name, row in reach.by_name(reach.within_reach(request)).items()}
+    rows = sorted((row for row in reach.mine(request) if not row.open), reverse=True)
+    return [{"name": names.get(row.id, row.name), "runs": row.id in names} for row in rows]
+
+
+def _place(view: View, slot: Slot) -> Json:
+    """Return a place in the turn order, with its character if the viewer knows of that."""
+    whole = view.game.cast[slot.character] if slot.character else None
+    known = view.address_of(whole) if whole and view.knows(whole) else None
+    return {"name": slot.name, "score": slot.score, "character": known}
+
+
 def _chair(request: Request) -> list[str]:
     """Return the names of the GM's commands that the sender may use, as a GM or as a peer."""
     # A button means the shared command, even where a rules file's roll has taken its name.
     unreserved = (each for each in request.verbs.shared.values() if not each.reserved)
     for_gms = (c for c in (*request.commands.values(), *unreserved) if c.who is not Who.ANYONE)
     return sorted({each.name for each in for_gms if has_chair(request, each)})
-
-
-def _waits(viewer: Viewer, view: View, chair: list[str]) -> Iterator[Json]:
-    """Yield what is pending, without the waits' keys, whose numbers would count secrets. The
-    viewer's offers to amend a roll follow."""
-    game, began = view.game, reminders.beginnings(view.game)
-    own = [c for c in game.cast.played_by(view.member or 0) if side_scenes.is_present(game, c)]
-    for wait in pending(game, view):
-        mine = view.member in wait.on
-        may_help = not wait.on and any(can_act(game, each) for each in own)
-        choices = [
-            each
-            for each in wait.choices(game)
-            if mine or view.gm or may_help or each.invocation.command in chair
-        ]
-        yield {
-            "html": viewer.html.phrase(wait.what),
-            "prompt": viewer.html.phrase(wait.prompt(viewer.world, game)),
-            "on": [attendance.name_of(viewer.world, game, game.member(n)).text for n in wait.on],
-            "mine": mine,
-            "since": began.get(wait.key),
-            "contest": wait.label or None,
-            "choices": [button(each.label, each.invocation) for each in choices],
-        }
-    for what, offered in offers.standing(view):
-        yield {
-            "html": viewer.html.phrase(what),
-            "prompt": "",
-            "on": [attendance.name_of(viewer.world, game, game.member(view.member or 0)).text],
-            "mine": True,
-            "since": None,
-            "contest": None,
-            "choices": [button(each.label, each.invocation) for each in offered],
-        }
 
 
 def _here(world: World, view: View, online: Set[int]) -> list[Json]:

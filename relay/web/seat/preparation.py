@@ -22,7 +22,11 @@ def clocks(view: View) -> list[Json]:
     tab."""
     game = view.game
     elsewhere = {each.number for each in side_scenes.running(game)} - {game.scene}
-    return [each | {"hidden": False} for each in sheets.meters(game.clocks)] + [
+    shown = [
+        each | {"hidden": False, "for_anyone": fold(each["name"]) in game.system.players_clocks}
+        for each in sheets.meters(game.clocks)
+    ]
+    return shown + [
         meter | {"hidden": True, "in_scene": bool(game.scene) and clock.scene == game.scene}
         for key, clock in view.hidden_clocks().items()
         if clock.scene not in elsewhere

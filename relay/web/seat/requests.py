@@ -50,6 +50,12 @@ class Post(_Body):
         return self
 
 
+class Filling(_Body):
+    command: Short
+    values: Annotated[dict[Short, str], Field(max_length=2000)] = {}
+    picked: Annotated[list[Short], Field(max_length=10)] = []
+
+
 class Query(BaseModel):
     """What the address of any request may give."""
 

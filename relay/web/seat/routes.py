@@ -4,6 +4,8 @@ Use only relative addresses, since a proxy may have stripped the start of the pa
 nothing, and a POST must come from this origin. Templates are in `../templates`.
 
     GET  static/FILE    from `../static`. As static/VERSION/FILE, a browser keeps it for good
+    GET  /              303 to the lobby, or with no session `door.html`
+    POST /              a form of `nonce` and `code`, which holds a key or a link: 303, or the page
     GET  join/CODE      `join.html`, which asks before the link is used (see `joining.py`)
     POST join/CODE      a form of `nonce` and `name`: 303 to the table, or the page again
     GET  table/         303 to the player's latest game, or to the lobby
@@ -36,6 +38,11 @@ and state are then that scene's, and a post is played there, or refused if the t
     GET  handout?name=NAME     {html, markdown}. Only a GM gets the second
     GET  material?text=WORDS   {found: [{sort, name, pack, hidden}], more}: the first lists,
                                templates and pages with those words, and how many more have them
+    GET  commands              {commands: [{name, title, summary, group, about_character,
+                               only_looks}]}: all that the player could use here
+    POST form       {command, values, picked}: see `relay/text/form.py`. Answers {title, character,
+                    summary, fields, headline, notes, problem, actions: [button]}. While there is a
+                    `problem`, no action may be sent
     POST upload?name=FILE&size=BYTES&at=OFFSET
                     a piece of a pack's file, as it is. The last answers {code, name, summary,
                     replaces, parts: [{sort, name, size}], credit, remarks}, and `pack add` takes
@@ -53,7 +60,7 @@ and state are then that scene's, and a post is played there, or refused if the t
     POST read       {cursor}: the player has seen the story up to there
     POST complete   {text}, up to the caret. Answers {usage, command, completions: [{text, label,
                     detail}]}, where `text` takes the place of all that was sent, and `command` is
-                    null or {name, summary, example, audience, whole_game, takes_lines, modifiers}
+                    null or {name, audience, whole_game, takes_lines}
     POST find       {text, before}: as `!find`. Answers {lines, earlier}, the newest 20 first.
                     `earlier` is null, or the `before` of the next page. Each has a `bookmark`
     GET  push       {subscription}: null, or this session's {endpoint, posts}
@@ -70,7 +77,7 @@ The stream's events:
     end         {why}: `session` or `seat` (it is gone), `reload` (load the story again), `replaced`
                 (by the player's newer streams; reopen when looked at) or `restart` (reopen soon)
 
-The values, in which only `html` and `prompt` are markup:
+The values, in which only `html` is markup:
 
     line        {id, kind, audience, at, html, speaker, entry, mine, actions: [button]}, set by
                 `seat_lines.html`. `audience` is table, scene, gms or you. `kind` is prose, entry,
@@ -80,7 +87,7 @@ The values, in which only `html` and `prompt` are markup:
                 One that is from no game of the player's tabs has `elsewhere`, which names its own.
                 In a page or a stream, it has `unread`, and the `cursor` just after it.
                 Prose has `removable`, and if it is the player's own, its `markdown` to edit
-    button      {label, invocation}
+    button      {label, invocation}. With `asks` it opens that command's form. A wait's has `odds`
     invocation  {command, arguments, acting, comment, wait, scope, within}. All but `command` may be
                 left out, and the arguments are text, by the names of the command function's
                 parameters. `within` is `main` or `private`, as for `!in`, whatever the tab
@@ -88,26 +95,30 @@ The values, in which only `html` and `prompt` are markup:
     state       {version, player, games: [{id, name, unread, waiting}], game, me}. A page whose
                 own `version` or `player` differs is out of date, and reloads.
                 In the lobby `game` is null. At a table it is {id, name, system, scene, chronicle,
-                contests, rules_file, session, invited, forgotten}, where `forgotten` counts the
+                time, rules_file, session, invited, forgotten}, where `forgotten` counts the
                 members who have no player, and a page reloads when it changes. `me` is {name, gm,
-                chair, character, playing, may_add, voice}. `chair` names the GM's commands that
-                they may use, `character` is the sheet to show first, and `playing` their `!play`.
+                chair, shortcuts, character, playing, may_add, voice}. `chair` names the GM's
+                commands that they may use, `shortcuts` are [{name, title, pane, for_gms}],
+                `character` is the sheet to show first, and `playing` their `!play`. The lobby has
+                `shelved`, which is [{name, runs}].
                 tabs      [{name, open, revealed, characters, watched, unread, waiting}]. The first
                           is the main story's, and `tab` is the name of this one
                 sheets    [sheet], the player's own characters in play
                 cast      [{id, name, player, state, npc, in_play, present, mine, controlled,
-                          version}]
-                waits     [{html, prompt, on: [name], mine, since, contest, choices: [button]}]
-                clocks    [meter], each with `hidden`, and `in_scene` if this scene's players see it
+                          meters: [meter], version}]
+                waits     [{html, detail, character, tracks, on: [name], on_each, mine, since,
+                          contest, choices: [button], more: [button]}]
+                clocks    [meter], with `hidden`, `in_scene` if this scene's players see it, and
+                          `for_anyone` if players may move it
                 lists     [{name, hidden, deck, shared}]
                 packs     [{name, hidden, shared}]
                 handouts  [{name, hidden}]
-                turns     null, or {round, turn, places: [[name, score]]}; `turn` is an index
+                turns     null, or {round, turn, places: [{name, score, character}]}
                 here      [{name, where, online, roles, gm, takes_part, banned, me}]
                 banned    [{name, label}], for a GM. `!unban` takes the label
     sheet       as in the cast, and {scale, details, notes, private_notes, gm_notes, advances,
-                meters: [meter], tracks: [{name, steps, at, detail}],
-                ratings: [{name, score, maximum, group, hidden, odds, roll: button}]}
+                can_roll, tracks: [{name, steps, at, detail}],
+                ratings: [{name, score, maximum, group, hidden, odds, rolls}]}
     meter       {name, value, minimum, maximum}
 
 Everything else is a command: `invite`, `web` for a second device, `whisper`, `say`, `call`...
@@ -142,6 +153,7 @@ from relay.web.rendering import STATIC, STATIC_VERSION
 from relay.web.responses import PAGE_HEADERS, html_page, notice, redirect
 from relay.web.seat import (
     completions,
+    forms,
     material,
     panels,
     preparation,
@@ -153,7 +165,7 @@ from relay.web.seat import (
 )
 from relay.web.seat.answers import Answers
 from relay.web.seat.cookies import Cookies
-from relay.web.seat.joining import JoinPage
+from relay.web.seat.joining import JoinPage, door_page
 from relay.web.seat.lines import Json, private_line
 from relay.web.seat.reader import SeatReader
 from relay.web.seat.streams import Full, Stream, Streams
@@ -223,6 +235,8 @@ class Routes:
         return [
             web.static(f"/static/{STATIC_VERSION}", STATIC),
             web.static("/static", STATIC),
+            web.get("/", page(self._joining.door)),
+            web.post("/", page(self._joining.knock)),
             web.get("/join/{code}", page(self._joining.show)),
             web.post("/join/{code}", page(self._joining.submit)),
             web.get("/table/worker.js", _service_worker),
@@ -236,6 +250,8 @@ class Routes:
             web.get(_TABLE + "house", data(self._house)),
             web.get(_TABLE + "handout", data(self._handout)),
             web.get(_TABLE + "material", data(self._material)),
+            web.get(_TABLE + "commands", data(self._commands)),
+            web.post(_TABLE + "form", data(self._form)),
             web.post(_TABLE + "upload", data(self._upload)),
             web.post(_TABLE + "post", data(self._post)),
             web.post(_TABLE + "invitation", data(self._invitation)),
@@ -273,7 +289,12 @@ class Routes:
         return guard
 
     async def _latest_game(self, request: web.Request) -> web.Response:
-        game = await self._as_viewer(request, self._lines, lambda v: latest_seat(v.world, v.player))
+        try:
+            game = await self._as_viewer(
+                request, self._lines, lambda v: latest_seat(v.world, v.player)
+            )
+        except NoSession:
+            return door_page("../", 401)
         return redirect(f"./{game or 0}/")
 
     async def _page(self, request: web.Request) -> web.Response:
@@ -282,13 +303,14 @@ class Routes:
                 "title": viewer.seat[0].name if viewer.seat else "Tableside",
                 "game_id": viewer.game_id or 0,
                 "player_id": viewer.player.id,
-                "systems": viewer.world.catalogue.systems,
             }
 
         try:
             given = await self._as_viewer(request, self._lines, values)
         except NoSeat:
             return redirect("../")
+        except NoSession:
+            return door_page("../../", 401)
         response = html_page("table.html", prefix=self._prefix, **given)
         # Setting the same cookie again puts off its expiry.
         self._cookies.give(response, self._cookies.token(request) or "")
@@ -323,6 +345,13 @@ class Routes:
     async def _material(self, request: web.Request) -> web.Response:
         typed = request.query.get("text", "")
         return await self._json(request, lambda viewer: material.find(viewer, typed))
+
+    async def _commands(self, request: web.Request) -> web.Response:
+        return await self._json(request, forms.listed)
+
+    async def _form(self, request: web.Request) -> web.Response:
+        asked = requests.Filling.model_validate_json(await request.read())
+        return await self._json(request, lambda viewer: forms.filled(viewer, asked))
 
     async def _upload(self, request: web.Request) -> web.Response:
         piece, content = Piece.model_validate(dict(request.query)), await request.read()

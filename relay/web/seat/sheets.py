@@ -8,19 +8,19 @@ from fractions import Fraction
 from functools import lru_cache
 from hashlib import blake2s
 
-from adapters.messages import Invocation
 from relay.game import side_scenes
+from relay.game.game import Game
 from relay.game.models import AnyCharacter, Fate, Meter
 from relay.game.procedure import Deed
 from relay.game.secrecy import View
-from relay.game.system import Action, Rating, Situation, System
+from relay.game.system import Action, Situation, System
 from relay.parsing.attempts import Attempt
 from relay.procedures.lifecycle import can_act
 from relay.procedures.waits import called_check
 from relay.text.refusal import Refusal
 from relay.text.wording import percent
 from relay.web import character_views
-from relay.web.seat.lines import Json, button
+from relay.web.seat.lines import Json
 from rules.core import Illegal, Work
 
 SHEETS_CACHED = 2048
@@ -36,7 +36,7 @@ class _OddsKey:
 
     system: System
     digest: str
-    called: Attempt | None = field(compare=False)
+    attempt: Attempt | None = field(compare=False)
     situation: Situation = field(compare=False)
     character: AnyCharacter = field(compare=False)
 
@@ -57,6 +57,7 @@ def summary(view: View, whole: AnyCharacter) -> Json:
         "present": present,
         "mine": whole.player == view.member,
         "controlled": controlled,
+        "meters": meters(view.character(whole).meters),
         "version": _digest(seen, line, view.game.situation, _shown(view, whole)),
     }
 
@@ -70,27 +71,31 @@ def sheet(view: View, whole: AnyCharacter) -> Json:
     odds: Mapping[str, str | None] = {}
     deed = Deed.ANSWER if view.gm and not whole.npc else Deed.ACT
     is_playable = _controls(view, whole) and side_scenes.is_present(game, whole)
-    if is_playable and can_act(game, whole, deed):
-        rules, now = game.system.odds, game.situation
-        inputs = rules.inputs(now, whole) if rules else (now, whole)
+    if can_roll := is_playable and can_act(game, whole, deed):
         called, _ = called_check(game, whole) or (None, None)
-        odds = _odds(_OddsKey(game.system, _digest(inputs, called), called, now, whole))
+        odds = _odds(_odds_key(game, whole, called))
     return summary(view, whole) | {
         "scale": seen.scale,
         "ratings": [
             asdict(rating)
             | {"hidden": whole.secret and rating.name not in shown}
-            | _roll(whole, rating, odds)
+            | {"odds": odds.get(rating.name), "rolls": rating.name in odds}
             for rating in seen.ratings
         ],
-        "meters": meters(view.character(whole).meters),
         "details": seen.details,
         "tracks": [asdict(track) | {"detail": detail} for track, detail in seen.tracks],
         "notes": seen.notes,
         "private_notes": view.character(whole).private_notes,
         "gm_notes": view.character(whole).gm_notes,
         "advances": seen.advances,
+        "can_roll": can_roll,
     }
+
+
+def chance_of(game: Game, whole: AnyCharacter, attempt: Attempt) -> str | None:
+    """Return the chance of a character's check. One that is made at a foe is given none, since that
+    could show the foe's numbers."""
+    return None if attempt.foe else _chance(_odds_key(game, whole, attempt))
 
 
 def meters(held: Mapping[str, Meter]) -> list[Json]:
@@ -109,31 +114,43 @@ def _shown(view: View, whole: AnyCharacter) -> dict[str, int]:
     return view.ratings_seen(whole) if whole.secret else {}
 
 
-def _roll(character: AnyCharacter, rating: Rating, odds: Mapping[str, str | None]) -> Json:
-    """Return a rating's odds and its button. A rating that is not in `odds` has neither."""
-    check = Invocation("check", {"skill": f"{character.name}: {rating.name}"})
-    roll = button(rating.name, check) if rating.name in odds else None
-    return {"odds": odds.get(rating.name), "roll": roll}
-
-
 def _digest(*values: object) -> str:
     return blake2s(repr(values).encode(), digest_size=16, key=_DIGEST_KEY).hexdigest()
 
 
+def _odds_key(game: Game, whole: AnyCharacter, attempt: Attempt | None) -> _OddsKey:
+    rules, now = game.system.odds, game.situation
+    inputs = rules.inputs(now, whole) if rules else (now, whole)
+    return _OddsKey(game.system, _digest(inputs, attempt), attempt, now, whole)
+
+
 @lru_cache(maxsize=SHEETS_CACHED)
 def _odds(of: _OddsKey) -> Mapping[str, str | None]:
-    """Return the chance for each rating that has a button, which may roll a check that was called
-    for. The whole sheet gets the work of two `!odds`, and low ratings go first, since a small pool
-    costs least."""
+    """Return the chance for each rating that has a button, which may roll the key's attempt, since
+    that was called for. The whole sheet gets the work of two `!odds`, and low ratings go first,
+    since a small pool costs least."""
     system, character, odds = of.system, of.character, dict[str, str | None]()
     ratings, work = system.sheets.view(of.situation, character).ratings, Work(allowances=2)
     for rating in sorted(ratings, key=lambda each: each.score):
         with suppress(Illegal, Refusal):
             attempt = system.checks.resolve(character, Attempt((rating.name,)))
-            if of.called and of.called.names == attempt.names:
-                attempt = of.called
-            odds[rating.name] = None  # What is too much to weigh can still be rolled.
-            action = Action(character, attempt)
-            facts = system.odds.of_check(of.situation, action, work).facts if system.odds else {}
-            odds[rating.name] = percent(Fraction(facts["chance"])) if "chance" in facts else None
+            is_called = of.attempt and of.attempt.names == attempt.names
+            odds[rating.name] = _weighed(
+                of, of.attempt if of.attempt and is_called else attempt, work
+            )
     return odds
+
+
+@lru_cache(maxsize=SHEETS_CACHED)
+def _chance(of: _OddsKey) -> str | None:
+    assert of.attempt
+    return _weighed(of, of.attempt, Work())
+
+
+def _weighed(of: _OddsKey, attempt: Attempt, work: Work) -> str | None:
+    """Return an attempt's chance of success, or None if it has none or is too much to weigh."""
+    with suppress(Illegal, Refusal):
+        action, rules = Action(of.character, attempt), of.system.odds
+        facts = rules.of_check(of.situation, action, work).facts if rules else {}
+        return percent(Fraction(facts["chance"])) if "chance" in facts else None
+    return None

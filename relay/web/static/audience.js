@@ -88,13 +88,16 @@ export function offerAudiences(table) {
 }
 
 /** @param {string} text */
-export const isCommand = (text) => !recipients() && text.startsWith(prefix);
+export const isCommand = (text) => !recipients() && withPrefix(text).startsWith(prefix);
+
+/** Returns the text with the prefix in place of the slash that other bots take. @param {string} text */
+const withPrefix = (text) => text.replace(/^\/(?!me\b)(?=[a-z]+(\s|$))/i, () => prefix);
 
 /** @param {string} text @returns {Post} */
 export function postOf(text) {
   const names = recipients();
   if (names) return { invocation: invoke("whisper", { to: names.join(", "), text }) };
-  if (isCommand(text)) return { text };
+  if (isCommand(text)) return { text: withPrefix(text) };
   if (to.value === "aside") return { text: asAside(text) };
   if (to.value === "ask") return { invocation: invoke("ask gm", { text }) };
   if (!voice.value) return { text };

@@ -18,10 +18,10 @@ import { complete, takesKey } from "./completion.js";
 import { find } from "./dom.js";
 import { send, setAside } from "./outbox.js";
 import { showPreview } from "./preview.js";
-import { askForDice } from "./rolls.js";
 import { ofScene, save, saved } from "./saved.js";
 import { prefix } from "./server.js";
 import { goToEnd } from "./story.js";
+import { askForDice } from "./tray.js";
 
 const COMPOSING = 229; // Safari's only sign that an Enter confirms a word in an input method.
 const EDIT_SIGN = "This replaces your post. An edit rolls nothing.";

@@ -5,20 +5,27 @@ import { save, saved } from "./saved.js";
 /** @type {Map<string, Record<string, string>>} The drafts, for a browser that stores nothing. */
 const inMemory = new Map();
 
+/** Returns what was left in the last form of this name, and the means to keep more. @param {string} name */
+export function draftOf(name) {
+  const key = `form ${JSON.stringify(name)}`;
+  return {
+    /** @type {Record<string, string>} */
+    left: inMemory.get(key) ?? saved(key)[0] ?? {},
+    /** @param {Record<string, string>} typed */
+    store(typed) {
+      inMemory.set(key, typed);
+      save(key, Object.keys(typed).length ? typed : null);
+    },
+  };
+}
+
 /**
  * Fills a form with what was left in the last one of this name, and keeps what is typed from now on.
  * @param {HTMLFormElement} form @param {string} name
  */
 export function keepDraft(form, name) {
-  const key = `form ${JSON.stringify(name)}`;
   const initial = valuesOf(form);
-  const left = inMemory.get(key) ?? saved(key)[0] ?? {};
-
-  /** @param {Record<string, string>} typed */
-  function store(typed) {
-    inMemory.set(key, typed);
-    save(key, Object.keys(typed).length ? typed : null);
-  }
+  const { left, store } = draftOf(name);
 
   function keep() {
     const typed = Object.entries(valuesOf(form)).filter(([at, value]) => value !== initial[at]);

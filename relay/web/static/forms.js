@@ -1,4 +1,6 @@
 // Buttons and forms that run a command. The engine decides everything, as it does for typed ones.
+//
+// `ask` is for the few forms that this page lays out itself. `filling.js` opens that of any command.
 
 import { openDialog } from "./dialog.js";
 import { button, fill, h, markup } from "./dom.js";
@@ -6,7 +8,7 @@ import { keepDraft, valuesOf } from "./drafts.js";
 import { send } from "./outbox.js";
 import { showPane } from "./panes.js";
 import { askToShow, wouldLeak } from "./privacy.js";
-import { prefix, request, scene } from "./server.js";
+import { prefix, scene } from "./server.js";
 
 /** @typedef {Record<string, string>} Values */
 /** @typedef {Record<string, false | ((values: Values) => Invocation)>} Actions A form's buttons, by label. */
@@ -52,9 +54,9 @@ export async function run(invocation, typed) {
 }
 
 /** @param {Button} action @param {Partial<HTMLButtonElement>} more */
-export const commandButton = ({ label, invocation }, more = {}) =>
+export const commandButton = ({ label, odds, invocation }, more = {}) =>
   button(
-    label,
+    [label, odds && [" ", h("small", {}, odds)]],
     onceAtATime(() => run(invocation)),
     more,
   );
@@ -102,26 +104,6 @@ export const hiddenBox = (until) => tickBox(["Hidden ", h("small", {}, until)], 
 /** @param {Child[]} text */
 export const hint = (...text) => h("p", { className: "advice" }, text);
 
-/** Returns a paragraph with this game's summary of a command, and an example. @param {string} name */
-export const advice = (name) =>
-  about(name, ({ command }) => [
-    command?.summary,
-    command?.example && [" For example, ", h("i", {}, command.example)],
-  ]);
-
-/**
- * Returns a paragraph that is filled in once the server has described a command.
- * @param {string} name The command's name. @param {(found: Completions) => Child} describe
- */
-export function about(name, describe) {
-  const element = hint();
-  request("complete", { text: `${prefix}${name} ` }).then(
-    (found) => fill(element, describe(found)),
-    () => {}, // The form works without it.
-  );
-  return element;
-}
-
 /**
  * Opens a form in a dialog, which stays open to show a refusal. Enter takes the first action.
  * If it is closed before it has worked, what was typed is there when it is next opened.
@@ -129,12 +111,10 @@ export function about(name, describe) {
  * @param {object} more
  * @param {string} [more.pane] The pane to show afterwards.
  * @param {string} [more.preview] The label of an action that changes nothing, whose answer is shown in the form.
- * @param {Values} [more.typed] Values that another form has handed over.
  * @param {() => Promise<boolean>} [more.mayGoOn] Asked before any action but the preview is sent.
  * @param {() => unknown} [more.done] Called once an action has worked.
- * @returns {() => Values} Closes the form, and returns its values for another to take over.
  */
-export function ask(title, fields, actions, { pane, preview, typed = {}, mayGoOn, done } = {}) {
+export function ask(title, fields, actions, { pane, preview, mayGoOn, done } = {}) {
   const problem = h("div", { role: "alert", className: "problem" });
   const buttons = Object.keys(actions)
     .filter((label) => actions[label])
@@ -143,46 +123,65 @@ export function ask(title, fields, actions, { pane, preview, typed = {}, mayGoOn
   const dialog = openDialog(title, form);
   const draft = keepDraft(form, dialog.querySelector("h2")?.textContent ?? "");
   if (draft.restored) form.prepend(restoredNotice(draft.reset));
-  draft.put(Object.fromEntries(Object.entries(typed).filter(([, value]) => value)));
 
-  function finish() {
-    draft.forget();
-    dialog.close();
-    return valuesOf(form);
-  }
-
-  form.onclick = (event) => {
-    if (event.detail > 1 && buttons.some((each) => each === event.target)) event.preventDefault();
-  };
+  guardDoubleTaps(form);
   form.onsubmit = async (event) => {
     event.preventDefault();
     const label = event.submitter?.getAttribute("value") ?? "";
-    const action = actions[label];
-    if (!action || form.ariaBusy) return;
+    const [action, isPreview] = [actions[label], label === preview];
+    if (!action) return;
     const values = Object.entries(valuesOf(form)).map(([name, value]) => [name, value.trimEnd()]);
-    const invocation = action(Object.fromEntries(values));
-    if (wouldLeak(invocation) && !(await askToShow())) return;
-    form.ariaBusy = "true";
-    const goesOn = !mayGoOn || label === preview || (await mayGoOn());
-    const answer = goesOn && (await send({ invocation }, labelOf(invocation)));
-    form.ariaBusy = null;
-    if (answer === false) return;
-    if (!answer || answer.lost) {
-      dialog.close(); // The story says why.
-      showPane("story");
-    } else if (!answer.ok || label === preview) {
-      fill(problem, ...answer.lines.map(({ html }) => markup(html)));
-    } else {
-      finish();
+    const invocation = async () =>
+      !mayGoOn || isPreview || (await mayGoOn()) ? action(Object.fromEntries(values)) : null;
+    const answer = await submit(form, problem, invocation);
+    if (answer && isPreview) showAnswer(problem, answer);
+    else if (answer) {
+      draft.forget();
+      dialog.close();
       if (pane) showPane(pane);
       done?.();
     }
   };
-  return finish;
 }
 
+/** Keeps the second half of a double tap from sending a form again. @param {HTMLFormElement} form */
+export function guardDoubleTaps(form) {
+  form.onclick = (event) => {
+    const isSubmit = event.target instanceof HTMLButtonElement && event.target.type === "submit";
+    if (event.detail > 1 && isSubmit) event.preventDefault();
+  };
+}
+
+/**
+ * Sends a form's command, unless the form is busy, and resolves to the answer if it worked.
+ * @param {HTMLFormElement} form @param {HTMLElement} problem Where a refusal is shown.
+ * @param {() => Promise<Invocation | null>} invoking
+ */
+export async function submit(form, problem, invoking) {
+  if (form.ariaBusy) return null;
+  form.ariaBusy = "true";
+  const invocation = await invoking();
+  const goes = invocation && (!wouldLeak(invocation) || (await askToShow()));
+  const answer = goes && (await send({ invocation }, labelOf(invocation)));
+  form.ariaBusy = null;
+  if (!goes) return null;
+  if (!answer || answer.lost) {
+    form.closest("dialog")?.close(); // The story says why.
+    showPane("story");
+  } else if (answer.ok) return answer;
+  else showAnswer(problem, answer);
+  return null;
+}
+
+/** @param {HTMLElement} element @param {Answer} answer */
+const showAnswer = (element, { lines }) =>
+  fill(
+    element,
+    lines.map(({ html }) => markup(html)),
+  );
+
 /** @param {() => void} reset */
-function restoredNotice(reset) {
+export function restoredNotice(reset) {
   const clear = () => {
     reset();
     notice.remove();

@@ -1,8 +1,9 @@
 // What belongs to the player and not to one table: a tab for each game, new games, other devices.
 
 import { invoke } from "./commands.js";
-import { button, find, h, named, part, region } from "./dom.js";
-import { advice, ask, choice, commandButton, mainField } from "./forms.js";
+import { button, h, named, part, region } from "./dom.js";
+import { formButton } from "./filling.js";
+import { ask, commandButton, hint } from "./forms.js";
 import { goToGame } from "./outbox.js";
 import { gameId } from "./server.js";
 
@@ -10,21 +11,20 @@ const drawTabs = region("games");
 const drawAccount = region("account");
 const drawLobby = region("lobby");
 const NO_SEAT = "You have no seat at an open game. To join one, ask its GM for a link.";
-// A comment or an aside in the name would swallow the rules that follow it.
-const PLAIN_NAME = { pattern: "(?!.*([#＃]|[\\(（]{2})).*", title: "Leave out # and ((" };
+const LOG_OUT = "This ends your other logins and browsers, and gives you a new key.";
 let hadNoGame = false;
 
 /** @param {State} state */
-export function showGames({ games, game, me }) {
-  const hasOthers = games.some(({ id }) => id !== gameId);
+export function showGames(state) {
+  const { games, game, me } = state;
+  const hasOthers = game && games.some(({ id }) => id !== gameId);
   const tabs = games.map((each) => (each.id === gameId ? { id: each.id, name: each.name } : each));
   drawTabs(tabs, () => hasOthers && tabs.map(tab));
-  if (!game) showLobby(games);
+  if (!state.game) showLobby(state);
   const logOut = () =>
-    ask("Log out other devices", [advice("logout")], {
+    ask("Log out other devices", [hint(LOG_OUT)], {
       "Log them out": () => invoke("logout", { others: "others" }),
     });
-  const newKey = () => ask("New key", [advice("key")], { "Make a new key": () => invoke("key") });
   drawAccount(me.name, () =>
     part(
       "Your seat",
@@ -32,22 +32,37 @@ export function showGames({ games, game, me }) {
         "p",
         { className: "buttons" },
         commandButton({ label: "Use another device", invocation: invoke("web") }),
-        button("New key", newKey),
+        formButton("New key", "key", { pane: "" }),
         button("Log out other devices", logOut),
-        game && newGameButton(""),
       ),
+      game && h("p", {}, h("a", { href: "../0/" }, "All your games")),
     ),
   );
 }
 
-/** Lists the games, and takes a player who had none to the first that opens. @param {State["games"]} games */
-function showLobby(games) {
+/** Lists the games, and takes a player who had none to the first that opens. @param {Lobby} lobby */
+function showLobby({ games, shelved }) {
   if (hadNoGame && games[0]) goToGame(games[0].id);
   hadNoGame = !games.length;
-  const links = games.map(({ id, name }) => h("a", { href: `../${id}/` }, "Go to ", named(name)));
-  drawLobby(games, () => [
-    (links.length ? links : [NO_SEAT]).map((each) => h("p", {}, each)),
-    newGameButton(links.length ? "" : "primary"),
+  const open = games.map((each) => h("li", { className: "item" }, tab(each)));
+  const closed = shelved.map(({ name, runs }) =>
+    h(
+      "li",
+      { className: "item" },
+      named(name),
+      runs &&
+        formButton("Reopen", "game open", { picked: [name] }, { ariaLabel: `Reopen ${name}` }),
+    ),
+  );
+  drawLobby([games, shelved], () => [
+    part("Your games", open.length > 0 ? h("ul", {}, open) : h("p", {}, NO_SEAT)),
+    closed.length > 0 && part("Shelved", h("ul", {}, closed)),
+    h(
+      "p",
+      { className: "buttons" },
+      formButton("Open a game", "game new", {}, { className: open.length > 0 ? "" : "primary" }),
+      h("a", { href: "../../?key" }, "Use a key or a link"),
+    ),
   ]);
 }
 
@@ -67,17 +82,4 @@ function tab({ id, name, unread, waiting }) {
     named(name),
     news && [" ", h("span", { className: "badge" }, news)],
   );
-}
-
-/** @param {string} className */
-function newGameButton(className) {
-  const rules = [...find("systems", HTMLDataListElement).options].map(({ text, value }) => [
-    text,
-    value,
-  ]);
-  const open = () =>
-    ask("Open a game", [mainField("Name", "name", PLAIN_NAME), choice("Rules", "system", rules)], {
-      Open: ({ name, system }) => invoke("game new", { game: `${name}: ${system}` }),
-    });
-  return button("Open a game", open, { className });
 }

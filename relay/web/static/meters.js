@@ -8,6 +8,8 @@ import { scene } from "./server.js";
 
 const SETTLE_MS = 3000;
 const MOST_SEGMENTS = 20;
+const STEPS = [-10, -5, -1, 1, 5, 10];
+const signed = (/** @type {number} */ by) => `${by < 0 ? "" : "+"}${by}`;
 
 /**
  * Returns the invocation that changes or adds a meter.
@@ -48,29 +50,13 @@ export function meterRow(meter, character, movable, mayReveal = false) {
   /** @param {number} moved */
   async function send(moved) {
     sent += moved;
-    const change = `${name} ${moved > 0 ? "+" : ""}${moved}`;
-    if (moved && (await run(changing(character, change, name))))
+    if (moved && (await run(changing(character, `${name} ${signed(moved)}`, name))))
       await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
     sent -= moved;
     draw();
   }
 
-  const canReveal = hidden && mayReveal;
-  const reveal = invoke("reveal", { entry: `clock ${name}` });
-  const edit = () =>
-    ask(
-      [character && [named(character), ": "], named(name)],
-      [field("Change", "by", { placeholder: "-3, +d6, 7 or 7/12" })],
-      {
-        Change: ({ by }) => changing(character, `${name} ${by}`, name),
-        "Reveal here": canReveal && Boolean(scene) && !meter.in_scene && (() => reveal),
-        [scene ? "Reveal to all" : "Reveal"]: canReveal && (() => within(reveal, "main")),
-        Remove: () =>
-          character
-            ? only(invoke("meter drop", { character, name }), "meter", name)
-            : only(invoke("clock drop", { name }), "clock", name),
-      },
-    );
+  const edit = () => askToChange(meter, character, mayReveal);
   const label = h("span", {}, named(name), hidden && [" ", h("small", {}, "hidden")]);
   const face = [gauge, label, " ", figure];
   draw();
@@ -80,6 +66,47 @@ export function meterRow(meter, character, movable, mayReveal = false) {
     movable ? button(face, edit, { className: "face" }) : h("p", { className: "face" }, face),
     movable && button("−", () => move(-1), { ariaLabel: `Lower ${name}` }),
     movable && button("+", () => move(1), { ariaLabel: `Raise ${name}` }),
+  );
+}
+
+/** Returns a meter in a few letters. @param {Meter} meter @param {string} character @param {boolean} movable */
+export function meterChip(meter, character, movable) {
+  const { name, value, minimum, maximum } = meter;
+  const [face, className] = [[named(name), " ", h("b", {}, `${value}/${maximum}`)], "level"];
+  const ariaLabel = `${character}: ${name} ${value}/${maximum}`;
+  const chip = movable
+    ? button(face, () => askToChange(meter, character), { className, ariaLabel })
+    : h("span", { className }, face);
+  chip.style.setProperty("--full", String((value - minimum) / (maximum - minimum || 1)));
+  return chip;
+}
+
+/** @param {Meter} meter @param {string | null} character */
+function askToChange({ name, hidden = false, in_scene }, character, mayReveal = false) {
+  const by = field("Change", "by", { placeholder: "-3, +d6, 7 or 7/12" });
+  const box = /** @type {HTMLInputElement} */ (by.control);
+  /** @param {number} step */
+  function adder(step) {
+    const add = () => {
+      box.value = signed(Number(/^[-+]\d+$/.exec(box.value) ?? 0) + step);
+      box.dispatchEvent(new Event("input", { bubbles: true }));
+    };
+    return button(signed(step).replace("-", "−"), add);
+  }
+  const canReveal = hidden && mayReveal;
+  const reveal = invoke("reveal", { entry: `clock ${name}` });
+  ask(
+    [character && [named(character), ": "], named(name)],
+    [h("p", { className: "buttons steps-by" }, STEPS.map(adder)), by],
+    {
+      Change: ({ by }) => changing(character, `${name} ${by}`, name),
+      "Reveal here": canReveal && Boolean(scene) && !in_scene && (() => reveal),
+      [scene ? "Reveal to all" : "Reveal"]: canReveal && (() => within(reveal, "main")),
+      Remove: () =>
+        character
+          ? only(invoke("meter drop", { character, name }), "meter", name)
+          : only(invoke("clock drop", { name }), "clock", name),
+    },
   );
 }
 

@@ -3,7 +3,8 @@
 import { whisperTo } from "./audience.js";
 import { invoke } from "./commands.js";
 import { button, h, named, part, region } from "./dom.js";
-import { advice, ask, commandButton, hint } from "./forms.js";
+import { formButton } from "./filling.js";
+import { ask, commandButton, hint } from "./forms.js";
 import { inviteButton } from "./inviting.js";
 
 const BAN =
@@ -29,10 +30,6 @@ function personItem(person, gm, invited) {
   const { name, where, online, roles, takes_part, banned, me } = person;
   const watches = invited && !takes_part && !banned;
   const about = [...roles, watches && "watching", online === false ? "away" : where];
-  const unseat = () =>
-    ask(["Unseat ", named(name)], [advice("unseat")], {
-      Unseat: () => invoke("unseat", { who: name }),
-    });
   const ban = () =>
     ask(["Ban ", named(name)], [hint(BAN)], { Ban: () => invoke("ban", { person: name }) });
   const invite = { label: "Invite", invocation: invoke("invite", { person: name }) };
@@ -47,7 +44,12 @@ function personItem(person, gm, invited) {
     gm &&
       !me &&
       isSeated &&
-      button("×", unseat, { className: "icon", ariaLabel: `Unseat ${name}` }),
+      formButton(
+        "×",
+        "unseat",
+        { picked: [name], pane: "" },
+        { className: "icon", ariaLabel: `Unseat ${name}` },
+      ),
   );
 }
 

@@ -16,8 +16,18 @@ export async function askForRules() {
   Object.assign(box, { spellcheck: false, autocapitalize: "off" });
   // The rules that the edit began from. As a field, they are kept with its draft.
   const original = h("input", { type: "hidden", name: "original" });
+  const numbers = h("pre", { ariaHidden: "true" });
+  function number() {
+    numbers.textContent = box.value
+      .split("\n")
+      .map((_, index) => `${index + 1}\n`)
+      .join("");
+    numbers.scrollTop = box.scrollTop;
+  }
+  box.onscroll = number;
   box.oninput = () => {
     original.value ||= text;
+    number();
   };
 
   async function mayGoOn() {
@@ -28,11 +38,20 @@ export async function askForRules() {
 
   ask(
     "Rules file",
-    [h("label", {}, "Edit this game's rules, or paste others over them", box), original],
+    [
+      h(
+        "label",
+        {},
+        "Edit this game's rules, or paste others over them",
+        h("div", { className: "numbered" }, numbers, box),
+      ),
+      original,
+    ],
     {
       "Show what changes": ({ text = "" }) => invoke("rules paste", { text }),
       "Use these rules": ({ text = "" }) => invoke("rules paste", { confirm: "confirm", text }),
     },
     { pane: "story", preview: "Show what changes", mayGoOn },
   );
+  number();
 }

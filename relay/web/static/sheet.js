@@ -2,21 +2,11 @@
 
 import { batchFor } from "./batches.js";
 import { invoke } from "./commands.js";
-import { button, h, named, part } from "./dom.js";
+import { h, named, part } from "./dom.js";
 import { keepDraft, valuesOf } from "./drafts.js";
-import {
-  advice,
-  ask,
-  commandButton,
-  hiddenIf,
-  mainField,
-  only,
-  run,
-  tickBox,
-  within,
-} from "./forms.js";
+import { formButton } from "./filling.js";
+import { commandButton, hiddenIf, only, run, tickBox, within } from "./forms.js";
 import { meterRow, newMeterButton } from "./meters.js";
-import { askToRoll } from "./rolls.js";
 import { scene } from "./server.js";
 
 /** @type {Map<string, HTMLInputElement>} The boxes by label, since a redraw replaces one in use. */
@@ -24,12 +14,11 @@ const boxes = new Map();
 /** @type {Map<string, number>} The last number given for each rating, until it is answered. */
 const asked = new Map();
 
-/** @param {() => Table} table Returns the latest state. @param {Sheet} sheet @param {boolean} editing */
-export function sheetParts(table, sheet, editing) {
+/** @param {Sheet} sheet @param {boolean} gm @param {boolean} editing */
+export function sheetParts(sheet, gm, editing) {
   const { name, controlled, meters, tracks, ratings } = sheet;
-  const { gm } = table().me;
   const row = (/** @type {Rating} */ rating) =>
-    editing ? ratingEditor(sheet, rating) : ratingRow(table, sheet, rating);
+    editing ? ratingEditor(sheet, rating) : ratingRow(sheet, rating);
   return [
     controlled && sheet.advances > 0 && advanceButton(sheet),
     meters.map((meter) => meterRow(meter, name, controlled)),
@@ -50,19 +39,19 @@ export function sheetParts(table, sheet, editing) {
   ];
 }
 
-/** @param {() => Table} table @param {Sheet} sheet @param {Rating} rating */
-function ratingRow(table, sheet, rating) {
-  const { roll, odds } = rating;
+/** @param {Sheet} sheet @param {Rating} rating */
+function ratingRow(sheet, rating) {
+  const { rolls, odds } = rating;
   const cells = [
     h("span", {}, named(rating.name), rating.hidden && [" ", h("small", {}, "hidden")]),
     " ",
     h("b", {}, String(rating.score)),
     " ",
-    roll && h("span", { className: "odds" }, odds ?? "Roll"),
+    rolls && h("span", { className: "odds" }, odds ?? "Roll"),
   ];
   const more = { className: "rating" };
-  const row = roll
-    ? button(cells, () => askToRoll(table(), sheet, rating, roll.invocation), more)
+  const row = rolls
+    ? formButton(cells, "check", { picked: [sheet.name, rating.name] }, more)
     : h("p", more, cells);
   row.style.setProperty("--full", String(rating.score / sheet.scale));
   return row;
@@ -104,8 +93,8 @@ function ratingEditor({ name: character }, { name, score }) {
   return h("div", { className: "item" }, named(name), box, remove);
 }
 
-/** @param {Sheet["tracks"][number]} track */
-function steps(track) {
+/** Returns the steps of a track, with the present one marked. @param {Track} track */
+export function steps(track) {
   const step = (/** @type {string} */ name) =>
     h("li", { ariaCurrent: name === track.at ? "step" : null }, name);
   return h("ol", { className: "steps", ariaLabel: track.name }, track.steps.map(step));
@@ -196,10 +185,16 @@ function adder(ariaLabel, placeholder, adding, hiddenBox) {
 }
 
 /** @param {Sheet} sheet */
-function advanceButton({ name, advances }) {
-  const open = () =>
-    ask("Spend an advance", [advice("advance"), mainField("On", "skill")], {
-      Spend: ({ skill }) => invoke("advance", { character: name, skill }),
-    });
-  return button(`Spend an advance (${advances})`, open, { className: "primary" });
+const advanceButton = ({ name, advances }) =>
+  formButton(
+    `Spend an advance (${advances})`,
+    "advance",
+    { picked: [name], pane: "" },
+    { className: "primary" },
+  );
+
+export function newCharacterButton(another = false) {
+  const how = { scope: /** @type {Scope} */ ({ kind: "character" }), pane: "sheet" };
+  if (another) return formButton("Make another character", "new", how);
+  return formButton("Make your character", "new", how, { className: "primary" });
 }

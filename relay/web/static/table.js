@@ -4,6 +4,7 @@ import "./composer.js";
 import "./pause.js";
 import { offerAudiences } from "./audience.js";
 import { showCast } from "./cast.js";
+import { showFight } from "./fight.js";
 import { showGames } from "./games.js";
 import { showHandouts } from "./handouts.js";
 import { showLists } from "./lists.js";
@@ -27,6 +28,7 @@ const PARTS = [
   noteNpcs,
   showCast,
   showWaits,
+  showFight,
   showOverview,
   showScenes,
   showLists,

@@ -7,7 +7,7 @@ interface Invocation {
   comment?: string;
   wait?: string | null;
   scope?: Scope;
-  within?: "main" | "private";
+  within?: "" | "main" | "private";
 }
 interface Scope {
   kind:
@@ -40,6 +40,59 @@ interface Editing {
 interface Button {
   label: string;
   invocation: Invocation;
+  asks?: boolean;
+  odds?: string | null;
+}
+
+interface Shortcut {
+  name: string;
+  title: string;
+  pane: "sheet" | "desk" | "table";
+  for_gms: boolean;
+}
+
+interface Listed {
+  name: string;
+  title: string;
+  summary: string;
+  group: string;
+  about_character: boolean;
+  only_looks: boolean;
+}
+
+/** As in ../../text/form.py. */
+interface Field {
+  key: string;
+  label: string;
+  control: "text" | "lines" | "number" | "choice" | "tick";
+  value: string;
+  section: string;
+  folded: boolean;
+  required: boolean;
+  half: boolean;
+  options: [string, string][];
+  example: string;
+  hint: string;
+  lowest: number | null;
+  highest: number | null;
+  step: number;
+}
+
+interface FilledForm {
+  title: string;
+  character: string | null;
+  summary: string;
+  fields: Field[];
+  headline: string;
+  notes: string[];
+  problem: string;
+  actions: Button[];
+}
+
+interface Track {
+  name: string;
+  steps: string[];
+  at: string;
 }
 
 interface Line {
@@ -93,12 +146,9 @@ interface Completions {
   usage: string | null;
   command: {
     name: string;
-    summary: string;
-    example: string;
     audience: string;
     whole_game: boolean;
     takes_lines: boolean;
-    modifiers: string[];
   } | null;
   completions: { text: string; label: string; detail: string }[];
 }
@@ -110,6 +160,7 @@ interface Meter {
   maximum: number;
   hidden?: boolean;
   in_scene?: boolean;
+  for_anyone?: boolean;
 }
 
 interface RandomList {
@@ -154,7 +205,7 @@ interface Rating {
   group: string;
   hidden: boolean;
   odds: string | null;
-  roll: Button | null;
+  rolls: boolean;
 }
 
 interface Character {
@@ -167,14 +218,15 @@ interface Character {
   present: boolean;
   mine: boolean;
   controlled: boolean;
+  meters: Meter[];
   version: string;
 }
 
 interface Sheet extends Character {
   scale: number;
   ratings: Rating[];
-  meters: Meter[];
-  tracks: { name: string; steps: string[]; at: string; detail: string }[];
+  can_roll: boolean;
+  tracks: (Track & { detail: string })[];
   details: Record<string, string>;
   notes: string[];
   private_notes: string[];
@@ -184,12 +236,16 @@ interface Sheet extends Character {
 
 interface Wait {
   html: string;
-  prompt: string;
+  detail: string;
+  character: string | null;
+  tracks: Track[];
   on: string[];
+  on_each: boolean;
   mine: boolean;
   since: number | null;
   contest: string | null;
   choices: Button[];
+  more: Button[];
 }
 
 interface Person {
@@ -207,16 +263,17 @@ interface Lobby {
   version: string;
   player: number;
   games: { id: number; name: string; unread: boolean; waiting: boolean }[];
+  shelved: { name: string; runs: boolean }[];
   game: null;
   me: { name: string; gm: boolean };
 }
 
-interface Table extends Omit<Lobby, "game" | "me"> {
+interface Table extends Omit<Lobby, "game" | "me" | "shelved"> {
   game: {
     name: string;
     scene: string | null;
     chronicle: string | null;
-    contests: boolean;
+    time: string | null;
     rules_file: boolean;
     session: boolean;
     invited: boolean;
@@ -226,6 +283,7 @@ interface Table extends Omit<Lobby, "game" | "me"> {
     name: string;
     gm: boolean;
     chair: string[];
+    shortcuts: Shortcut[];
     character: string | null;
     playing: string | null;
     may_add: boolean;
@@ -241,7 +299,11 @@ interface Table extends Omit<Lobby, "game" | "me"> {
   lists: RandomList[];
   packs: Pack[];
   handouts: Handout[];
-  turns: { round: number; turn: number; places: [string, number][] } | null;
+  turns: {
+    round: number;
+    turn: number;
+    places: { name: string; score: number; character: string | null }[];
+  } | null;
   here: Person[];
   banned: { name: string; label: string }[];
 }

@@ -1,11 +1,9 @@
 // What the game waits for: buttons above the message box for the player's own, and a list of all.
 
-import { newCharacterButton } from "./cast.js";
-import { invoke } from "./commands.js";
 import { h, markup, named, part, region } from "./dom.js";
-import { commandButton } from "./forms.js";
-import { fullerAnswer } from "./injuries.js";
+import { offerButton } from "./filling.js";
 import { inviteButton } from "./inviting.js";
+import { newCharacterButton, steps } from "./sheet.js";
 
 const MINUTE_MS = 60_000;
 const AGO = new Intl.RelativeTimeFormat("en");
@@ -13,43 +11,44 @@ const drawOwn = region("waiting");
 const drawAll = region("pending");
 let timer = 0;
 
+/** Returns the waits that are on the player or their character, or on anyone. @param {Table} table */
+export const ownWaits = ({ waits, sheets }) =>
+  waits.filter(
+    (wait) =>
+      wait.mine ||
+      (!wait.on.length && wait.choices.length) ||
+      sheets.some(({ id }) => id === wait.character),
+  );
+
+/** Returns one of the player's own waits, with its buttons. @param {Wait} wait */
+export const waitCard = (wait) =>
+  h("div", { className: "wait" }, told(wait), choices(wait, "primary"));
+
 /** @param {Table} table */
 export function showWaits(table) {
   const { waits, me, here } = table;
-  const own = waits.filter((wait) => wait.mine || (!wait.on.length && wait.choices.length));
+  const own = ownWaits(table);
   const isNew = !me.gm && me.character === null;
   const isAlone = me.gm && here.length === 1;
-  const carers = table.cast.map(({ name, controlled, in_play }) => controlled && in_play && name);
-  drawOwn([own, isNew, isAlone, carers], () => [
-    own.map((wait) =>
-      h(
-        "div",
-        { className: "wait" },
-        h("p", {}, markup(wait.html), !wait.choices.length && [" ", markup(wait.prompt)]),
-        choices(table, wait, "primary"),
-      ),
-    ),
+  drawOwn([own, isNew, isAlone], () => [
+    own.map(waitCard),
     isNew && newCharacterButton(),
     isAlone && inviteButton("primary"),
   ]);
 
   /** @param {Wait} wait */
   function item(wait) {
-    const whom = named(wait.on.join(" or ") || "anyone");
-    return h(
-      "li",
-      { className: "wait" },
-      h("p", {}, markup(wait.html)),
-      h("p", {}, h("small", {}, "On ", whom, since(wait))),
-      !own.includes(wait) && choices(table, wait, ""),
-      me.chair.includes("cancel") && wait.contest && cancelButton(wait.contest),
-    );
+    const whom = named(wait.on.join(wait.on_each ? " and " : " or ") || "anyone");
+    const onWhom = h("p", {}, h("small", {}, "On ", whom, since(wait)));
+    if (own.includes(wait))
+      return h("li", { className: "wait" }, h("p", {}, markup(wait.html)), onWhom);
+    return h("li", { className: "wait" }, told(wait), onWhom, choices(wait, ""));
   }
   const list = (/** @type {string} */ heading, /** @type {Wait[]} */ some) =>
     some.length > 0 && part(heading, h("ul", {}, some.map(item)));
   const contests = waits.filter((wait) => wait.contest);
   const others = waits.filter((wait) => !wait.contest);
-  drawAll([waits, waits.map(since), carers, me.chair], () => [
+  drawAll([waits, waits.map(since)], () => [
     list("Open contests", contests),
     list("Pending", others),
   ]);
@@ -57,18 +56,23 @@ export function showWaits(table) {
   timer = setTimeout(showWaits, MINUTE_MS, table);
 }
 
-/** @param {Table} table @param {Wait} wait @param {string} className */
-function choices(table, wait, className) {
-  const buttons = wait.choices.map((each) =>
-    commandButton(each, { className: each.invocation.command === "yield" ? "" : className }),
-  );
-  return buttons.length > 0 && h("p", { className: "buttons" }, buttons, fullerAnswer(table, wait));
-}
+/** @param {Wait} wait */
+const told = ({ html, detail, tracks }) => [
+  h("p", {}, markup(html), detail && ` ${detail}`),
+  tracks.map(steps),
+];
 
-/** @param {string} what */
-function cancelButton(what) {
-  const cancel = { label: `Cancel ${what}`, invocation: invoke("cancel", { what }) };
-  return commandButton(cancel, { className: "quiet" });
+/** Returns a wait's buttons. With no usual answer, the form that deals with it stands out. @param {Wait} wait @param {string} className */
+function choices({ choices, more }, className) {
+  const buttons = [
+    ...choices.map((each) =>
+      offerButton(each, { className: each.invocation.command === "yield" ? "" : className }),
+    ),
+    ...more.map((each) =>
+      offerButton(each, { className: each.asks && !choices.length ? className : "quiet" }),
+    ),
+  ];
+  return buttons.length > 0 && h("p", { className: "buttons" }, buttons);
 }
 
 /** @param {Wait} wait */
