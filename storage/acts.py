@@ -49,8 +49,20 @@ def by(character: ColumnElement[int]) -> Select[Any]:
 
 def has_acted(db: Database, game_id: int, character: int) -> bool:
     """Return whether the character has acted in an entry that stands."""
-    first = db.value(lambda: by(arg("character")).limit(1), game=game_id, character=character)
-    return first is not None
+    with db.noting(None):
+        first = db.rows(
+            ActRow, lambda: by(arg("character")).limit(1), game=game_id, character=character
+        )
+    return bool(_noted(db, game_id, character, first))
+
+
+def _noted(db: Database, game_id: int, character: int, found: list[ActRow]) -> list[ActRow]:
+    """Return standing acts, and note what could change them: another act of the character's, or the
+    undo of one of these. No other line matters, since an undo is never taken back."""
+    db.note_read(acts.name, game_id, character)
+    for act in found:
+        db.note_read(lines.name, game_id, act.seq)
+    return found
 
 
 def first_that_acted(db: Database, game_id: int, characters: Sequence[int], most: int) -> list[int]:
@@ -69,6 +81,12 @@ def of_ratings(db: Database, game_id: int, character: int) -> list[ActRow]:
     Those are every renaming, and the last act to show each set of ratings. The search hops along an
     index, so an NPC that has rolled ten thousand times costs no more than another.
     """
+    with db.noting(None):
+        found = _of_ratings(db, game_id, character)
+    return _noted(db, game_id, character, found)
+
+
+def _of_ratings(db: Database, game_id: int, character: int) -> list[ActRow]:
     whose = {"game": game_id, "character": character}
     found = db.rows(ActRow, lambda: _standing.where(acts.c.renamed > ""), **whose)
     ratings = ""

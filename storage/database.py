@@ -4,11 +4,12 @@ SQLAlchemy builds each statement; the compiled SQL then goes straight to the dri
 SQLAlchemy's own execution costs many times what SQLite does for queries as small as ours.
 """
 
+import re
 import sqlite3
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from functools import wraps
-from itertools import starmap
+from functools import cache, wraps
+from itertools import starmap, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar, cast
 
@@ -28,8 +29,10 @@ from sqlalchemy.dialects import sqlite
 from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
 from sqlalchemy.sql.compiler import SQLCompiler
 
+from storage import tracking
 from storage.log_index import LogIndex
 from storage.memory import Memory
+from storage.tracking import EVERYTHING, Journal, Reads
 from storage.usage import KEPT_WORK, STATEMENT_WORK, Usage
 
 Row = TypeVar("Row")
@@ -54,6 +57,13 @@ class _Compiled(NamedTuple):
     sql: str
     constants: dict[str, Any]
     writes_to: str | None  # A table's name.
+    # The paths that it reads or writes: how each starts, and the `arg`s that give the rest.
+    starts: frozenset[tracking.Path]
+    key: tuple[str, ...]
+
+    def paths(self, values: Mapping[str, Any]) -> list[tracking.Path]:
+        key = tuple([values[name] for name in self.key])
+        return [start + key for start in self.starts]
 
 
 _compiled: dict[Hashable, _Compiled] = {}
@@ -112,6 +122,27 @@ class Database:
         self.usage = Usage(self.driver)
         self.on_closing = ExitStack()
         self._index: LogIndex | None = None
+        self._journal: Journal | None = None
+        self.reads: Reads | None = None  # While it is set, all that is read is noted there.
+
+    def journal(self) -> Journal:
+        """Return the journal of this connection's commits, which is kept from the first call."""
+        if self._journal is None:
+            self._memory.written, self._journal = {EVERYTHING}, Journal()
+        return self._journal
+
+    def note_read(self, *path: Hashable) -> None:
+        if self.reads:
+            self.reads.paths.add(path)
+
+    @contextmanager
+    def noting(self, reads: Reads | None) -> Iterator[None]:
+        """Note the block's reads there and nowhere else. With None, the caller notes them."""
+        outer, self.reads = self.reads, reads
+        try:
+            yield
+        finally:
+            self.reads = outer
 
     def share_log(self) -> LogIndex:
         """Make this connection's transactions safe beside other programs' checkpoints.
@@ -138,11 +169,15 @@ class Database:
 
     def _look_for_others(self) -> None:
         """Drop what is in memory if another connection has committed since the last look."""
-        (version,) = self.driver.execute("PRAGMA data_version").fetchone()
-        if version != self._version:
+        is_first = self._version is None
+        if self._has_new_version():
             self._memory.clear()
-            self._others_wrote |= self._version is not None
-            self._version = version
+            self._others_wrote |= not is_first
+
+    def _has_new_version(self) -> bool:
+        (version,) = self.driver.execute("PRAGMA data_version").fetchone()
+        last, self._version = self._version, version
+        return version != last
 
     @property
     def memory(self) -> Memory:
@@ -178,7 +213,8 @@ class Database:
                 barred = self._guard_restart()
             self._look_for_others()
             yield
-            self.driver.execute("COMMIT")
+            with self._listing():
+                self.driver.execute("COMMIT")
         except BaseException:
             self._memory.clear()
             self.driver.rollback()
@@ -186,6 +222,13 @@ class Database:
         finally:
             if barred:
                 barred.close()
+
+    def _listing(self) -> AbstractContextManager[None]:
+        """Return the context for a commit, which lists its writes in any journal."""
+        if not (self._journal and (written := self._memory.written)):
+            return nullcontext()
+        self._memory.written = set()
+        return self._journal.committing(written)
 
     def _guard_restart(self) -> ExitStack | None:
         """If the write just begun will start the log again, begin it anew with checkpoints barred.
@@ -250,7 +293,7 @@ class Database:
         self.usage.work += STATEMENT_WORK
         self.usage.charge_row(row)
         cursor = self.driver.execute(sql, row)
-        self._memory.note_write(table.name)
+        self._memory.note_write(table.name, self._journal and _path_of(table, row))
         return cursor.lastrowid or 0
 
     def upsert(self, table: Table, /, **values: object) -> None:
@@ -296,12 +339,14 @@ class Database:
     ) -> sqlite3.Cursor:
         """Run and charge for a statement, which is compiled only the first time for its key."""
         if (compiled := _compiled.get(key)) is None:
-            compiled = _compiled[key] = _compile(statement())
-        sql, constants, writes_to = compiled
+            compiled = _compiled[key] = _compile(statement(), is_plain=isinstance(key, tuple))
+        sql, constants, writes_to, _, _ = compiled
         self.usage.charge(STATEMENT_WORK)
         cursor = self.driver.execute(sql, constants | values if constants else values)
         if writes_to and cursor.rowcount:
-            self._memory.note_write(writes_to)
+            self._memory.note_write(writes_to, self._journal and compiled.paths(values)[0])
+        elif self.reads:
+            self.reads.paths.update(compiled.paths(values))
         return cursor
 
 
@@ -316,6 +361,8 @@ def kept(table: Table) -> Callable[[Finder], Finder]:
         @wraps(read)
         def from_memory(db: Database, *values: Hashable, **named: Hashable) -> object:
             db.usage.charge(KEPT_WORK)
+            if db.reads:
+                db.note_read(name)
             key = (read, *values, *named.items())
             try:
                 return db.memory.results[name][key]
@@ -344,9 +391,45 @@ def _matching(
     return [table.c[name] == arg(prefix + name) for name in equal]
 
 
-def _compile(statement: ClauseElement) -> _Compiled:
+def _compile(statement: ClauseElement, *, is_plain: bool) -> _Compiled:
+    """Compile a statement. A plain one is on one table, and names each `arg` after its column."""
     compiled = cast(SQLCompiler, statement.compile(dialect=_DIALECT))
     binds = compiled.bind_names.items()
     constants = {name: bind.value for bind, name in binds if not bind.required}
     table = statement.table if isinstance(statement, Insert | Update | Delete) else None
-    return _Compiled(str(compiled), constants, table.name if isinstance(table, Table) else None)
+    sql, given = str(compiled), {name for bind, name in binds if bind.required and is_plain}
+    if not isinstance(table, Table):
+        # A word that names no table does no harm, since nothing writes to it.
+        words = re.findall(r'(?:FROM|JOIN) "?(\w+)|(\w+)"?\.', sql)
+        starts = frozenset((after or before,) for after, before in words)
+        key = _key_among(cast(Any, statement).get_final_froms()[0], given) if given else ()
+        return _Compiled(sql, constants, None, starts, key)
+    if isinstance(statement, Delete) and _is_referred_to(table):
+        return _Compiled(sql, constants, table.name, frozenset([EVERYTHING]), ())
+    if isinstance(statement, Update):  # It may move a row to another key.
+        key = _key_among(table, given - {f"old_{name}" for name in given}, "old_")
+    else:
+        key = _key_among(table, given)
+    return _Compiled(sql, constants, table.name, frozenset([(table.name,)]), key)
+
+
+def _key_among(table: Table, names: set[str], prefix: str = "") -> tuple[str, ...]:
+    """Return the names that give the first columns of the table's primary key."""
+    return tuple(takewhile(names.__contains__, (prefix + c.name for c in table.primary_key)))
+
+
+def _is_referred_to(table: Table) -> bool:
+    """Return whether deleting one of the table's rows may change another table."""
+    others = table.metadata.tables.values()
+    return any(key.ondelete and key.references(table) for t in others for key in t.foreign_keys)
+
+
+def _path_of(table: Table, row: tuple[object, ...]) -> tracking.Path:
+    """Return the path of a whole row. It lacks an id that SQLite is to choose."""
+    key = row[: _key_length(table)]
+    return (table.name,) if None in key else (table.name, *key)
+
+
+@cache
+def _key_length(table: Table) -> int:
+    return sum(1 for _ in takewhile(lambda column: column.primary_key, table.columns))

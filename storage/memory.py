@@ -12,6 +12,8 @@ from collections import defaultdict
 from collections.abc import Hashable
 from typing import Any
 
+from storage.tracking import EVERYTHING, Path
+
 LONGEST_JSON = 2_000_000  # Characters in all things. Past that, other games' are dropped.
 MOST_RESULTS = 2_000  # For each table. Past that, its results are all dropped.
 _LEAST_SIZE = 200  # So that kinds with no things are bounded too.
@@ -33,15 +35,21 @@ class Memory:
     def __init__(self) -> None:
         self.things: dict[tuple[int, str], Things] = {}  # By game and kind.
         self.results: dict[str, dict[Hashable, Any]] = defaultdict(dict)  # By table.
+        self.written: set[Path] | None = None  # Since the last commit, if there is a journal.
         self._size = 0
 
     def clear(self) -> None:
+        if self.written is not None:
+            self.written.add(EVERYTHING)
         self.things.clear()
         self.results.clear()
         self._size = 0
 
-    def note_write(self, table: str) -> None:
-        """Drop the results that a write to this table may have outdated."""
+    def note_write(self, table: str, path: Path | None = None) -> None:
+        """Drop the results that a write to this table may have outdated. With no path, it may have
+        changed any row."""
+        if self.written is not None:
+            self.written.add((table,) if path is None else path)
         if table in _PARENT_TABLES:
             self.results.clear()
         else:

@@ -41,11 +41,14 @@ class Change(NamedTuple):
         return self._replace(before=before, after=after)
 
 
-def of_kind(db: Database, game_id: int, kind: str) -> Things:
-    """Return all of a game's things of one kind, from memory if they are there."""
+def of_kind(db: Database, game_id: int, kind: str, key: str | None = None) -> Things:
+    """Return all of a game's things of one kind, from memory if they are there. A caller that will
+    look at only one gives its key."""
     memory = db.memory
+    if db.reads:
+        db.note_read(things.name, game_id, kind, *(() if key is None else (key,)))
     if (found := memory.things.get((game_id, kind))) is None:
-        with db.usage.exempt():  # A budget must not depend on who asked before.
+        with db.usage.exempt(), db.noting(None):  # Neither may depend on who asked before.
             rows = db.select(Thing, things, game_id=game_id, kind=kind)
         found = Things({row.key: row.value for row in rows})
         memory.keep_things(game_id, kind, found)

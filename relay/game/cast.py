@@ -48,6 +48,13 @@ class Cast:
     def all(self) -> list[AnyCharacter]:
         return sorted(self._state.all(self._kind), key=lambda character: character.id)
 
+    def last_id(self) -> int:
+        """Return the highest id that any character has had."""
+        return self._state.last_number(self._kind)
+
+    def find(self, character_id: int) -> AnyCharacter | None:
+        return self._state.get(self._kind, character_id)
+
     def in_play(self) -> list[AnyCharacter]:
         return [character for character in self.all() if character.fate is Fate.PLAYING]
 

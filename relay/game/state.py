@@ -97,7 +97,8 @@ class GameState:
     def get(self, kind: Kind[T], key: object = "") -> T | None:
         """Return one thing, or its kind's default if there is none."""
         self._db.usage.charge(THING_WORK)
-        stored = state.of_kind(self._db, self._game_id, kind.name).stored.get(str(key))
+        key = str(key)
+        stored = state.of_kind(self._db, self._game_id, kind.name, key).stored.get(key)
         return kind.default if stored is None else kind.load(stored)
 
     def all(self, kind: Kind[T]) -> list[T]:
@@ -116,6 +117,12 @@ class GameState:
     def summary(self, kind: Kind[T], summarise: Callable[..., Summary], *more: Hashable) -> Summary:
         """Return what a function makes of a whole kind, by key, and of any more arguments. It runs
         again only after a change."""
+        if reads := self._db.reads:  # Most changes to a kind leave its summaries as they were.
+            with self._db.noting(None):
+                was = self.summary(kind, summarise, *more)
+            key = (self._game_id, kind, summarise, more)
+            reads.checks[key] = lambda: self.summary(kind, summarise, *more) == was
+            return was
         things = state.of_kind(self._db, self._game_id, kind.name)
         if (call := (summarise, *more)) not in things.summaries:
             loaded = {key: kind.load(stored) for key, stored in things.stored.items()}
@@ -159,9 +166,12 @@ class GameState:
                 state.add_change(self._db, state.Change(*row))
         self.changed |= any(edit.pieces for edit in edits)
 
+    def last_number(self, kind: Kind[T]) -> int:
+        return state.counters_of(self._db, self._game_id).get(kind.name, 0)
+
     def next_number(self, kind: Kind[T]) -> int:
         """Return a number for a new thing of this kind, which is never given again."""
-        number = state.counters_of(self._db, self._game_id).get(kind.name, 0) + 1
+        number = self.last_number(kind) + 1
         state.set_counter(self._db, self._game_id, kind.name, number)
         return number
 
