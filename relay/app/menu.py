@@ -10,6 +10,7 @@ from relay.api.command import Argument, Command
 from relay.engine.core import Engine
 from relay.game.world import World
 from relay.systems.installed import VERBS
+from storage.readonly import read_only
 
 if TYPE_CHECKING:
     from relay.web.seat.reader import SeatReader
@@ -44,7 +45,7 @@ class Completer(AsyncExitStack):
         from relay.web.render_pool import RenderPool
         from relay.web.seat.reader import SeatReader
 
-        pool = RenderPool(self._world.db.path, self._world.catalogue)
+        pool = RenderPool(read_only(self._world.db.path), self._world.catalogue)
         return SeatReader(self.push_async_exit(pool), self._world)
 
 

@@ -8,13 +8,12 @@ import asyncio
 from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Self, TypeVar
 from weakref import WeakValueDictionary
 
 from relay.game.catalogue import Catalogue
 from relay.web.pages import Page, PageRequest
-from storage.readonly import read_only
+from storage.database import Database
 
 T = TypeVar("T")
 
@@ -36,8 +35,9 @@ class _Share:
 
 
 class RenderPool:
-    def __init__(self, database: Path, catalogue: Catalogue) -> None:
-        self.db = read_only(database)
+    def __init__(self, db: Database, catalogue: Catalogue) -> None:
+        """Take over a read-only connection, which is closed with the pool."""
+        self.db = db
         self._catalogue = catalogue
         # More threads would make pages no faster, and would take more of the chat's time.
         self._thread = ThreadPoolExecutor(1, "pages")

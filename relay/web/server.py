@@ -16,6 +16,7 @@ from relay.web.render_pool import Busy, RenderPool
 from relay.web.rendering import POLICY, STATIC_VERSION
 from relay.web.responses import notice
 from relay.web.seat.site import Seats
+from storage.readonly import read_only
 
 HEADERS = {
     "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
@@ -47,7 +48,7 @@ async def serving(
     """Serve the pages, and any seats, for as long as the context lasts."""
     assert config.web is not None
     connections = Connections(claim_descriptors())
-    async with RenderPool(config.database, catalogue) as pool:
+    async with RenderPool(read_only(config.database), catalogue) as pool:
         runner = web.AppRunner(
             _application(pool, healthy, connections, seats),
             handler_cancellation=True,  # Without this, a stream would outlast its browser.

@@ -8,6 +8,8 @@ import re
 import secrets
 import time
 from contextlib import AsyncExitStack, suppress
+from functools import reduce
+from operator import getitem
 
 import aiohttp
 from yarl import URL
@@ -25,12 +27,27 @@ def text_of(line):
     return " ".join(html.unescape(re.sub(r"<[^>]*>", "", line["html"])).split())
 
 
+def patched(state, changes):
+    state = copy.deepcopy(state)
+    for change in changes:
+        holder = [state]
+        *way, last = 0, *change["at"]
+        inner = reduce(getitem, way, holder)
+        if "value" in change:
+            inner[last] = change["value"]
+        else:
+            inner[last][change["start"] : change["end"]] = change["items"]
+        (state,) = holder
+    return state
+
+
 class Stream:
-    """`events` is all that has come, as names and values."""
+    """`events` is all that has come, as names and values. `latest` is the state that they make."""
 
     def __init__(self, response):
         self.events = []
         self.times = []
+        self.latest = None
         self._response = response
         self._task = asyncio.create_task(self._read())
 
@@ -57,8 +74,8 @@ class Stream:
         return found()[0]
 
     async def state(self, condition=bool):
-        await until(lambda: self.of("state") and condition(self.of("state")[-1]))
-        return self.of("state")[-1]
+        await until(lambda: self.latest and condition(self.latest))
+        return self.latest
 
     async def ends(self):
         await until(self._task.done)
@@ -73,7 +90,10 @@ class Stream:
             while block := await self._response.content.readuntil(b"\n\n"):
                 fields = dict(line.split(": ", 1) for line in block.decode().strip().split("\n"))
                 self.times.append(time.perf_counter())
-                self.events.append((fields["event"], json.loads(fields["data"])))
+                name, data = fields["event"], json.loads(fields["data"])
+                self.events.append((name, data))
+                if name in ("state", "patch"):
+                    self.latest = data if name == "state" else patched(self.latest, data["changes"])
 
 
 class Browser(AsyncExitStack):

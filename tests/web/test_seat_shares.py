@@ -11,11 +11,12 @@ from relay.systems.installed import CATALOGUE
 from relay.web.render_pool import MOST_PAGES_WAITING, MOST_WAITING, Busy, RenderPool
 from relay.web.seat.reader import SeatReader
 from storage import people
+from storage.readonly import read_only
 
 
 @pytest.fixture
 async def pool(table):
-    async with RenderPool(table.path, CATALOGUE) as pool:
+    async with RenderPool(read_only(table.path), CATALOGUE) as pool:
         yield pool
 
 

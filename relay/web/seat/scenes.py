@@ -6,25 +6,34 @@ from relay.game import side_scenes
 from relay.procedures.waits import pending
 from relay.web.seat import story
 from relay.web.seat.lines import Json
+from relay.web.seat.memo import Parts
 from relay.web.seat.tabs import Tab
 from relay.web.seat.viewer import Viewer
 
 MOST_CLOSED_WATCHED = 5  # Only the latest closed tabs are checked for unread lines.
 
 
-def tabs(viewer: Viewer) -> list[Json]:
+def tabs(part: Parts) -> list[Json]:
     """Return the main story's tab, and then that of each side scene that the viewer knows of."""
+    return [
+        tab | {"unread": is_watched and part(_has_unread, tab["name"])}
+        for tab, is_watched in part(_tabs)
+    ]
+
+
+def _tabs(viewer: Viewer) -> list[tuple[Json, bool]]:
+    """Return each tab, and whether it is checked for unread lines."""
     assert viewer.tab
     main, sides = viewer.at("").tab, viewer.tab.side_tabs()
     assert main
     watched = [each for each in sides if not each.in_play and _took_part(each)]
     watched = [main, *(each for each in sides if each.in_play), *watched[-MOST_CLOSED_WATCHED:]]
     keys = {each.key for each in watched}
-    return [
-        _described(viewer, each)
-        | {"unread": each.key in keys and story.has_unread(viewer.at(each.name))}
-        for each in (main, *sides)
-    ]
+    return [(_described(viewer, each), each.key in keys) for each in (main, *sides)]
+
+
+def _has_unread(viewer: Viewer, name: str) -> bool:
+    return story.has_unread(viewer.at(name))
 
 
 def _described(viewer: Viewer, tab: Tab) -> Json:

@@ -5,7 +5,8 @@ player, and sends what it finds. So it checks its session and its seat before ev
 browser holds up no memory, and a secret that its player may not see makes it send nothing at all.
 
 Lines are read on one thread and the panels on another, a moment later, so that a roll never waits
-for a sheet.
+for a sheet. A stream keeps the state that it last sent, works out again only the parts of it that a
+commit has outdated (`memo.py`), and sends the difference (`patches.py`).
 """
 
 import asyncio
@@ -21,9 +22,10 @@ from typing import TypeVar
 from aiohttp import web
 
 from relay.engine.outcome import log_bug
-from relay.web.seat import panels, story
+from relay.web.seat import panels, patches, story
 from relay.web.seat.lines import Json
-from relay.web.seat.reader import SeatReader
+from relay.web.seat.memo import Memo
+from relay.web.seat.reader import StreamReader
 from relay.web.seat.viewer import NoSeat, NoSession, Viewer
 from storage.browsers import Position
 
@@ -54,7 +56,8 @@ class Stream:
     closing: asyncio.Event = field(default_factory=asyncio.Event)
     why: str = ""  # Why it is closing, as the `end` event gives it.
     panel_delay: float = 0
-    state_sent: int = 0  # The hash of the state that it last sent.
+    state: Json | None = None  # As last sent.
+    memo: Memo = field(default_factory=Memo)
 
     def close(self, why: str) -> None:
         self.why = why
@@ -65,7 +68,7 @@ _Step = Callable[[Stream, web.StreamResponse], Awaitable[None]]
 
 
 class Streams:
-    def __init__(self, lines: SeatReader, panels: SeatReader, most: int) -> None:
+    def __init__(self, lines: StreamReader, panels: StreamReader, most: int) -> None:
         self._lines = lines
         self._panels = panels
         self._most = most
@@ -151,19 +154,22 @@ class Streams:
             await _send(response, "lines", news.event)
 
     async def _send_panels(self, stream: Stream, response: web.StreamResponse) -> None:
-        """Wait until the panels may be old, then send their state if it has changed."""
+        """Wait until the panels may be old, then send what has changed in their state."""
         await stream.stale.wait()
         await asyncio.sleep(stream.panel_delay)
         stream.stale.clear()
         online = self.online(stream.game_id)
-        state, seconds = await self._read(self._panels, stream, partial(_timed_state, online))
+        read = partial(_timed_state, online, stream.memo)
+        state, seconds = await self._read(self._panels, stream, read)
         stream.panel_delay = max(PANEL_DELAY_SECONDS, seconds / PANEL_SHARE)
         self._set_tabs(stream, (tab["id"] for tab in state["games"]))
-        if (fingerprint := hash(repr(state))) != stream.state_sent:
-            stream.state_sent = fingerprint
+        sent, stream.state = stream.state, state
+        if sent is None:
             await _send(response, "state", state)
+        elif changes := patches.between(sent, state):
+            await _send(response, "patch", {"changes": changes})
 
-    async def _read(self, reader: SeatReader, stream: Stream, work: Callable[[Viewer], T]) -> T:
+    async def _read(self, reader: StreamReader, stream: Stream, work: Callable[[Viewer], T]) -> T:
         """Read as the stream's viewer. Raise `BadCursor` if their player or role has changed."""
 
         def as_before(viewer: Viewer) -> T:
@@ -171,9 +177,7 @@ class Streams:
                 raise story.BadCursor
             return work(viewer)
 
-        return await reader.as_viewer(
-            stream.session, stream.game_id, stream.scene, as_before, never_busy=True
-        )
+        return await reader.as_viewer(stream.session, stream.game_id, stream.scene, as_before)
 
     def _set_tabs(self, stream: Stream, games: Iterable[int]) -> None:
         """Make these the games whose news wakes the stream."""
@@ -186,10 +190,11 @@ class Streams:
                 del self._with_tab[game]
 
 
-def _timed_state(online: set[int], viewer: Viewer) -> tuple[Json, float]:
+def _timed_state(online: set[int], memo: Memo, viewer: Viewer) -> tuple[Json, float]:
     """Return the state of the panels, and the seconds of CPU that it took."""
     start = thread_time()
-    return panels.state(viewer, online), thread_time() - start
+    with memo.of(viewer):
+        return panels.state(viewer, online, memo), thread_time() - start
 
 
 async def _repeat(step: _Step, stream: Stream, response: web.StreamResponse) -> None:

@@ -50,6 +50,22 @@ class Viewer:
         return self.tab.view if self.tab.in_play else self.tab.main
 
     @property
+    def table_view(self) -> View:
+        """The `view` of someone who has a seat."""
+        view = self.view
+        assert view
+        return view
+
+    @property
+    def basis(self) -> object:
+        """All that was read to make this viewer. While it is equal, any function of the viewer
+        gives the same result unless something that the function reads has changed."""
+        if not (self.seat and self.tab):
+            return self.player
+        game, member = self.seat
+        return self.player, game.row, game.system, member, self.tab.main.gm, self.tab.known
+
+    @property
     def scene(self) -> str:
         """The name of the tab's side scene, or "" in the main story or the lobby."""
         return self.tab.name if self.tab else ""
@@ -82,7 +98,8 @@ class Viewer:
 
     def at(self, scene: str) -> "Viewer":
         """Return the same player at another tab of the game."""
-        return replace(self, tab=self.tab and replace(self.tab, name=scene))
+        tab = self.tab and Tab(self.tab.main, self.tab.known, scene)
+        return Viewer(self.world, self.session, self.player, self.seat, tab)
 
     def seated(self, seat: tuple[Game, Member] | None, scene: str = "") -> "Viewer":
         """Return the same player at a tab of this seat's game, or in the lobby."""
