@@ -2,7 +2,19 @@
 
 import json
 
-from benchmarks import chronicle, load, odds, pacing, packs, scale, speed, streams, tables
+from benchmarks import (
+    chronicle,
+    load,
+    odds,
+    pacing,
+    packs,
+    phone,
+    scale,
+    seats,
+    speed,
+    streams,
+    tables,
+)
 
 for name, measure in {
     "speed": speed.measure,
@@ -18,5 +30,7 @@ for name, measure in {
     "chronicle": chronicle.measure,
     "packs": packs.measure,
     "streams": streams.measure,
+    "seats": seats.measure,
+    "phone": phone.measure,
 }.items():
     print(name, json.dumps(measure(), indent=2), flush=True)

@@ -85,7 +85,7 @@ class _Savepoint:
             self._driver.execute("RELEASE step")
             return
         if writes != self._driver.total_changes:  # Most refusals have written nothing.
-            self._memory.clear()
+            self._memory.forget()
         if self._driver.in_transaction:  # A full disk makes SQLite end the whole one by itself.
             self._driver.execute("ROLLBACK TO step")
             self._driver.execute("RELEASE step")
@@ -183,7 +183,7 @@ class Database:
     def memory(self) -> Memory:
         """What is kept of the file. Outside a transaction, none of that can be trusted."""
         if not self.driver.in_transaction:
-            self._memory.clear()
+            self._memory.forget()
         return self._memory
 
     def close(self) -> None:
@@ -216,7 +216,7 @@ class Database:
             with self._listing():
                 self.driver.execute("COMMIT")
         except BaseException:
-            self._memory.clear()
+            self._memory.forget()
             self.driver.rollback()
             raise
         finally:

@@ -39,8 +39,13 @@ class Memory:
         self._size = 0
 
     def clear(self) -> None:
+        """Drop everything, after a write that may have changed anything."""
         if self.written is not None:
             self.written.add(EVERYTHING)
+        self.forget()
+
+    def forget(self) -> None:
+        """Drop everything, though nothing has been written that was not noted."""
         self.things.clear()
         self.results.clear()
         self._size = 0

@@ -13,15 +13,11 @@ from relay.parsing.text import LONGEST_MESSAGE, MOST_LINES
 from relay.systems.installed import VERBS
 from relay.text.wording import count
 from relay.web.html_renderer import HTML
+from relay.web.static_files import STATIC, STATIC_VERSION, modules_of
 
-STATIC = Path(__file__).with_name("static")
 _TEMPLATES = Path(__file__).with_name("templates")
 # The stylesheet goes inside each page, so that a saved or exported one needs nothing else.
 _STYLE = (STATIC / "style.css").read_text(encoding="utf-8")
-# This hash is in the static files' addresses, so a browser can keep them until one changes.
-STATIC_VERSION = hashlib.sha256(
-    b"".join(map(Path.read_bytes, sorted(STATIC.iterdir())))
-).hexdigest()[:12]
 POLICY = (
     "default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; "
     f"style-src 'sha256-{b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()}'"
@@ -55,7 +51,8 @@ _environment = Environment(
     auto_reload=False,
 )
 _environment.globals |= {"style": _STYLE, "policy": POLICY, "html": HTML, "version": STATIC_VERSION}
-_environment.globals["private_commands"] = _PRIVATE_COMMANDS
+_environment.globals |= {"private_commands": _PRIVATE_COMMANDS, "modules_of": modules_of}
+_environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 _environment.globals |= {"longest_message": LONGEST_MESSAGE, "most_lines": MOST_LINES}
 _environment.filters |= {
     "face": _face,

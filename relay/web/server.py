@@ -13,9 +13,10 @@ from relay.game.catalogue import Catalogue
 from relay.web import pages
 from relay.web.connections import Connections, claim_descriptors
 from relay.web.render_pool import Busy, RenderPool
-from relay.web.rendering import POLICY, STATIC_VERSION
+from relay.web.rendering import POLICY
 from relay.web.responses import notice
 from relay.web.seat.site import Seats
+from relay.web.static_files import STATIC_VERSION
 from storage.readonly import read_only
 
 HEADERS = {

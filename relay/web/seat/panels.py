@@ -20,11 +20,11 @@ from relay.people.credentials import digest
 from relay.procedures import turns
 from relay.roster import admission, attendance, seating
 from relay.text.wording import duration
-from relay.web.rendering import STATIC_VERSION
 from relay.web.seat import forms, material, preparation, scenes, sheets, waits
 from relay.web.seat.lines import Json
 from relay.web.seat.memo import Parts
 from relay.web.seat.viewer import Viewer
+from relay.web.static_files import STATIC_VERSION
 from storage.games import Member, members_of
 
 CHARACTERS_IN_A_GROUP = 16

@@ -10,7 +10,8 @@ nothing, and a POST must come from this origin. Templates are in `../templates`.
     POST join/CODE      a form of `nonce` and `name`: 303 to the table, or the page again
     GET  table/         303 to the player's latest game, or to the lobby
     GET  table/N/       `table.html`. N is a game's id, or 0 for the lobby, which has the player's
-                        inbox and takes commands such as `!game new`
+                        inbox and takes commands such as `!game new`. Its script `#first` is the
+                        JSON {story, state}, as from `story?at=unread` and `state`
     GET  table/worker.js
                         the service worker, which is here so that its scope is every table
 
@@ -23,7 +24,8 @@ Each takes `scene=NAME` in its query, for the tab of a side scene (see `tabs.py`
 and state are then that scene's, and a post is played there, or refused if the tab is closed.
 
     GET  story      {lines, earlier, later, target, unread, skipped, cursor, sight}: the newest 100
-                    lines, oldest first. `earlier` and `later` are null, or the `upto` and the
+                    lines, or fewer if they are long, oldest first.
+                    `earlier` and `later` are null, or the `upto` and the
                     `after` of the pages beside it. `unread` counts the story's unread lines, up to
                     1,000, and `skipped` is whether any comes before this page. When the state has
                     another `sight`, load the story again. The query may give:
@@ -72,7 +74,10 @@ The stream's events:
 
     lines       {lines, changed, cursor}. Show a line unless its `id` is shown already. Each of
                 `changed` is {id, line}: if `id` is shown, put `line` in its place, or remove it
-    state       first at once, and then whenever it differs
+    state       once, at the start
+    patch       {changes}, whenever the state differs. Each has `at`, the keys and indexes that lead
+                to a piece of it, and either the new `value` of that, or for a list the `items`
+                that take the place of those from `start` up to `end`
     heartbeat   every 20 seconds
     end         {why}: `session` or `seat` (it is gone), `reload` (load the story again), `replaced`
                 (by the player's newer streams; reopen when looked at) or `restart` (reopen soon)
@@ -145,11 +150,11 @@ from relay.people.credentials import KEY
 from relay.roster.seating import latest_seat
 from relay.text.refusal import Refusal
 from relay.text.wording import spans_of
-from relay.web import character_views, pages
+from relay.web import character_views, pages, static_files
+from relay.web.compression import compressed
 from relay.web.html_renderer import HtmlRenderer
 from relay.web.push.notifier import Notifier
 from relay.web.render_pool import Busy
-from relay.web.rendering import STATIC, STATIC_VERSION
 from relay.web.responses import PAGE_HEADERS, html_page, notice, redirect
 from relay.web.seat import (
     completions,
@@ -171,6 +176,7 @@ from relay.web.seat.reader import SeatReader
 from relay.web.seat.streams import Full, Stream, Streams
 from relay.web.seat.uploads import Piece, Uploads, uploader
 from relay.web.seat.viewer import NoSeat, NoSession, Viewer
+from relay.web.static_files import STATIC, STATIC_VERSION
 from storage import subscriptions
 from storage.subscriptions import Subscription
 
@@ -233,8 +239,8 @@ class Routes:
     def definitions(self) -> list[web.AbstractRouteDef]:
         page, data = self._guarded(_notice), self._guarded(_error)
         return [
-            web.static(f"/static/{STATIC_VERSION}", STATIC),
-            web.static("/static", STATIC),
+            web.get(f"/static/{STATIC_VERSION}/{{file}}", static_files.serve),
+            web.get("/static/{file}", static_files.serve),
             web.get("/", page(self._joining.door)),
             web.post("/", page(self._joining.knock)),
             web.get("/join/{code}", page(self._joining.show)),
@@ -298,15 +304,19 @@ class Routes:
         return redirect(f"./{game or 0}/")
 
     async def _page(self, request: web.Request) -> web.Response:
+        online = self._streams.online(_game(request))
+
         def values(viewer: Viewer) -> Json:
+            state = panels.state(viewer, online | {viewer.player.id})
             return {
+                "first": {"story": story.history(viewer, {"at": story.UNREAD}), "state": state},
                 "title": viewer.seat[0].name if viewer.seat else "Tableside",
                 "game_id": viewer.game_id or 0,
                 "player_id": viewer.player.id,
             }
 
         try:
-            given = await self._as_viewer(request, self._lines, values)
+            given = await self._as_viewer(request, self._panels, values)
         except NoSeat:
             return redirect("../")
         except NoSession:
@@ -314,7 +324,7 @@ class Routes:
         response = html_page("table.html", prefix=self._prefix, **given)
         # Setting the same cookie again puts off its expiry.
         self._cookies.give(response, self._cookies.token(request) or "")
-        return response
+        return compressed(request, response)
 
     async def _story(self, request: web.Request) -> web.Response:
         return await self._json(request, lambda viewer: story.history(viewer, request.query))
@@ -481,8 +491,10 @@ class Routes:
         return line
 
     async def _json(self, request: web.Request, work: Callable[[Viewer], Json]) -> web.Response:
-        """Run `work` as the request's viewer on the panels' thread, and respond with its result."""
-        return web.json_response(await self._as_viewer(request, self._panels, work))
+        """Run `work` as the request's viewer on the panels' thread, and respond with its result.
+        That is compressed, so it must hold no credential."""
+        result = await self._as_viewer(request, self._panels, work)
+        return compressed(request, web.json_response(result))
 
     async def _as_viewer(
         self, request: web.Request, reader: SeatReader, work: Callable[[Viewer], T]

@@ -27,6 +27,7 @@ from storage.browsers import InboxRow, Position
 from storage.record import Line
 
 LINES_AT_ONCE = 100
+CHARACTERS_AT_ONCE = 40_000  # As stored. One line alone may have more.
 LINES_OF_LEAD = 20  # How many lines a page has before the one that it opens at.
 MOST_COUNTED = 1000  # Unread lines are counted only this far.
 UNREAD = "unread"  # In place of a bookmark, this names the first unread line.
@@ -83,7 +84,7 @@ def history(viewer: Viewer, asked: Mapping[str, str]) -> Json:
         start = _back_from(viewer, target.position, LINES_OF_LEAD + 1)
     else:
         start = _back_from(viewer, end, LINES_AT_ONCE)
-    page = list(islice(_forwards(viewer, start, end), LINES_AT_ONCE))
+    page = list(_page_of(_forwards(viewer, start, end)))
     last = page[-1].position if page else start
     cursors = _cursors(viewer, [start, end, *(position for _, position in page)])
     return {
@@ -178,15 +179,29 @@ def _bookmarked(viewer: Viewer, bookmark: str) -> Placed:
     return Placed(line, Position(line.seq, next((r.number for r in rows if r.at < line.at), 0)))
 
 
+def _page_of(placed: Iterable[Placed], count: int = LINES_AT_ONCE) -> Iterator[Placed]:
+    """Yield as many of the first items as a page holds, which is at least one."""
+    size = 0
+    for index, each in enumerate(islice(placed, count)):
+        size += len(each.item.message)
+        if index and size > CHARACTERS_AT_ONCE:
+            return
+        yield each
+
+
 def _back_from(viewer: Viewer, end: Position, count: int) -> Position:
-    """Return the position that is this many items before `end`."""
-    newest_first: Iterable[StoryItem] = heapq.merge(
-        *_backwards(viewer, end), key=_time, reverse=True
-    )
+    """Return where the page starts that ends at `end`, and has at most this many items."""
+    page = list(_page_of(_steps_back(viewer, end), count))
+    return _position_of_newest(*_backwards(viewer, page[-1].position if page else end))
+
+
+def _steps_back(viewer: Viewer, end: Position) -> Iterator[Placed]:
+    """Yield the items up to `end`, newest first, each with the position just before it."""
+    items: Iterable[StoryItem] = heapq.merge(*_backwards(viewer, end), key=_time, reverse=True)
     seq, number = end
-    for item in islice(newest_first, count):
+    for item in items:
         seq, number = (item.seq - 1, number) if isinstance(item, Line) else (seq, item.number - 1)
-    return _position_of_newest(*_backwards(viewer, Position(seq, number)))
+        yield Placed(item, Position(seq, number))
 
 
 def _cursors(viewer: Viewer, positions: list[Position]) -> dict[Position, str]:

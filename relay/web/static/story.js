@@ -57,8 +57,9 @@ let loads = 0; // How many tabs are still to be loaded. Until then the story is 
  * Shows the story of the tab in front. Returns the cursor that news comes after, and the server's
  * `sight` if it answered.
  * @param {string} at As for `openAt`.
+ * @param {StoryPage} [page] The page that opens there, if it is at hand.
  */
-export async function loadStory(at) {
+export async function loadStory(at, page) {
   const wanted = scene;
   loads++;
   log.ariaBusy = "true";
@@ -66,7 +67,7 @@ export async function loadStory(at) {
     await saveMark();
     [tab, cursor, readTo, saved, unread, sight] = [wanted, "", "", "", 0, undefined];
     clear();
-    await open(at).finally(() => {
+    await open(at, page).finally(() => {
       log.ariaBusy = --loads ? "true" : null;
     });
   });
@@ -113,14 +114,18 @@ async function fetchPage(query) {
   const before = unread;
   /** @type {StoryPage} */
   const page = await getWithRetries(`story?${asked}`, undefined, tab);
-  const readMeanwhile = before - unread || 0;
+  return counted(page, before - unread || 0);
+}
+
+/** Takes a page's count of unread lines, and returns the page. @param {StoryPage} page */
+function counted(page, readMeanwhile = 0) {
   unread = page.unread > MOST_COUNTED ? Infinity : page.unread - readMeanwhile;
   return page;
 }
 
-/** Replaces the stretch with the page around a line. @param {string} at */
-async function open(at) {
-  const page = await fetchPage(at ? { at } : {});
+/** Replaces the stretch with the page around a line. @param {string} at @param {StoryPage} [given] */
+async function open(at, given) {
+  const page = given ? counted(given) : await fetchPage(at ? { at } : {});
   cursor ||= page.cursor;
   clear();
   ({ earlier, skipped, sight } = page);

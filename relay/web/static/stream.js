@@ -11,6 +11,21 @@ const SILENCE_MS = 50_000;
 const sign = find("connection", HTMLElement);
 
 /**
+ * Returns a value with one piece changed. The old value is left as it was, and shares the rest.
+ * @param {any} value @param {(string | number)[]} at
+ * @param {{value?: unknown, start?: number, end?: number, items?: unknown[]}} change
+ * @returns {any}
+ */
+function changed(value, [key, ...rest], change) {
+  const { start, end, items } = change;
+  if (key === undefined)
+    return items ? [...value.slice(0, start), ...items, ...value.slice(end)] : change.value;
+  const copy = Array.isArray(value) ? [...value] : { ...value };
+  copy[key] = changed(value[key], rest, change);
+  return copy;
+}
+
+/**
  * Returns the means to follow the tab in front from a cursor, and to stop before going to another.
  * @param {{lines: (news: News) => void, state: (state: State) => void}} handlers
  */
@@ -67,9 +82,16 @@ export function listen(handlers) {
       cursor = news.cursor;
       handlers.lines(news);
     });
-    on("state", (state) => {
+    /** @type {State} */
+    let state;
+    on("state", (whole) => {
       failures = 0;
       sign.textContent = "";
+      state = whole;
+      handlers.state(state);
+    });
+    on("patch", ({ changes }) => {
+      for (const change of changes) state = changed(state, change.at, change);
       handlers.state(state);
     });
     on("end", ({ why }) => (why === "replaced" ? rest("Paused. Tap to go on.") : recover()));
