@@ -28,18 +28,15 @@ SECONDS_ON_JOIN_PAGE = (0, 1.5)  # No time at all, and enough to type a short na
 REPEATS = 3
 GAMES = {"usual": (2_000, 20, 200), "ten times": (20_000, 200, 10_000)}  # Lines, NPCs, characters.
 WORDS = re.findall("[a-z]+", (Path(__file__).parents[1] / "docs/architecture.md").read_text())
-# The page notes the times itself, since asking it from outside would add to them. Send works as
+# The page notes the time itself, counted from the press or the start of its navigation. Send works as
 # soon as anything is drawn, because `table.js` runs after every module that it imports.
 WATCH = """
-addEventListener("submit", () => { sessionStorage.pressed = Date.now() }, true);
 window.usable = new Promise((resolve) => {
   new MutationObserver((_, watcher) => {
     const drawn = ["#story .row", "#sheet h2, #cast button"];
     if (!drawn.every((each) => document.querySelector(each))) return;
     watcher.disconnect();
-    const since = Number(sessionStorage.pressed ?? performance.timeOrigin);
-    sessionStorage.removeItem("pressed");
-    requestAnimationFrame(() => setTimeout(() => resolve(Date.now() - since)));
+    requestAnimationFrame(() => setTimeout(() => resolve(Math.round(performance.now()))));
   }).observe(document, { childList: true, subtree: true });
 });
 """
