@@ -7,6 +7,7 @@ whole if the meter exists, or if a value and a maximum follow it.
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Annotated
 
 from relay.api import actors
@@ -16,7 +17,7 @@ from relay.api.request import Request
 from relay.arguments.characters import ActorName, before_colon, leading_name
 from relay.game import side_scenes
 from relay.game.models import AnyCharacter, Meter
-from relay.parsing.names import parted_unless
+from relay.parsing.names import LONGEST_NAME, parted_unless
 from relay.parsing.text import fold, plain, tidy
 from relay.parsing.values import has_dice, items_of
 from relay.text.form import Form
@@ -148,8 +149,11 @@ class MeterOwner(ActorName):
         name, rest = before_colon(text)
         if name:
             return name, rest
+        cast, starts = draft.game.cast, accumulate(text.split()[:LONGEST_NAME], "{} {}".format)
+        if not any(cast.named(each.rstrip(",")) for each in starts):
+            return "", text  # A search for names like `-1` would try every numbered NPC.
         name, rest = leading_name(draft.request, text)
-        return (name, rest) if name and draft.game.cast.named(name) else ("", text)
+        return (name, rest) if name and cast.named(name) else ("", text)
 
 
 class MeterOwners(Argument[list[AnyCharacter]]):
