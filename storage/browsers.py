@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Delete, func, select
 
-from storage.database import Database, arg
+from storage.database import Database, arg, kept
 from storage.schema import inbox, links, read_marks, unseated
 
 _theirs = inbox.c.player_id == arg("player")
@@ -130,6 +130,7 @@ def backwards(db: Database, player_id: int, game_id: int | None, last: int) -> I
     return starmap(InboxRow, rows)
 
 
+@kept(read_marks)
 def marks_of(db: Database, game_id: int, player_id: int) -> dict[str, Position]:
     """Return how far a player has read in each tab of a game that they have marked."""
     rows = db.select(lambda *row: row[2:], read_marks, game_id=game_id, player_id=player_id)

@@ -70,6 +70,7 @@ class MemberFields(TypedDict, total=False):
     posted_after: int | None
 
 
+@kept(games)
 def find(db: Database, **equal: Unpack[GameFields]) -> GameRow | None:
     return next(iter(matching(db, **equal)), None)
 
