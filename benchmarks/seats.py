@@ -55,6 +55,8 @@ async def _measure(folder, npcs, rounds):
             await browsers[-1].does(f"!new Hero{len(browsers)}: Kung Fu, Fast Talk, Grit")
         await add_npcs(game.gm, npcs)
         await game.gm.does("!meter Vex: HP 900")
+        for browser in browsers:
+            await browser.send("read", {"cursor": (await browser.get("story"))["cursor"]})
         streams = [await browser.listen() for browser in browsers]
         for stream in streams:
             await stream.state(lambda state: all(each["online"] for each in state["here"]))

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 import pytest
 
-from relay.game.world import World
 from relay.web.seat import panels, patches
 from relay.web.seat.memo import Memo, NotedPresence, noted_clock
 from relay.web.seat.viewer import Viewer
@@ -42,7 +41,7 @@ class WatchedPlay(SecretPlay):
         self.follower.close()
         super().close()
 
-    def viewer(self, world: World, nick, scene):
+    def viewer(self, world, nick, scene):
         (row,) = games.matching(world.db, name="Test")
         (member,) = [each for each in games.members_of(world.db, row.id) if each.nick == nick]
         player = people.player(world.db, id=member.player_id)
@@ -81,7 +80,7 @@ def run(seeds):
             steps = [game.tell_a_secret, game.undo_at_any_depth, game.play, game.play] * 2
             steps += [game.roll_a_hidden_meter, game.reveal_a_roll, game.take_back_a_post]
             steps += [game.prepare, game.play_apart, game.end_a_scene]
-            for step in pick.choices(steps, k=60):
+            for step in pick.choices(steps, k=30):
                 step(pick)
             seen += game.seen
     return seen

@@ -6,7 +6,7 @@ from adapters import messages
 from adapters.markdown import as_markdown
 from adapters.messages import PAUSE, Invocation, Message, lines_in
 from relay.archive import chronicle
-from relay.archive.chronicle import ChronicleProse, Heading
+from relay.archive.chronicle import ChronicleProse, Heading, Passage
 from relay.game import undoing
 from relay.game.models import REVEALED
 from relay.game.record import facts_of, message_of, reference
@@ -18,6 +18,7 @@ from relay.web.seat.viewer import Viewer
 from storage import record
 from storage.browsers import InboxRow
 from storage.record import Audience, Line
+from storage.schema import lines
 
 Json = dict[str, Any]
 StoryItem = Line | InboxRow
@@ -107,18 +108,29 @@ def _recorded(viewer: Viewer, line: Line) -> Json:
     ):
         post = {"reveals": name}
     may_undo = view.gm or (line.member == view.member and viewer.is_peer)
-    macros: Any = template("seat_lines.html").module
     return {
         "id": said.id,
         "kind": kind,
         "audience": _audience(line, scene),
         "scene": scene,
         "at": line.at,
-        "html": macros.recorded(passage).strip(),
+        "html": _html(view, line, passage),
         "speaker": said.speaker and said.speaker.name.text,
         "entry": entry and reference(entry),
         "actions": _actions(view, entry) if entry and may_undo else [],
     } | post
+
+
+def _html(view: View, line: Line, passage: Passage) -> str:
+    """Return a passage's HTML. Each viewer makes their own passage of a line, and most make the
+    same, so the last one is kept."""
+    memory, key = view.game.db.memory, (_html, line.game_id)
+    last, html = memory.results[lines.name].get(key, (None, ""))
+    if passage != last:
+        macros: Any = template("seat_lines.html").module
+        html = macros.recorded(passage).strip()
+        memory.keep_result(lines.name, key, (passage, html))
+    return html
 
 
 def _audience(line: Line, scene: str) -> str:

@@ -51,7 +51,7 @@ def summary(view: View, whole: AnyCharacter) -> Json:
     own = [each for each in view.procedures(whole) if each.scene in (None, game.scene)]
     rolling = controlled and (own, present, [can_act(game, whole, deed) for deed in _ROLLING])
     seen = view.character(whole), shown.details, shown.tracks, rolling
-    return asdict(line) | {
+    return vars(line) | {
         "npc": whole.npc,
         "in_play": whole.fate is Fate.PLAYING,
         "present": present,

@@ -86,7 +86,7 @@ def history(viewer: Viewer, asked: Mapping[str, str]) -> Json:
         start = _back_from(viewer, end, LINES_AT_ONCE)
     page = list(_page_of(_forwards(viewer, start, end)))
     last = page[-1].position if page else start
-    cursors = _cursors(viewer, [start, end, *(position for _, position in page)])
+    cursors = _cursors(viewer, page, start, end)
     return {
         "lines": _as_lines(viewer, page, cursors, mark),
         "earlier": cursors[start] if any(start) else None,
@@ -104,7 +104,7 @@ def news(viewer: Viewer, after: Position) -> News:
     page = list(islice(_forwards(viewer, after), LINES_AT_ONCE))
     if not page:
         return News(after, None, more=False)
-    cursors, last = _cursors(viewer, [position for _, position in page]), page[-1].position
+    cursors, last = _cursors(viewer, page), page[-1].position
     lines = _as_lines(viewer, page, cursors, _read_mark(viewer, unmarked=after))
     changed = [change for item, _ in page for change in _changed_by(viewer, item)]
     changed += _struck_unseen(viewer, after)
@@ -204,12 +204,15 @@ def _steps_back(viewer: Viewer, end: Position) -> Iterator[Placed]:
         yield Placed(item, Position(seq, number))
 
 
-def _cursors(viewer: Viewer, positions: list[Position]) -> dict[Position, str]:
-    """Return the cursor of each position."""
+def _cursors(viewer: Viewer, page: list[Placed], *others: Position) -> dict[Position, str]:
+    """Return the cursor of each of a page's positions, and of any others."""
+    positions = [*others, *(position for _, position in page)]
     view, role = viewer.view, "-gm" if viewer.gm else ""
     bookmarks = {}
     if view:
-        lines = (record.find(view.game.db, view.game.id, seq=seq) for seq, _ in positions)
+        held = {item.seq: item for item, _ in page if isinstance(item, Line)}
+        seqs = {seq for seq, _ in positions}
+        lines = (held.get(seq) or record.find(view.game.db, view.game.id, seq) for seq in seqs)
         bookmarks = bookmarks_of(view, filter(None, lines))
     return {each: f"{bookmarks.get(each.seq, START)}-{each.number}{role}" for each in positions}
 
