@@ -177,7 +177,7 @@ class Database:
     def _has_new_version(self) -> bool:
         (version,) = self.driver.execute("PRAGMA data_version").fetchone()
         last, self._version = self._version, version
-        return version != last
+        return bool(version != last)
 
     @property
     def memory(self) -> Memory:
@@ -293,7 +293,7 @@ class Database:
         self.usage.work += STATEMENT_WORK
         self.usage.charge_row(row)
         cursor = self.driver.execute(sql, row)
-        self._memory.note_write(table.name, self._journal and _path_of(table, row))
+        self._memory.note_write(table.name, _path_of(table, row) if self._journal else None)
         return cursor.lastrowid or 0
 
     def upsert(self, table: Table, /, **values: object) -> None:
@@ -344,7 +344,7 @@ class Database:
         self.usage.charge(STATEMENT_WORK)
         cursor = self.driver.execute(sql, constants | values if constants else values)
         if writes_to and cursor.rowcount:
-            self._memory.note_write(writes_to, self._journal and compiled.paths(values)[0])
+            self._memory.note_write(writes_to, compiled.paths(values)[0] if self._journal else None)
         elif self.reads:
             self.reads.paths.update(compiled.paths(values))
         return cursor

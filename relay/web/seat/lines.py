@@ -130,7 +130,7 @@ def _html(view: View, line: Line, passage: Passage) -> str:
         macros: Any = template("seat_lines.html").module
         html = macros.recorded(passage).strip()
         memory.keep_result(lines.name, key, (passage, html))
-    return html
+    return str(html)
 
 
 def _audience(line: Line, scene: str) -> str:
