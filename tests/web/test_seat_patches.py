@@ -3,11 +3,12 @@
 import json
 import random
 from collections import Counter, defaultdict
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
 
 import pytest
 
+from adapters.events import Roster
 from relay.web.seat import panels, patches
 from relay.web.seat.memo import Memo, NotedPresence, noted_clock
 from relay.web.seat.viewer import Viewer
@@ -16,6 +17,23 @@ from storage.database import Database
 from storage.following import Follower
 from tests.play.test_secrecy import GM, SecretPlay
 from tests.support.browser import patched
+
+# Changes that chance would seldom bring about. Every page is compared after each.
+OPENING = """
+    <mara> !as Guard: check Stealth
+    <mara> !as Guard: check Singing
+    <mara> !undo
+    <mara> !undo
+    <mara> !call Vex: Charm
+    <mara> !init Vex 9, Brick 4
+    <mara> !ask Brick: Well?
+    <bob> I think so.
+    <dee> !help
+    <ann> !away 3 days
+    /wait 30h
+    <mara> !gm add ann
+    <mara> !gm remove ann
+"""
 
 
 class Stale(AssertionError):
@@ -31,7 +49,7 @@ class WatchedPlay(SecretPlay):
 
     def __init__(self, system, pick):
         super().__init__(Counter(), system)
-        self.pick, self.world = pick, self.table.practice.world
+        self.pick, self.share, self.world = pick, 1, self.table.practice.world
         db = self.follower = Follower(self.table.path, self.table.db.journal())
         self.following = replace(self.world, db=db, clock=noted_clock(db, self.world.clock))
         self.following.presence = NotedPresence(db)
@@ -40,6 +58,9 @@ class WatchedPlay(SecretPlay):
     def close(self):
         self.follower.close()
         super().close()
+
+    def unnoticed(self, questions):
+        return nullcontext()
 
     def viewer(self, world, nick, scene):
         (row,) = games.matching(world.db, name="Test")
@@ -54,9 +75,15 @@ class WatchedPlay(SecretPlay):
             if roster != self.following.presence.roster(place):
                 self.following.presence.update(roster)
         for tab in (GM, ""), ("ann", ""), *(("bob", name) for name in list(self.scenes)[:1]):
-            if self.pick.random() < 0.6:
+            if self.pick.random() < self.share:
                 self.compare(tab, line)
         return answer
+
+    def empty_the_room(self):
+        """That writes nothing to the database."""
+        for presence in (self.world.presence, self.following.presence):
+            presence.update(Roster("console", "table", ()))
+        self.compare((GM, ""), "everyone left")
 
     def compare(self, tab, line):
         with self.follower.transaction():
@@ -77,10 +104,14 @@ def run(seeds):
     for seed in seeds:
         pick = random.Random(seed)
         with closing(WatchedPlay("pbta" if seed % 2 else "percentile", pick)) as game:
+            for line in OPENING.strip().splitlines():
+                assert game.enter(line.strip()).ok
+            game.empty_the_room()
+            game.share = 0.5
             steps = [game.tell_a_secret, game.undo_at_any_depth, game.play, game.play] * 2
             steps += [game.roll_a_hidden_meter, game.reveal_a_roll, game.take_back_a_post]
             steps += [game.prepare, game.play_apart, game.end_a_scene]
-            for step in pick.choices(steps, k=30):
+            for step in pick.choices(steps, k=20):
                 step(pick)
             seen += game.seen
     return seen
@@ -88,7 +119,7 @@ def run(seeds):
 
 def test_patches_keep_a_page_as_a_new_one_would_be():
     seen = run(range(2))
-    assert all(seen[key] for key in ("cast", "sheets", "waits", "tabs", "clocks", "me")), seen
+    assert seen.keys() >= {"cast", "sheets", "waits", "tabs", "clocks", "me", "turns", "here"}
 
 
 @pytest.mark.parametrize(
@@ -96,12 +127,13 @@ def test_patches_keep_a_page_as_a_new_one_would_be():
     [
         (Database, "note_read", lambda *_: None),
         (acts, "_noted", lambda db, game, character, found: found),
-        (tracking.Journal, "since", lambda *_: {("marks",)}),
+        (tracking.Journal, "since", lambda *_: {("lines",)}),
+        (NotedPresence, "_noted", lambda self, place: place),
     ],
 )
 def test_a_planted_fault_is_found(monkeypatch, owner, name, faulty):
     monkeypatch.setattr(owner, name, faulty)
-    with pytest.raises(AssertionError):
+    with pytest.raises(Stale):
         run(range(2))
 
 
