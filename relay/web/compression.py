@@ -1,8 +1,9 @@
 """Compressing responses, without letting their length give a secret away.
 
 Someone who chooses part of a compressed text can guess at the rest by its length (the BREACH
-attack). So a response that hands out a credential is never compressed. The address of a published
-page may be in any story or state, and is compressed apart from all that is around it.
+attack). So the join page is never compressed, nor the answer to a POST, which may hand out or
+repeat a credential. The address of a published page may be in any story or state, and is compressed
+apart from all that is around it.
 """
 
 import re
@@ -28,7 +29,7 @@ def compressed(
 ) -> web.Response:
     """Return the response in gzip, if the browser takes that. `ready` is its body in gzip."""
     body = response.body
-    if isinstance(body, bytes) and len(body) >= LEAST_BYTES:
+    if request.method == hdrs.METH_GET and isinstance(body, bytes) and len(body) >= LEAST_BYTES:
         response.headers[hdrs.VARY] = hdrs.ACCEPT_ENCODING
         if _ACCEPTED.search(request.headers.get(hdrs.ACCEPT_ENCODING, "")):
             response.headers[hdrs.CONTENT_ENCODING] = "gzip"

@@ -492,7 +492,7 @@ class Routes:
 
     async def _json(self, request: web.Request, work: Callable[[Viewer], Json]) -> web.Response:
         """Run `work` as the request's viewer on the panels' thread, and respond with its result.
-        That is compressed, so it must hold no credential."""
+        For a GET that is compressed, so it must hold no credential."""
         result = await self._as_viewer(request, self._panels, work)
         return compressed(request, web.json_response(result))
 
