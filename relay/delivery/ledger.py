@@ -80,7 +80,9 @@ class Ledger:
             return [], []
         self._suspect.update(self._held)
         letters = outbox.newer_than(self._db, max(self._held, default=0))
-        return letters, [] if self._resumed else gaps.untold(self._db)
+        if self._resumed:
+            return letters, []
+        return [letter._replace(left_over=True) for letter in letters], gaps.untold(self._db)
 
     def settle(self, reports: Iterable[Report]) -> list[LostWhisper]:
         """Save what the couriers report, and return the whispers that they have given up."""

@@ -258,6 +258,8 @@ class Mailbox:
             # that drops repeats tells where its copy is.
             self._report(Progress(old, unsent.remainder))
             return False
+        if old.left_over and not amendment.wording:
+            return False  # Its copy may be there, and only the short line can tell of the removal.
         new = old._replace(message=amendment.wording) if amendment.wording else None
         self.revise([Revision(old, new), *(Revision(e.letter, None) for e in earlier_amendments)])
         self._report(Reworded(old, new) if new else Progress(old))

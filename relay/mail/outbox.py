@@ -51,6 +51,7 @@ class Letter(NamedTuple):
     code: str | None = None  # The key or code that a credential holds.
     wording: Message | None = None  # In an amendment, the post as it now reads, unless it has gone.
     begun: bool = False  # Whether an earlier run sent part of it.
+    left_over: bool = False  # Whether an earlier run had it, and so may have sent it unconfirmed.
 
 
 class Loss(Enum):

@@ -147,9 +147,12 @@ async def test_a_waiting_letter_goes_out_revised_or_not_at_all(tmp_path, has_ids
     async with running(tmp_path / "bot.db", screens.attach) as table:
         await open_game(table)
         table.shut_room()
-        post(table, "Along the wlal.")
+        if not removed:
+            post(table, "Along the wlal.")
         await table.saved()
     async with running(tmp_path / "bot.db", shut) as table:
+        if removed:  # An earlier run might have sent it, and the room would then be told.
+            post(table, "Along the wlal.")
         edit(table, "Along the wal.")
         edit(table, "Along the wall.")
         if removed:
@@ -230,6 +233,22 @@ async def test_a_post_edited_on_its_way_is_repeated_under_its_own_id_after_a_res
         await delivered(table)
     first, again = [each.id for each in screens.sent if each.to == ROOM and "teh" in each.text]
     assert first == again and screens.at(ROOM)[-1] == "<ann> the"
+
+
+async def test_a_removal_is_told_if_a_restart_lost_the_receipt_for_its_post(tmp_path):
+    screens = Screens()
+    async with running(tmp_path / "bot.db", screens.attach) as table:
+        await open_game(table)
+        screens.held = []
+        post(table, "teh")
+        await until(lambda: screens.held)
+    screens.held = None
+    async with running(tmp_path / "bot.db", lambda t: (screens.attach(t), t.shut_room())) as table:
+        remove(table)
+        await table.saved()
+        open_room(table)
+        await delivered(table)
+    assert screens.at(ROOM) == ["<ann> teh", "A post by ann was removed."]
 
 
 async def test_an_edit_whose_receipt_is_lost_is_sent_again(table, monkeypatch):
