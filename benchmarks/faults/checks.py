@@ -4,78 +4,124 @@ import re
 from collections import Counter, defaultdict
 from itertools import pairwise
 
-from benchmarks.faults.evidence import LATE, WORD, results_in, words_in
+from benchmarks.faults import sequences
+from benchmarks.faults.evidence import LATE, WORD, lines_of, results_in, words_in
+from benchmarks.faults.fates import LOST, fates, is_removed
+from benchmarks.faults.places import CHAT, ROOM, SEAT, TAB
 
 
 def results_spoken_but_not_recorded(evidence):
-    recorded = set(evidence.record)
     for place, lines in evidence.heard.items():
+        recorded = set(evidence.records[place.table])
         yield from (f"{line} in {place}" for line in results_in(lines) if line not in recorded)
 
 
 def numbers_with_two_results(evidence):
-    spoken = {line for lines in evidence.heard.values() for line in results_in(lines)}
-    yield from _repeated(line.split()[0] for line in spoken)
+    heard = evidence.heard.items()
+    spoken = {(place.table, line) for place, lines in heard for line in results_in(lines)}
+    yield from _repeated(f"{line.split()[0]} of {table}" for table, line in spoken)
 
 
 def messages_rolled_or_played_twice(evidence):
-    yield from _repeated(_played(evidence))
+    yield from _repeated(_recorded(evidence) + evidence.whispers)
 
 
-def results_missing_from_a_room_or_seat(evidence):
-    yield from _missing_from_table(evidence, "roll")
+def results_missing_from_a_room_seat_or_scene(evidence):
+    yield from _missed(evidence, _recorded(evidence, "roll", "move"))
 
 
-def posts_missing_from_a_room_or_seat(evidence):
-    yield from _missing_from_table(evidence, "prose")
+def posts_missing_from_a_room_seat_or_scene(evidence):
+    standing = [word for word in _recorded(evidence, "prose") if not is_removed(evidence, word)]
+    yield from _missed(evidence, standing)
 
 
 def secret_results_missed_by_their_roller_or_the_gm(evidence):
-    heard = _heard_in_private(evidence)
-    for word in words_in(evidence.record):
-        if (sent := evidence.sent[word]).reader:
-            missed = (person for person in {sent.person, sent.reader} if word not in heard[person])
-            yield from (f"{word} by {person}" for person in missed)
+    yield from _missed(evidence, _recorded(evidence, "secret"))
 
 
 def whispers_accepted_but_never_heard(evidence):
-    heard = _heard_in_private(evidence)
-    yield from (word for word in evidence.whispers if word not in heard[evidence.sent[word].reader])
+    yield from _missed(evidence, evidence.whispers)
 
 
-def private_text_in_a_room_or_to_the_wrong_person(evidence):
-    for place, lines in evidence.heard.items():
-        for word in WORD.findall(" ".join(lines)):
+def edits_missing_from_a_room_seat_or_scene(evidence):
+    """The last that a place shows of a post is its last wording, or the news of that."""
+    for place, lines in evidence.shown.items():
+        latest = {word: line for line in lines for word in _posts_in(line)}
+        for word, (*_, last) in evidence.wordings.items():
+            is_stale = WORD.findall(latest.get(word, ""))[-1:] != WORD.findall(last)[-1:]
+            if "edit" in last and is_stale and _is_for(evidence, word, place):
+                yield f"{last} in {place}"
+
+
+def removals_missing_from_a_room_seat_or_scene(evidence):
+    """A removed post is taken off the screen, or the place is told that one of its author's was."""
+    for place, lines in evidence.shown.items():
+        told = Counter(re.findall(r"A post by (\w+) was removed", " ".join(lines)))
+        for word in sorted(set(words_in(lines)) - set(words_in(evidence.gone[place]))):
+            if is_removed(evidence, word):
+                told[author := evidence.sent[word].person] -= 1
+                if told[author] < 0:
+                    yield f"{word} in {place}"
+
+
+def posts_changed_unasked_twice_or_out_of_order(evidence):
+    asked = {(sent.post, word) for word, sent in evidence.sent.items()}
+    removed = {post for post, word in asked if word.startswith("removal")}
+    for post, (first, *later) in evidence.wordings.items():
+        edits = [word for word in WORD.findall(" ".join([first, *later])) if "edit" in word]
+        yield from (f"{post} by {word}" for word in edits if (post, word) not in asked)
+        yield from _repeated(edits) + _out_of_order(edits, evidence.sent)
+        if "" in later and (post not in removed or later[-1]):
+            yield f"{post} by a removal"
+
+
+def moves_that_do_not_follow_from_the_last(evidence):
+    for table, record in evidence.records.items():
+        yield from sequences.follow(table, record)[1]
+
+
+def text_that_reached_someone_it_was_not_for(evidence):
+    """A whisper, a secret roll or a side scene's line, or anything from the other table."""
+    for place in evidence.heard:
+        for word in set(WORD.findall(" ".join(evidence.heard[place] + evidence.shown[place]))):
             sent = evidence.sent[word]
-            is_theirs = place.sort != "room" and place.person in (sent.person, sent.reader)
-            if sent.reader and not is_theirs:
+            is_theirs = place.sort != ROOM and place.person in sent.readers
+            if place.table != sent.place.table or (sent.readers and not is_theirs):
                 yield f"{word} in {place}"
+
+
+def words_of_an_encrypted_chat_in_the_clear(evidence):
+    yield from WORD.findall(" ".join(evidence.seen_by_servers))
+
+
+def words_in_the_log(evidence):
+    yield from WORD.findall(evidence.log)
 
 
 def lines_first_heard_out_of_order(evidence):
     for place, lines in evidence.heard.items():
-        cases = _out_of_order(words_in(lines), words_in(evidence.record))
+        cases = _out_of_order(words_in(lines), words_in(evidence.records[place.table]))
         yield from (f"{case} in {place}" for case in cases)
 
 
 def messages_recorded_out_of_the_order_sent(evidence):
     """Of those that one person sent to one address. What was held is recorded at `!send`."""
     recorded = defaultdict(list)
-    for word in words_in(evidence.record):
+    for word in _recorded(evidence):
         if word not in evidence.held:
-            recorded[evidence.sent[word][:2]].append(word)
+            recorded[evidence.sent[word].place].append(word)
     for words in recorded.values():
         yield from _out_of_order(words, evidence.sent)
 
 
 def messages_lost(evidence):
-    excused = {*_played(evidence), *evidence.refusals, *evidence.beyond_reach}
-    yield from (f"{s.person}'s {word}" for word, s in evidence.sent.items() if word not in excused)
+    lost = (word for word, fate in fates(evidence).items() if fate == LOST)
+    yield from (f"{word} from {evidence.sent[word].place}" for word in lost)
 
 
 def refusals_never_heard(evidence):
-    lines = (line for lines in evidence.heard.values() for line in lines)
-    yield from (Counter(evidence.refusals) - Counter(LATE.findall(" ".join(lines)))).elements()
+    heard = LATE.findall(" ".join(lines_of(evidence.heard)))
+    yield from (Counter(evidence.refusals) - Counter(heard)).elements()
 
 
 def letters_left_in_the_outbox(evidence):
@@ -90,11 +136,17 @@ CHECKS = (
     results_spoken_but_not_recorded,
     numbers_with_two_results,
     messages_rolled_or_played_twice,
-    results_missing_from_a_room_or_seat,
-    posts_missing_from_a_room_or_seat,
+    results_missing_from_a_room_seat_or_scene,
+    posts_missing_from_a_room_seat_or_scene,
     secret_results_missed_by_their_roller_or_the_gm,
     whispers_accepted_but_never_heard,
-    private_text_in_a_room_or_to_the_wrong_person,
+    edits_missing_from_a_room_seat_or_scene,
+    removals_missing_from_a_room_seat_or_scene,
+    posts_changed_unasked_twice_or_out_of_order,
+    moves_that_do_not_follow_from_the_last,
+    text_that_reached_someone_it_was_not_for,
+    words_of_an_encrypted_chat_in_the_clear,
+    words_in_the_log,
     lines_first_heard_out_of_order,
     messages_recorded_out_of_the_order_sent,
     messages_lost,
@@ -108,49 +160,37 @@ def compare(evidence):
     return {check.__name__.replace("_", " "): list(check(evidence)) for check in CHECKS}
 
 
-def fates_by_person(evidence):
-    fates = {}
-    for person in dict.fromkeys(place.person for place in evidence.heard):
-        sent = sum(each.person == person for each in evidence.sent.values())
-        unplayed = _unplayed(evidence, person)
-        refused = len(set(evidence.refusals).intersection(unplayed))
-        beyond_reach = len(evidence.beyond_reach.intersection(unplayed) - set(evidence.refusals))
-        fates[person] = {
-            "sent": sent,
-            "played": sent - len(unplayed),
-            "refused as late": refused,
-            "beyond reach": beyond_reach,
-            "lost": len(unplayed) - refused - beyond_reach,
-        }
-    return fates
-
-
-def _played(evidence):
-    return words_in(evidence.record) + evidence.whispers
-
-
-def _unplayed(evidence, person):
-    played = set(_played(evidence))
-    return [w for w, sent in evidence.sent.items() if sent.person == person and w not in played]
+def _recorded(evidence, *sorts):
+    words = words_in(lines_of(evidence.records))
+    return [word for word in words if word.startswith(sorts or "")]
 
 
 def _repeated(items):
     return [item for item, times in Counter(items).items() if times > 1]
 
 
-def _missing_from_table(evidence, sort):
-    recorded = [word for word in words_in(evidence.record) if word.startswith(sort)]
+def _posts_in(line):
+    """Return the posts that a line shows, or tells of an edit to."""
+    return [] if "!" in line else re.findall(r"prose\d+", line)
+
+
+def _is_for(evidence, word, place):
+    """Whether the bot owes a place this message."""
+    sent = evidence.sent[word]
+    if place.person == sent.person:
+        is_given_back = word.startswith("prose") and sent.person in evidence.shown_own_posts
+        if word.startswith(("prose", "whisper")) and not is_given_back:
+            return False
+    if not sent.readers:
+        return place.table == sent.place.table and place.sort in (ROOM, SEAT)
+    return place.person in sent.readers and place.sort in (CHAT, TAB if sent.in_scene else SEAT)
+
+
+def _missed(evidence, words):
     for place, lines in evidence.heard.items():
         heard = set(words_in(lines))
-        if sort == "prose" and place.person not in evidence.shown_own_posts:
-            heard |= {word for word in recorded if evidence.sent[word].person == place.person}
-        if place.sort != "private chat":
-            yield from (f"{word} in {place}" for word in recorded if word not in heard)
-
-
-def _heard_in_private(evidence):
-    heard = evidence.heard.items()
-    return {place.person: set(words_in(lines)) for place, lines in heard if place.sort != "room"}
+        missed = (word for word in words if word not in heard and _is_for(evidence, word, place))
+        yield from (f"{word} in {place}" for word in missed)
 
 
 def _out_of_order(words, order):

@@ -2,23 +2,27 @@
 
 from collections import Counter
 
-from benchmarks.faults.checks import fates_by_person
 from benchmarks.faults.evidence import words_in
+from benchmarks.faults.fates import PLAYED, fates
+from benchmarks.faults.places import INVITED
 
 ALL = "all"
 
 
 def count(evidence, struck):
     figures = Counter(struck)
-    kind_of = {place.person: place.kind for place in evidence.heard}
-    for person, fates in fates_by_person(evidence).items():
-        figures.update({(f"messages {fate}", kind_of[person]): n for fate, n in fates.items()})
-    for word in sorted(words_in(evidence.record) + evidence.whispers):
-        figures[f"played: {word.rstrip('0123456789')}", kind_of[evidence.sent[word].person]] += 1
+    for word, fate in sorted(fates(evidence).items()):
+        sent = evidence.sent[word]
+        rows = ["messages sent", f"messages {fate}"]
+        if fate == PLAYED:
+            rows.append(f"played: {word.rstrip('0123456789')}")
+            rows += ["played in the side scene"] * sent.in_scene
+            rows += ["played at the invited table"] * (sent.place.table == INVITED)
+        figures.update((row, sent.place.kind) for row in rows)
     for place, lines in evidence.heard.items():
-        heard = words_in(lines)
-        figures["lines heard", place.kind] += len(set(heard))
-        figures["lines heard again", place.kind] += len(heard) - len(set(heard))
+        unedited = words_in(line for line in lines if "edit" not in line)
+        figures["lines heard", place.kind] += len(set(words_in(lines)))
+        figures["lines heard again", place.kind] += len(unedited) - len(set(unedited))
     return figures
 
 

@@ -1,6 +1,7 @@
 """Things heard, and a way to wait for the next one."""
 
 import asyncio
+from time import monotonic
 
 from tests.support.processes import PATIENCE
 
@@ -8,12 +9,18 @@ from tests.support.processes import PATIENCE
 class Inbox:
     def __init__(self):
         self.all = []
+        self._times = []
         self._read = 0
         self._grew = asyncio.Event()
 
     def add(self, item):
         self.all.append(item)
+        self._times.append(monotonic())
         self._grew.set()
+
+    def timed(self):
+        """Everything, each after the monotonic time at which it came."""
+        return zip(self._times, self.all, strict=True)
 
     def skip(self):
         """Count everything heard so far as read."""

@@ -46,6 +46,7 @@ class MatrixClient(ChatClient):
         self.undecrypted = []  # Each with its room's id.
         self.invitations = Inbox()
         self.accepts = True  # Invitations.
+        self.sync_pause = 0  # In seconds.
         self._turn = asyncio.Lock()
         self._sending = []
         self._readers = {}
@@ -124,8 +125,12 @@ class MatrixClient(ChatClient):
 
         return self._in_turn(send())
 
-    async def retract(self, to, earlier):
-        await self.in_room("PUT", to, "redact", await earlier, token_hex(), body={}, may_fail=True)
+    def retract(self, to, earlier, **content):
+        async def send():
+            path = "redact", await earlier, token_hex()
+            await self.in_room("PUT", to, *path, body=content, may_fail=True)
+
+        return self._in_turn(send())
 
     async def sync(self):
         await asyncio.gather(*self._sending)
@@ -184,6 +189,7 @@ class MatrixClient(ChatClient):
             waiting, self.undecrypted = self.undecrypted, []
             for id, event in (*waiting, *came):
                 self._take(id, event)
+            await asyncio.sleep(self.sync_pause)
 
     def _take(self, id, event):
         """As in real clients, a message whose key comes late is shown then."""

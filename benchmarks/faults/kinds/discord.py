@@ -3,6 +3,7 @@
 from contextlib import asynccontextmanager
 
 from benchmarks.faults.kinds.base import Network, eventually
+from benchmarks.faults.places import Absence
 from tests.support import discord_guild, discord_hosts, discord_server
 from tests.support.proxy import RequestWatcher
 
@@ -10,18 +11,37 @@ from tests.support.proxy import RequestWatcher
 class Discord(Network):
     name = "discord"
     faults = ("restart", "cut", "silence", "hide_channel", "lose_answer", "resume", "end_session")
-    in_room, seated = ("gus",), ("hal",)
+    moderator, inviter, seated = "gus", "ned", ("hal",)
     bot_address = discord_guild.BOT["id"]
 
     async def start(self):
         self.server = await self.enter_async_context(discord_server.Discord())
         self.link = await self.enter_async_context(RequestWatcher(self.server.port))
-        self.room = self.server.room
+        self.room, self.invited_room = self.server.room, self.server.add_channel("pepper")
         for person in self.people:
-            self.clients[person].append(discord_guild.Person(self.server, person, greeted=False))
+            options = {"moderator": person == self.inviter, "greeted": False}
+            self.add_client(person, discord_guild.Person(self.server, person, **options))
 
     def network(self):
         return self.server.network()
+
+    async def invite_bot(self):
+        self.client(self.inviter).say(self.invited_room, f"<@{self.bot_address}> join")
+
+    def edit(self, place, handle, text):
+        self.server.edit(handle, text)
+
+    def remove(self, place, handle, word):
+        self.server.delete(handle)
+
+    def absences(self, place, faults):
+        """The history has no edits or deletions. A session that is resumed has them all."""
+        harmless = {"lose_answer", "resume"}
+        if self.room_of(place) != self.room:
+            harmless.add("hide_channel")
+        return [
+            Absence(f.start, f.end, only_changes=True) for f in faults if f.name not in harmless
+        ]
 
     @property
     def program(self):
