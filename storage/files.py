@@ -1,6 +1,7 @@
 """The database as a file: opening, copying and claiming it."""
 
 import fcntl
+import logging
 import os
 import sqlite3
 import sys
@@ -336,6 +337,11 @@ def _require_known(path: Path, found: str | None) -> None:
 def _upgrade(db: Database, found: str) -> None:
     """Back up a database of the format `found` beside itself, and then migrate it."""
     copy = db.path.with_name(f"{db.path.name}.format-{found}.backup")
+    logging.getLogger(__name__).warning(
+        "Upgrading %s, which takes a while if it is large. The old format is kept in %s.",
+        db.path,
+        copy.name,
+    )
     # A failed upgrade may have left a backup, which is out of date if play went on since.
     copy.unlink(missing_ok=True)
     back_up(db, copy)

@@ -54,7 +54,7 @@ from relay.game.record import LineKind, reference_to
 from relay.game.state import Kind
 from relay.game.system import System
 from relay.parsing.names import is_title, new_name
-from relay.parsing.text import fold, lines_of
+from relay.parsing.text import fold, is_one_line, lines_of
 from relay.text.refusal import Refusal
 from storage.record import Audience
 from storage.state import Change
@@ -392,14 +392,16 @@ def _require_distinct(keys: Iterable[Hashable], place: str) -> None:
 def _require_plain(value: object, place: str) -> None:
     """Refuse any text in the value that has a line break or a control character. All text may end
     up in chat, where the parser would have taken those out."""
-    if isinstance(value, str):
-        padded = f".{value}."  # So that `lines_of` keeps an empty text, and spaces at its ends.
-        _require(lines_of(padded) == [padded], place, "holds a line break or a control character")
-    elif isinstance(value, dict):
-        _require_plain([*value, *value.values()], place)
-    elif isinstance(value, list):
-        for item in value:
-            _require_plain(item, place)
+    texts, values = [], [value]
+    for each in values:  # The list grows by what each value holds.
+        if isinstance(each, str):
+            texts.append(each)
+        elif isinstance(each, dict):
+            texts += each
+            values += each.values()
+        elif isinstance(each, list):
+            values += each
+    _require(is_one_line("".join(texts)), place, "holds a line break or a control character")
 
 
 def _is_page(stored: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from enum import StrEnum
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from relay.cli.options import ConfigFile, DatabaseFile, GameName, database, fail, refuse_own_file
+from relay.cli.progress import progress
 
 if TYPE_CHECKING:
     from relay.game.game import Game
@@ -64,7 +65,9 @@ def export(
         row = find_game(opened, game)
         pieces = _writer(form)(CATALOGUE.game(opened, row))
         try:
-            _save((piece.encode() for piece in pieces), output, private=form is Format.JSON)
+            # A terminal or a pager shows the export itself, which progress would overwrite.
+            with progress("Exporting", quiet=not (output or sys.stdout.seekable())) as report:
+                _save(_encoded(pieces, report), output, private=form is Format.JSON)
         except BrokenPipeError:
             raise  # The reader closed the pipe, as `head` does, and Typer ends quietly.
         except OSError as error:
@@ -95,8 +98,10 @@ def import_game(
 
     try:
         chosen = None if name is None else new_name(" ".join(lines_of(name)))
-        checked = importing.read(_content_of(file), CATALOGUE)
-        with database(config, db, create=True) as opened:
+        with progress(f"Checking {file}"):
+            checked = importing.read(_content_of(file), CATALOGUE)
+        lines = count(len(checked.lines), "line")
+        with database(config, db, create=True) as opened, progress(f"Storing {lines}"):
             row = importing.add(opened, checked, chosen or checked.name)
     except Refusal as refusal:
         fail(f"--name: {refusal}")
@@ -108,8 +113,8 @@ def import_game(
         fail(f"Nothing was imported from {file}, because {cause}.")
     where = ["--db", str(db)] if db else ["--config", str(config)] if config else []
     typer.echo(
-        f"Imported {row.name}, a game of {checked.system.title} with "
-        f"{count(len(checked.lines), 'line')}, into {opened.path}.\n"
+        f"Imported {row.name}, a game of {checked.system.title} with {lines}, "
+        f"into {opened.path}.\n"
         "It is shelved until it has a GM here:\n"
         "  1. Once the GM has sent this bot a command, such as !help, run\n"
         f"     {shlex.join(['tableside', 'gm', row.name, 'PLAYER', *where])}\n"
@@ -159,6 +164,14 @@ def _writer(form: Format) -> Callable[[Game], Iterable[str]]:
         Format.BBCODE: BBCODE.write,
         Format.HTML: export_html,
     }[form]
+
+
+def _encoded(pieces: Iterable[str], report: Callable[[str], None]) -> Iterator[bytes]:
+    size = 0
+    for piece in map(str.encode, pieces):
+        size += len(piece)
+        report(f"{size / 1e6:,.1f} MB")
+        yield piece
 
 
 def _save(pieces: Iterable[bytes], output: Path | None, private: bool) -> None:

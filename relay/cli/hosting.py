@@ -20,6 +20,7 @@ from relay.cli.options import (
     with_database,
     world,
 )
+from relay.cli.progress import progress
 
 app = typer.Typer()
 
@@ -69,14 +70,16 @@ def doctor(
     colours = {Diagnosis.OK: "green", Diagnosis.WARNING: "yellow", Diagnosis.BROKEN: "red"}
 
     async def report() -> int:
-        broken = 0
-        async for finding in examine(settings, timeout):
+        broken, findings = 0, examine(settings, timeout)
+        while True:
+            with progress("Trying"):
+                if not (finding := await anext(findings, None)):
+                    return broken
             verdict = typer.style(f"{finding.verdict:8}", fg=colours[finding.verdict])
             typer.echo(f"{verdict} {finding.subject}: {finding.detail}")
             for line in filter(None, (finding.advice, finding.note)):
                 typer.echo(f"{'':8} {line}")
             broken += finding.verdict is Diagnosis.BROKEN
-        return broken
 
     if broken := asyncio.run(report()):
         fail(f"{broken} to mend.")
@@ -159,7 +162,7 @@ def delete(
     typer.echo(f"This erases {row.name} (id {row.id}) for good, with every sheet and its {lines}.")
     if fold(typer.prompt("To go ahead, type its whole name")) != fold(row.name):
         fail("That is not its name, so nothing was erased.")
-    with database(config, db) as opened:
+    with database(config, db) as opened, progress(f"Erasing {lines}"):
         delete_game(opened, row.id)
     typer.echo(f"{row.name} is erased.")
 
@@ -180,7 +183,7 @@ def forget(
         typer.echo(forgetting.warning(here, found))
     if fold(typer.prompt("To go ahead, type their nick")) != fold(found.nick):
         fail("That is not their nick, so nothing was erased.")
-    with world(config, db) as here:
+    with world(config, db) as here, progress(f"Erasing {found.nick}"):
         forgetting.forget(here, found)
     typer.echo(f"{found.nick} is forgotten. Backups and exports still hold what they held.")
 
@@ -224,8 +227,10 @@ def backup(
 
     with database(config, db) as opened:
         refuse_own_file(opened.path, file)
-        back_up_with_keys(opened, file)
-    if not is_intact(file):
+        with progress(f"Copying {opened.path}"):
+            back_up_with_keys(opened, file)
+            is_sound = is_intact(file)
+    if not is_sound:
         fail(f"{opened.path} is damaged, and so is its copy, {file}. Keep your earlier backups.")
     typer.echo(f"Copied {opened.path} to {file}.")
     if (folder := key_folders.folder_of(file)).exists():
@@ -244,7 +249,7 @@ def restore(
 
     path = database_path(config, db)
     refuse_own_file(path, file)
-    with plain_errors():
+    with plain_errors(), progress(f"Restoring {file}"):
         kept = files.restore(file, path)
     typer.echo(f"Restored {path} from {file}.")
     if formats.of(path) == formats.known()[-1]:

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Annotated, NoReturn, TypeVar
 
 import typer
 
+from relay.cli.progress import progress
+
 if TYPE_CHECKING:
     from relay.config import Basics
     from relay.game.catalogue import Catalogue
@@ -103,8 +105,12 @@ def database(config: Path | None, db: Path | None, *, create: bool = False) -> I
     """Open the database that the options name, even while a bot is running on it."""
     from storage.files import open_beside_bot
 
-    with plain_errors(), open_beside_bot(database_path(config, db), create=create) as opened:
-        yield opened
+    path = database_path(config, db)
+    with plain_errors():
+        with progress(f"Opening {path}"):  # An older format is upgraded first.
+            opened = open_beside_bot(path, create=create)
+        with opened:
+            yield opened
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from relay.cli.options import ConfigFile, RulesFolder, catalogue, fail
+from relay.cli.progress import progress
 
 app = typer.Typer()
 rules = typer.Typer(rich_markup_mode=None)
@@ -71,7 +72,9 @@ def _check_rules(file: Path) -> None:
     if isinstance(system, BadRules):
         fail(f"{file}: {system}")
     assert system.rules_file
-    typer.echo("\n".join(report(read(system.rules_file.lines))))
+    with progress("Working out the odds"):
+        text = "\n".join(report(read(system.rules_file.lines)))
+    typer.echo(text)
     if file.suffix.lower() not in ENDINGS:
         typer.echo("Warning: in a rules folder, its name must end in .yaml.")
 

@@ -44,6 +44,11 @@ def lines_of(message: str) -> list[str]:
     return [text for line in lines if (text := printable(line).strip())]
 
 
+def is_one_line(text: str) -> bool:
+    """Return whether the text has no line break and no control character."""
+    return text.isprintable() or not (_CONTROL.search(text) or _LINE_BREAK.search(text))
+
+
 def printable(line: str) -> str:
     """Return the line without control characters. A tab becomes two spaces, so that the columns of
     a pasted table can still be told apart."""

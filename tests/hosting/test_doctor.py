@@ -208,14 +208,17 @@ async def test_a_silent_server_a_taken_port_and_a_wrong_file_are_broken():
     with socket.create_server((HOST, 0)) as silent:
         port = silent.getsockname()[1]
         networks = {"irc": {"protocol": "irc", "host": HOST, "port": port, "tls": False}}
-        config = configured(networks, web={"listen": f"{HOST}:{port}"})
+        own = {"backups": {"folder": "wrong.db/daily"}, "metrics": f"{HOST}:{free_port()}"}
+        config = configured(networks, web={"listen": f"{HOST}:{port}"}, **own)
         status, findings = await doctor(config, "--timeout", "1", "--db", "wrong.db")
     assert status == 1
     assert_found(
         findings,
         {
             "database": "BROKEN .*not a database",
+            "backups": "BROKEN cannot write to .*wrong.db .*backups.folder",
             "web": "BROKEN .*in use .*web.listen",
+            "metrics": "ok .* is free",
             "irc": "BROKEN no answer in 1 s",
         },
     )

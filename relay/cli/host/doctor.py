@@ -1,6 +1,7 @@
 """Trying everything that a configuration names, whether or not the bot is running."""
 
 import asyncio
+import os
 import socket
 from collections.abc import AsyncIterator
 from contextlib import closing
@@ -14,6 +15,7 @@ from adapters.events import Cause
 from adapters.protocols import protocols
 from relay.cli.host.trial import TrialResult, try_network
 from relay.config import Config, Web
+from relay.config.model import host_and_port
 from storage import files, formats, key_folders, places
 from storage.places import RoomRow
 
@@ -34,13 +36,17 @@ class Finding:
 
 
 async def examine(config: Config, seconds: float) -> AsyncIterator[Finding]:
-    """Yield findings for the database, the web pages and each network. The networks are tried at
-    the same time, so together they take at most `seconds`."""
+    """Yield findings for the database, its backups, the ports and each network. The networks are
+    tried at the same time, so together they take at most `seconds`."""
     running = files.is_claimed(config.database)
     yield (database := _database(config.database, running))
     invited = _invited_rooms(config.database) if database.verdict is Diagnosis.OK else []
-    if config.web:
-        yield _health(config.web, seconds) if running else _web_port(config.web)
+    if config.backups:
+        yield _backups(config.backups.folder)
+    if web := config.web:
+        yield _health(web, seconds) if running else _port("web", "web.listen", web.listen)
+    if config.metrics and not running:
+        yield _port("metrics", "metrics", config.metrics)
     trials = [
         asyncio.create_task(_network(config, name, invited, seconds)) for name in config.networks
     ]
@@ -105,17 +111,26 @@ def _database(path: Path, running: bool) -> Finding:
     return Finding(Diagnosis.OK, "database", f"{path} is sound{in_use}")
 
 
-def _web_port(web: Web) -> Finding:
-    """Check that the web port is free, when no bot is running."""
-    family = socket.AF_INET6 if ":" in web.host else socket.AF_INET
+def _backups(folder: Path) -> Finding:
+    """Check that the folder of daily backups can be written to, or made."""
+    nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+        advice = "Set backups.folder to a folder that the bot's user may write to."
+        return Finding(Diagnosis.BROKEN, "backups", f"cannot write to {nearest}", advice)
+    return Finding(Diagnosis.OK, "backups", f"{folder} can be written to")
+
+
+def _port(subject: str, setting: str, address: str) -> Finding:
+    """Check that an address to listen on is free, when no bot is running."""
+    host, port = host_and_port(address)
     try:
-        with socket.socket(family) as listener:
+        with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as listener:
             listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-            listener.bind((web.host, web.port))
+            listener.bind((host, port))
     except OSError as error:
-        advice = "Set web.listen to an address of this machine, with a free port above 1023."
-        return Finding(Diagnosis.BROKEN, "web", f"{web.listen}: {error.strerror}", advice)
-    return Finding(Diagnosis.OK, "web", f"{web.listen} is free")
+        advice = f"Set {setting} to an address of this machine, with a free port above 1023."
+        return Finding(Diagnosis.BROKEN, subject, f"{address}: {error.strerror}", advice)
+    return Finding(Diagnosis.OK, subject, f"{address} is free")
 
 
 def _health(web: Web, seconds: float) -> Finding:
