@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
-from storage.database import Database, arg
+from storage.database import Database, arg, kept
 from storage.schema import waits
 
 
@@ -18,6 +18,7 @@ class WaitRow(NamedTuple):
     began: float
 
 
+@kept(waits)
 def in_game(db: Database, game_id: int) -> list[WaitRow]:
     return db.select(WaitRow, waits, game_id=game_id)
 

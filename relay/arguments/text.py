@@ -33,7 +33,7 @@ class Keyword(Words):
     harmless = True
 
 
-class Listed(Words):
+class Offered(Words):
     """One of the names that a function offers, given the sender and the character in hand."""
 
     def __init__(

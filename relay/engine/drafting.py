@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
-from adapters.messages import CommandRef
+from adapters.messages import CommandRef, Phrase, Span
 from relay.api.command import Command
 from relay.api.draft import Draft
+from relay.api.request import Request
 from relay.engine.budget import Budget
 from relay.engine.completing import is_usable
 from relay.engine.outcome import Outcome, log_bug
 from relay.packs.files import StillReading
 from relay.text import dice_text
 from relay.text.refusal import Misuse, NotAllowed, Refusal
-from relay.text.wording import joined, listing, phrase, without_commands
+from relay.text.wording import joined, listing, phrase, sentences_of, without_commands
 from rules.core import Illegal
 from rules.dice import DiceError
 from storage import games
@@ -72,22 +73,37 @@ def _as_refusal(draft: Draft, error: Exception) -> Refusal:
 
 
 def _for_form(draft: Draft, refusal: Refusal) -> Refusal:
-    """Return a refusal without its advice on what to type. It names other commands by their
-    titles."""
-    commands, named = draft.request.commands, list[Command | None]()
-    for span, after in pairwise([*refusal.spans, ""]):
+    """Return a refusal that names commands by their titles. Its first sentence gives the cause, and
+    stays. Of the rest, any advice on what to type gives way to the titles alone."""
+    request, (cause, *later) = draft.request, sentences_of(refusal.spans)
+    advice = tuple(chain.from_iterable(later))
+    others = (
+        each.title
+        for each in _commands_in(request, advice)
+        if isinstance(each, Command) and each.name != draft.command.name
+        if each.title and is_usable(request, each)
+    )
+    titles = listing((f"“{each}”" for each in dict.fromkeys(others)), "or")
+    titled = [
+        f"“{each.title or each.name}”" if isinstance(each, Command) else each
+        for each in _commands_in(request, cause)
+    ]
+    said = (*titled, *without_commands(advice))
+    refusal.spans = joined(" ", [said, titles and f"Commands has {titles}."])
+    return refusal
+
+
+def _commands_in(request: Request, spans: Phrase) -> list[Span | Command]:
+    """Return the spans, with each of the game's commands in place of its name."""
+    found: list[Span | Command] = list(spans)
+    for index, (span, after) in enumerate(pairwise([*spans, ""])):
         if isinstance(span, CommandRef):  # Its name may have a second word, as `game close` has.
             second = re.match(r" \w+", after) if isinstance(after, str) else None
-            named.append(
-                (second and commands.get(span.verb + second[0])) or commands.get(span.verb)
-            )
-    others = (
-        c for c in named if c and c.name != draft.command.name and is_usable(draft.request, c)
-    )
-    titles = listing(dict.fromkeys(f"“{each.title}”" for each in others if each.title), "or")
-    cause = without_commands(refusal.spans) or "That cannot be done as it stands."
-    refusal.spans = joined(" ", [cause, titles and f"Commands has {titles}."])
-    return refusal
+            if second and (command := request.commands.get(span.verb + second[0])):
+                found[index : index + 2] = command, second.string[second.end() :]
+            else:
+                found[index] = request.commands.get(span.verb, span)
+    return found
 
 
 def _say_why(draft: Draft, refusal: Refusal) -> None:

@@ -55,9 +55,11 @@ def track(game: Game, now: float, replies: Replies | None = None) -> dict[str, W
     return {wait.key: wait for wait in current}
 
 
-def beginnings(game: Game) -> dict[str, float]:
-    """Return when each wait began, by its key. A wait that reminds nobody is not timed."""
-    return {row.key: row.began for row in waits.in_game(game.db, game.id)}
+def beginning(game: Game, wait: Wait) -> float | None:
+    """Return when a wait began. One that reminds nobody is not timed, whatever rows it has left:
+    they go at the next change, which may be a secret one."""
+    rows = waits.in_game(game.db, game.id) if wait.remind else ()
+    return max((row.began for row in rows if row.key == wait.key), default=None)
 
 
 def set_away(world: World, player: Player, until: int | None) -> None:

@@ -209,7 +209,7 @@ def find(world: World, game: Game, typed: str, unlikely: Container[object] = ())
     """
     target = _target(game, typed)
     if target is None:
-        raise Refusal("missing-argument", "Name someone at this table; !who lists them.")
+        raise Refusal("missing-argument", "Name someone at this table. !who lists them.")
     nick = safe_nick(target["nick"])
     everyone = _called(world, game, nick)
     number = (target["number"] or "").lstrip("0")

@@ -34,7 +34,7 @@ class Control(StrEnum):
 
 
 @dataclass
-class Field:
+class FormField:
     key: str
     label: str
     control: Control
@@ -64,7 +64,7 @@ class Form:
     def __init__(self, values: Mapping[str, str], picked: Sequence[str] = ()) -> None:
         """`values` are by the fields' keys. `picked` is what was tapped to open the form, such as a
         character and a skill. Each of those starts the next choice that offers it."""
-        self.fields: list[Field] = []
+        self.fields: list[FormField] = []
         self.headline = ""  # The one thing to keep in view, such as the chance of success.
         self.notes: list[str] = []  # What the values would come to.
         self.problem = ""  # Why it cannot be sent yet.
@@ -89,7 +89,7 @@ class Form:
         lines: bool = False,
         **looks: Any,
     ) -> str:
-        """Ask for text. `looks` are attributes of a `Field`, as for every kind of field."""
+        """Ask for text. `looks` are attributes of a `FormField`, as for every kind of field."""
         options = [(each, each) for each in islice(suggested, MOST_SUGGESTIONS)]
         control = Control.LINES if lines else Control.TEXT
         return self._add(label, control, start, options=options, **looks).value.strip()
@@ -191,12 +191,12 @@ class Form:
     def _key(self, label: str) -> str:
         return f"{self._section}/{label}"
 
-    def _add(self, label: str, control: Control, start: str, **looks: Any) -> Field:
+    def _add(self, label: str, control: Control, start: str, **looks: Any) -> FormField:
         key = self._key(label)
         while any(each.key == key for each in self.fields):  # A stat may be called Name.
             key += "/"
         value = self._values.get(key, start)
-        added = Field(key, label, control, value, self._section, self._folded, **looks)
+        added = FormField(key, label, control, value, self._section, self._folded, **looks)
         self.fields.append(added)
         verb = "Tick" if control is Control.TICK else "Fill in"
         self.require(bool(value.strip()) or not added.required, f"{verb} “{label}”.")

@@ -105,7 +105,7 @@ async def test_a_form_offers_nothing_that_its_reader_may_not_know(game):
     await gm.does("!in private: !clock Doom 0/4", "!in private: !draw set Traps: pit")
     for command in (await ann.get("commands"))["commands"]:
         shown = await form(ann, command["name"])
-        assert not re.search("Mole|Doom|Traps|59", str(shown)), command["name"]
+        assert not re.search(r"Mole|Doom|Traps|\b59\b", str(shown)), command["name"]
     attack = {"Stat": "Strength", "At": "Ogre"}
     assert (await form(ann, "attack", **attack))["headline"] == ""
     assert (await form(gm, "attack", "Vex", **attack))["headline"] == "30% to succeed"

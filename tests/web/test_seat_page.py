@@ -34,7 +34,7 @@ async def test_a_gm_at_a_desk_and_a_player_on_a_phone_play_by_buttons(web_bot, t
     await gm.dialog.get_by_label("Rules").select_option("percentile")
     await gm.dialog.get_by_label("Name").fill("Salt Market")
     await gm.press("Open a game", gm.dialog)
-    await expect(gm.page.locator("#lobby")).to_contain_text("Go to Salt Market")
+    await expect(gm.page.locator("#lobby")).to_contain_text("Salt Market")
     await expect(gm.dialog).to_contain_text("!login tskey-")  # It is shown once, so the page waits.
     await gm.press("Done")
     await expect(gm.page.get_by_role("heading", level=1)).to_have_text("Salt Market")

@@ -145,7 +145,7 @@ async def test_a_dialog_keeps_a_pasted_file_and_a_key(web_bot, take_seat):
     await expect(gm.dialog).to_be_hidden()
     assert "tskey-" not in await page.evaluate("JSON.stringify([localStorage, sessionStorage])")
 
-    await page.get_by_role("link", name="Go to Duel").click()
+    await page.get_by_role("link", name="Duel").click()
     await gm.press("Rules file")
     file = gm.dialog.get_by_role("textbox")
     original = await file.input_value()

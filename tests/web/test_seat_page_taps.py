@@ -131,7 +131,7 @@ async def press_every_button(gm, places):
     for name in (each for each in names if each not in acts):
         await buttons.and_(gm.button(name)).click()
         await expect(gm.dialog.locator("input:visible, select, li, .primary").first).to_be_visible()
-        assert not await gm.dialog.get_by_role("alert").all_inner_texts() > [""]
+        assert not any(await gm.dialog.get_by_role("alert").all_inner_texts())
         await gm.press("Close")
     for name in sorted(acts, key=lambda each: each.startswith(("All", "End"))):
         before = await gm.page.locator("main").inner_html()

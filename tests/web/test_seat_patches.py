@@ -3,7 +3,7 @@
 import json
 import random
 from collections import Counter, defaultdict
-from contextlib import closing, nullcontext
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -58,9 +58,6 @@ class WatchedPlay(SecretPlay):
     def close(self):
         self.follower.close()
         super().close()
-
-    def unnoticed(self, questions):
-        return nullcontext()
 
     def viewer(self, world, nick, scene):
         (row,) = games.matching(world.db, name="Test")

@@ -157,7 +157,7 @@ async def test_a_sheet_of_the_other_game_has_odds_too(game):
     ]
     for rating in ratings[0], ratings[-1]:
         assert rating["odds"] in (await game.ann.does(f"!odds {rating['name']}"))["text"]
-        await game.ann.rolls("Vex", rating["name"])
+        await game.ann.rolls("Pierre", rating["name"])
 
 
 async def test_what_the_host_does_in_a_shell_reaches_open_streams(game):

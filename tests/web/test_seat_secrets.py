@@ -45,7 +45,7 @@ async def test_a_seat_is_sent_the_same_however_many_secrets_came_before(game):
         await game.gm.does("!npc Guard: Spear 40", "!as Guard: check Spear", "!hit Guard")
         cy = await game.newcomer("Cy")
         await cy.does("!new Wren: Parkour, Guile, Grit")
-        await game.gm.does("!call Wren: Grit", "!ask Wren: Well?")
+        await game.gm.does("!set Wren: Grit 40", "!call Wren: Grit", "!ask Wren: Well?")
         state = await cy.get("state")
         await cy.does(*state["waits"][1]["choices"])
         waits = [wait | {"since": None} for wait in state["waits"]]

@@ -156,7 +156,7 @@ def answer(draft: Draft, contest: Awaiting, skills: SkillText = "") -> None:
         give_up.run(draft, contest)
     elif not skills:
         awaited = _awaited(draft.game, contest)
-        raise Misuse("missing-skill", f"Name a skill; !sheet {awaited.name} lists them.")
+        raise Misuse("missing-skill", f"Name a skill. !sheet {awaited.name} lists them.")
     else:
         require_able_sides(draft.request, contest)
         make_move(draft, contest, _rules(draft.request).answered, skills)

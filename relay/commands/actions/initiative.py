@@ -12,7 +12,7 @@ from relay.api.draft import Draft
 from relay.api.request import Request
 from relay.arguments.characters import FEW_NPCS, present
 from relay.arguments.numbers import amount_of, named_numbers
-from relay.arguments.text import Listed
+from relay.arguments.text import Offered
 from relay.game.models import TURN_ORDER, AnyCharacter, Fate, Slot, TurnOrder
 from relay.parsing.names import has_words, new_name, pick, require_commas, require_no_number
 from relay.parsing.text import fold, loose
@@ -172,7 +172,7 @@ def move(draft: Draft, scores: Annotated[Scored, Scores("NAME N")]) -> None:
     who=Who.GM,
     for_peers=True,
 )
-def drop(draft: Draft, name: Annotated[str, Listed("NAME", "Who", _names_in_order)]) -> None:
+def drop(draft: Draft, name: Annotated[str, Offered("NAME", "Who", _names_in_order)]) -> None:
     """Takes a name out of the turn order."""
     character = draft.game.cast.named(name)
     places = places_of(draft.request, character) if character else []

@@ -9,7 +9,7 @@ from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.api.request import Request
 from relay.arguments.meters import Adjustment, ClockAdjustment, clock_names
-from relay.arguments.text import Listed
+from relay.arguments.text import Offered
 from relay.game import meters
 from relay.game.models import CLOCK, HIDDEN_CLOCK, HiddenClock, Meter
 from relay.parsing.names import whole_matches
@@ -69,7 +69,7 @@ def clock(draft: Draft, change: Annotated[Adjustment, ClockAdjustment()] = _LOOK
     who=Who.GM,
     for_peers=True,
 )
-def drop_clock(draft: Draft, name: Annotated[str, Listed("CLOCK", "Clock", clock_names)]) -> None:
+def drop_clock(draft: Draft, name: Annotated[str, Offered("CLOCK", "Clock", clock_names)]) -> None:
     """Removes a clock."""
     if hidden := hidden_clock(draft, name):
         gone = hidden.meter

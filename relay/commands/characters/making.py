@@ -10,7 +10,7 @@ from relay.api.draft import Draft
 from relay.api.request import Request
 from relay.arguments.characters import Actor, ControlledName, NewName, present
 from relay.arguments.meters import Adjustment
-from relay.arguments.text import Listed, Paragraphs, Words
+from relay.arguments.text import Offered, Paragraphs, Words
 from relay.game.models import PLAYING, AnyCharacter
 from relay.game.procedure import Deed
 from relay.game.system import Feature
@@ -144,7 +144,7 @@ def rename(
 
 @command("play", "!play Vex", title="Choose your character", timeless=True)
 def play(
-    draft: Draft, name: Annotated[str, Listed("NAME, or none", "Character", _playable)] = ""
+    draft: Draft, name: Annotated[str, Offered("NAME, or none", "Character", _playable)] = ""
 ) -> None:
     """Chooses which of your characters your commands are for."""
     state, me = draft.game.state, draft.request.me.number

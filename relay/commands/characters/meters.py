@@ -19,7 +19,7 @@ from relay.arguments.meters import (
     owners_in,
     several_before_amount,
 )
-from relay.arguments.text import Listed
+from relay.arguments.text import Offered
 from relay.commands.characters import clocks
 from relay.game import meters
 from relay.game.models import AnyCharacter
@@ -71,7 +71,7 @@ def _for_one(draft: Draft, character: AnyCharacter, change: Adjustment) -> None:
 
 @command("meter drop", "!meter drop HP", title="Remove a meter", aliases=("meter remove",))
 def drop_meter(
-    draft: Draft, character: Owner, name: Annotated[str, Listed("METER", "Meter", meter_names)]
+    draft: Draft, character: Owner, name: Annotated[str, Offered("METER", "Meter", meter_names)]
 ) -> None:
     """Removes a meter."""
     gone = meter_named(character.meters, name, f"{character.name} has no meter")

@@ -10,7 +10,7 @@ from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.api.request import Request
 from relay.arguments import rollers
-from relay.arguments.text import FreeText, Listed
+from relay.arguments.text import FreeText, Offered
 from relay.game.models import TABLE_MACRO, TableMacro
 from relay.game.secrecy import Visibility
 from relay.parsing.names import pick
@@ -138,7 +138,7 @@ def macro(
     needs=Needs.NOTHING,
     visibility=Visibility.PRIVATE,
 )
-def drop(draft: Draft, name: Annotated[str, Listed("NAME", "Macro", _own_macros)]) -> None:
+def drop(draft: Draft, name: Annotated[str, Offered("NAME", "Macro", _own_macros)]) -> None:
     """Removes one of your macros."""
     own = people.macros_of(draft.db, draft.request.player.id)
     name = pick(name.removeprefix(draft.world.prefix), own, "You have no macro")

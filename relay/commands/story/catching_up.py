@@ -62,13 +62,12 @@ def status(draft: Draft) -> None:
     """Lists all that is pending, on whom, and since when. In private, that includes your side
     scenes."""
     request, game = draft.request, draft.game
-    began = reminders.beginnings(game)
     waits = pending(game, secrets=True) if request.in_public else waits_open_to(game, request.me)
     lines = [
         phrase(
             "{}{}{} {}",
             wait.where(game),
-            recaps.since(request, began, wait),
+            recaps.since(request, wait),
             wait.what,
             wait.for_chat(game).prompt(draft.world, game),
         )

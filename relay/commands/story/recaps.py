@@ -87,9 +87,9 @@ def more(draft: Draft) -> None:
     _page(draft, me, _begin_at(draft, me.recap_from))
 
 
-def since(request: Request, began: dict[str, float], wait: Wait) -> str:
+def since(request: Request, wait: Wait) -> str:
     """Return how long ago a wait began, in brackets, or "" if that was in the last minute."""
-    when = ago(request.now - began.get(wait.key, request.now))
+    when = ago(request.now - (reminders.beginning(request.game, wait) or request.now))
     return when and f"({when}) "
 
 
@@ -166,9 +166,8 @@ def _page(draft: Draft, me: Member, start: int) -> None:
             break
         page.append(told)
     games.update_member(draft.db, me, recap_from=following)
-    began = reminders.beginnings(game)
     waits: list[Wording] = [
-        phrase("{}Waiting on you: {}", since(request, began, wait), wait.told(game))
+        phrase("{}Waiting on you: {}", since(request, wait), wait.told(game))
         for wait in waits_open_to(game, me)
         if me.number in wait.on
     ]

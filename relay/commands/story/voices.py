@@ -6,7 +6,7 @@ from relay.api import actors
 from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.api.request import Request
-from relay.arguments.text import Listed
+from relay.arguments.text import Offered
 from relay.game.secrecy import Visibility
 from relay.text.refusal import Refusal
 from relay.text.wording import phrase
@@ -31,7 +31,7 @@ def _voices(request: Request, _: object) -> list[str]:
     reserved=False,
 )
 def voice(
-    draft: Draft, name: Annotated[str, Listed("NAME, or off", "Character", _voices)] = ""
+    draft: Draft, name: Annotated[str, Offered("NAME, or off", "Character", _voices)] = ""
 ) -> None:
     """Makes all your prose a character's. Type !voice off to end that."""
     if name.lower() in ("off", "none"):

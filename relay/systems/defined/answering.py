@@ -9,7 +9,7 @@ from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.api.request import Request
 from relay.arguments.characters import Controlled, ControlledName
-from relay.arguments.text import Listed
+from relay.arguments.text import Offered
 from relay.commands.actions.contests import (
     AwaitingContest,
     ContestSkills,
@@ -89,7 +89,7 @@ def _sequence_names(request: Request, _: object) -> list[str]:
 def begin(
     draft: Draft,
     character: Controlled,
-    sequence: Annotated[str, Listed("SEQUENCE", "Sequence", _sequence_names)],
+    sequence: Annotated[str, Offered("SEQUENCE", "Sequence", _sequence_names)],
 ) -> None:
     """Begins one of the game's sequences for a character. An NPC's is told only to the GMs."""
     named = {each.word: each for each in _sequences(draft.game)}

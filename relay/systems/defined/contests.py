@@ -259,7 +259,7 @@ def side_attempt(game: Definition, text: str, roll: Roll | None = None) -> Attem
         )
     rest = " ".join(word for word in words if not named or fold(word) != chosen.name)
     if chosen.takes_stat and not rest:
-        raise Refusal("missing-skill", "Name a stat for the contest; !sheet lists them.")
+        raise Refusal("missing-skill", "Name a stat for the contest. !sheet lists them.")
     rest = rest if chosen.takes_stat else f"{chosen.name} {rest}"
     typed = attempts.read(game, endings_of(game.rolls), rest)
     if NEED in typed.options or typed.foe:

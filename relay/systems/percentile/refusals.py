@@ -9,7 +9,7 @@ from rules.percentile.refusals import Breach
 
 _REASONS = {
     Breach.NO_STARTING_DICE: "{name} was not made with dice. !set changes a rating.",
-    Breach.NO_SKILL_NAMED: "Name a skill; !sheet lists them.",
+    Breach.NO_SKILL_NAMED: "Name a skill. !sheet lists them.",
     Breach.NONE_TOO_LATE: "Only the first roll-off takes none. Name a skill, or !yield.",
     Breach.MISPLACED_YIELD: "Put yield last, after the skills to try first.",
     Breach.NOT_HIT: "{name} has not been hit. The GM calls for this roll with !hit.",

@@ -7,7 +7,7 @@ from relay.api.command import Pane, Parameter
 from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.arguments.characters import Actor, ActorName
-from relay.arguments.text import Listed, Words
+from relay.arguments.text import Offered, Words
 from relay.game.procedure import Answer, Deed, Pending
 from relay.game.system import Action, Situation
 from relay.parsing.attempts import Attempt
@@ -65,7 +65,7 @@ def take(
     draft.record(text, hint=f"It needs no roll: !use {name}")
 
 
-_TALENT = Listed("TALENT", "Talent", lambda _, hero: hero.sheet.talents if hero else ())
+_TALENT = Offered("TALENT", "Talent", lambda _, hero: hero.sheet.talents if hero else ())
 
 
 @command("use", "!use Smoke Bomb", title="Use a talent", in_the_open=True, pane=Pane.SHEET)

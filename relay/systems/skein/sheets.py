@@ -11,7 +11,7 @@ from relay.api.declaring import command
 from relay.api.draft import Draft
 from relay.api.request import Request
 from relay.arguments.characters import Controlled, act_in_form
-from relay.arguments.text import Listed
+from relay.arguments.text import Offered
 from relay.commands.characters import making
 from relay.game.cast import MOST_SKILLS
 from relay.game.models import Character, character_kind
@@ -246,7 +246,7 @@ def pick_abilities(
 
 
 _TRAINABLE = [name for name, each in ABILITIES.items() if each.kind is AbilityKind.SKILL]
-Trainable = Annotated[str, Listed("SKILL", "Skill", lambda *_: _TRAINABLE)]
+Trainable = Annotated[str, Offered("SKILL", "Skill", lambda *_: _TRAINABLE)]
 
 
 @command("train", "!train Vex: Singing", who=Who.GM)

@@ -21,9 +21,8 @@ def described(viewer: Viewer, chair: list[str]) -> list[Json]:
     left out, since their numbers would count secrets. `chair` names the viewer's GM commands."""
     view = viewer.view
     assert view
-    began = reminders.beginnings(view.game)
     waits = [
-        _wait(viewer, view, each, chair) | {"since": began.get(each.key)}
+        _wait(viewer, view, each, chair) | {"since": reminders.beginning(view.game, each)}
         for each in pending(view.game, view)
     ]
     for what, offered in offers.standing(view):
