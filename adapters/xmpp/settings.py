@@ -15,7 +15,7 @@ _HOST = re.compile(r"[\w-]{1,63}(\.[\w-]{1,63})*\.?|([0-9a-fA-F]*:){2,}[0-9a-fA-
 
 def _normalised(jid: str) -> str:
     """Return a JID as a server would spell it, or "" if it is not valid."""
-    from slixmpp import JID, InvalidJID
+    from adapters.xmpp.library import JID, InvalidJID
 
     try:
         return JID(jid).full

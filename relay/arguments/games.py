@@ -40,9 +40,7 @@ class NameAndSystem(Argument[NewGame]):
         for name, fault in faults.items():
             if name not in systems and re.search(f"(?i)(?<!\\w){re.escape(name)}$", text):
                 raise _wrong_file(name, fault)
-        spellings = {word: each.name for each in systems.values() for word in each.also}
-        spellings |= {each.title.lower(): each.name for each in systems.values()}
-        spellings |= {name: name for name in systems}
+        spellings = systems.spellings()
         for spelling in sorted(spellings, key=len, reverse=True):
             start, end = text[: -len(spelling)], text[-len(spelling) :]
             if end.lower() == spelling and start[-1:] in _PARTING:

@@ -1,6 +1,6 @@
 """The game systems that a game can have: those in code, and those from rules files."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -12,6 +12,42 @@ from relay.game.system import NO_RULES, System
 from storage import state
 from storage.database import Database
 from storage.games import GameRow
+
+
+@dataclass(eq=False)
+class Systems(Mapping[str, System]):
+    """Systems by name. A shipped file is known to be sound, so it is read only when wanted."""
+
+    sources: Mapping[str, System | Path]
+    library: Library
+    reserved_words: frozenset[str]
+
+    def __getitem__(self, name: str) -> System:
+        source = self.sources[name]
+        found = (
+            self.library.read(source, self.reserved_words) if isinstance(source, Path) else source
+        )
+        if isinstance(found, BadRules):
+            raise found
+        return found
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.sources)
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def spellings(self) -> dict[str, str]:
+        """Return the systems' names, by each word or title that stands for one, in lower case."""
+        headings = [
+            self.library.heading(each) if isinstance(each, Path) else each
+            for each in self.sources.values()
+        ]
+        return (
+            {word: each.name for each in headings for word in each.also}
+            | {each.title.lower(): each.name for each in headings}
+            | {name: name for name in self}
+        )
 
 
 @dataclass(eq=False)
@@ -44,21 +80,22 @@ class Catalogue:
         return self.coded.get(name) or self.built_in[name]
 
     @cached_property
-    def built_in(self) -> dict[str, System]:
+    def built_in(self) -> Systems:
         """The coded and the shipped systems, whatever the host's folder holds. A game with no copy
         of its own plays by these, as one that was opened with no rules in format 0002 does."""
-        shipped = replace(self.library, folders=self.library.folders[:1])
-        return replace(self, library=shipped).systems
+        return replace(self, library=self.library.shipped).systems
 
     @property
-    def systems(self) -> dict[str, System]:
+    def systems(self) -> Systems:
         """The systems that a new game can choose, with the default one first."""
-        sound = {name: each for name, each in self.files().items() if isinstance(each, System)}
-        return dict(sorted({**self.coded, **sound}.items(), key=lambda each: each[0] != NO_RULES))
+        found = {**dict(self.library.shipped.files()), **self._hosts()}
+        sound = {name: each for name, each in found.items() if not isinstance(each, BadRules)}
+        ordered = sorted({**self.coded, **sound}.items(), key=lambda each: each[0] != NO_RULES)
+        return Systems(dict(ordered), self.library, self.reserved_words)
 
     def faults(self) -> dict[str, BadRules]:
-        """Return what is wrong with each rules file that cannot be used, by name."""
-        return {name: each for name, each in self.files().items() if isinstance(each, BadRules)}
+        """Return what is wrong with each of the host's files that cannot be used, by name."""
+        return {name: each for name, each in self._hosts().items() if isinstance(each, BadRules)}
 
     def files(self) -> dict[str, System | BadRules]:
         """Return the system or the fault of every rules file, by name."""
@@ -74,3 +111,6 @@ class Catalogue:
     def admit(self, name: str, lines: Lines) -> System:
         """Return the system for a pasted file, or raise `BadRules`."""
         return self.library.make(name, lines, self.reserved_words)
+
+    def _hosts(self) -> dict[str, System | BadRules]:
+        return {name: self.read(path) for name, path in self.library.hosts.files()}

@@ -7,8 +7,8 @@ its own copy of the lines, and its system is made from that.
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from pathlib import Path
 
 import yaml
@@ -44,6 +44,14 @@ class Library:
     # The shipped folder, and then any of the host's. A later file replaces one with its name.
     folders: Sequence[Path]
 
+    @property
+    def shipped(self) -> "Library":
+        return replace(self, folders=self.folders[:1])
+
+    @property
+    def hosts(self) -> "Library":
+        return replace(self, folders=self.folders[1:])
+
     def files(self) -> Iterator[tuple[str, Path]]:
         """Yield the name of each file's game, and its path."""
         for folder in self.folders:
@@ -59,6 +67,11 @@ class Library:
         except OSError as error:
             return _unreadable(error)
         return _read(self.make, path, reserved, (status.st_ctime_ns, status.st_size))
+
+    def heading(self, shipped: Path) -> System:
+        """Return a system with a shipped file's name, title and other names, and none of its
+        rules."""
+        return _heading(self.make, shipped)
 
 
 def is_name(name: str) -> bool:
@@ -98,6 +111,12 @@ def _read(make: Maker, path: Path, reserved: frozenset[str], version: object) ->
         return BadRules(None, "It is not plain text in UTF-8. Save it as that.")
     except BadRules as fault:
         return fault
+
+
+@cache
+def _heading(make: Maker, path: Path) -> System:
+    lines = re.findall(r"(?m)^(?:title|also):.*", path.read_text(encoding="utf-8"))
+    return make(fold(path.stem), tuple(lines), ())
 
 
 def _unreadable(error: OSError) -> BadRules:

@@ -6,8 +6,6 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
-
 from adapters.messages import (
     EDITED,
     Aside,
@@ -97,6 +95,8 @@ def _is_covered(span: Span) -> bool:
 def _changes(old: list[_Word], new: list[_Word]) -> list[tuple[slice, slice]]:
     """Return where each change is in the old words and in the new. Changes whose excerpts would
     overlap count as one."""
+    from rapidfuzz.distance import Indel  # Only now, since it takes 3 MiB.
+
     ids: dict[tuple[str, bool], int] = {}
     before, after = (
         [ids.setdefault((word.text.strip(), word.covered), len(ids)) for word in words]

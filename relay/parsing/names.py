@@ -3,8 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sized
-
-from rapidfuzz.distance import OSA
+from functools import cache
 
 from adapters.rendering import defused
 from relay.parsing.attempts import CheckWord, attempt_of
@@ -100,7 +99,14 @@ def _without_gaps(name: str) -> str:
 
 def slips(typed: str, name: str) -> int:
     """Return how many typing errors lie between two words, or 4 if there are more than three."""
-    return OSA.distance(typed, name, score_cutoff=3)
+    return _distance()(typed, name, score_cutoff=3)
+
+
+@cache
+def _distance() -> Callable[..., int]:
+    from rapidfuzz.distance import OSA  # Only now, since it takes 3 MiB.
+
+    return OSA.distance
 
 
 def pick(

@@ -7,8 +7,6 @@ once the author has rolled, a wording that they replace is kept for the table to
 from collections import Counter
 from dataclasses import replace
 
-from rapidfuzz.fuzz import ratio
-
 from adapters import messages
 from adapters.messages import InlineRoll, Message, Phrase, Span, Speaker, UserText
 from relay.api.draft import Draft
@@ -160,6 +158,8 @@ def _edited_post(draft: Draft, said: Message) -> Line | None:
     ]
 
     def likeness(post: Line) -> float:
+        from rapidfuzz.fuzz import ratio  # Only now, since it takes 3 MiB.
+
         spans = () if post.retracted else messages.load(post.message).spans
         return ratio(story, "".join(map(text_of, spans)))
 

@@ -135,6 +135,12 @@ def test_a_copy_of_a_shipped_game_draws_no_warning(folder, name):
     assert result.exit_code == 0 and "Warning" not in result.stdout
 
 
+@pytest.mark.parametrize(("name", "path"), list(CATALOGUE.library.files()))
+def test_a_shipped_file_is_sound_and_its_heading_names_it_fully(name, path):
+    whole, heading = CATALOGUE.read(path), CATALOGUE.library.heading(path)
+    assert (heading.name, heading.title, heading.also) == (name, whole.title, whole.also)
+
+
 def test_the_list_has_the_sound_files_and_names_the_others(folder):
     (folder / "skein.yaml").write_text(MOVES)
     result = tableside("rules", "--rules", folder)

@@ -122,7 +122,7 @@ class Node:
         return fields
 
 
-@lru_cache(maxsize=8)  # A file is read once to admit it, and again as its game's own copy.
+@lru_cache(maxsize=1)  # A file is read to admit it, and at once again as its game's own copy.
 def document(lines: tuple[str, ...]) -> Node:
     """Return the root of a file's tree, or raise `BadRules`."""
     events = yaml.parse("\n".join(lines), yaml.BaseLoader)
