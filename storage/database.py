@@ -114,6 +114,8 @@ class Database:
         self.driver.execute("PRAGMA secure_delete = ON")
         # A savepoint's journal would otherwise spill to a file, with whatever secrets it holds.
         self.driver.execute("PRAGMA temp_store = MEMORY")
+        # In KiB, and half the default. The system caches the file too, and games are in `Memory`.
+        self.driver.execute("PRAGMA cache_size = -1000")
         self._memory = Memory()
         self._savepoint = _Savepoint(self.driver, self._memory)
         self._syncing = True
