@@ -6,7 +6,6 @@ and the engine drops the draft, so no command has to clean up after itself.
 """
 
 from dataclasses import replace
-from functools import cached_property
 
 from adapters.messages import NEWLINE, Comment, Message, Name, Phrase, signed
 from relay.api.command import Command
@@ -46,6 +45,7 @@ class Draft:
         self.facts: Facts = {}
         self.thrown: Thrown = []
         self.comment: Comment | None = None
+        self._aftermath: Aftermath | None = None  # Once something has been gathered for it.
 
         # For the engine, once the command is done.
         self.faces: list[int] = []  # Of every die, in the order drawn.
@@ -208,10 +208,12 @@ class Draft:
 
     # The record.
 
-    @cached_property
+    @property
     def aftermath(self) -> Aftermath:
         """What follows from the command, for the next entry."""
-        return Aftermath(self.game, self.author, self.dice, self.thrown)
+        if self._aftermath is None:
+            self._aftermath = Aftermath(self.game, self.author, self.dice, self.thrown)
+        return self._aftermath
 
     def comment_with(self, comment: Comment | None) -> None:
         """End the entries with this comment, if there is one, in place of any other."""
@@ -247,8 +249,8 @@ class Draft:
         kind = kind or (LineKind.ROLL if dice or self.thrown else LineKind.CHANGE)
         hidden = self.guard.hides_entry(game, kind, about)
         sequel = None
-        # With nothing gathered and no procedure that follows a sheet, nothing can follow.
-        if "aftermath" in vars(self) or (game.played and game.system.reactive):
+        # With nothing gathered and nothing changed, nothing can follow.
+        if self._aftermath or (game.state.unrecorded and game.played and game.system.reactive):
             sequel = self._sequel(kind, hidden)
             text = joined(" ", [text, sequel.text])
             prompt = joined(NEWLINE, [prompt, sequel.prompt])
@@ -287,7 +289,7 @@ class Draft:
             # A secret check may yet be revealed.
             gms_only = hidden and self.request.is_gm and "result" not in self.facts
             sequel = self.aftermath.finish(self.world, hidden=hidden, gms_only=gms_only)
-        vars(self).pop("aftermath", None)
+        self._aftermath = None
         return sequel
 
     def _as_member(self, me: Member) -> Member:
