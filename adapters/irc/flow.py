@@ -38,10 +38,10 @@ class Limits:
         self.size = MOST_BYTES
         self.pace = TokenBucket(1, 0)
         self._configured = seconds_per_line
+        self.window = self._window()
 
-    @property
-    def window(self) -> Window:
-        """The window for delivery, which is only just wider than the limits.
+    def _window(self) -> Window:
+        """Return the window for delivery, which is only just wider than the limits.
 
         Lines then wait in delivery and not here, so that a roll's result can overtake them.
         """
@@ -54,6 +54,7 @@ class Limits:
         now = max(self.pace.seconds_per_line, self._configured / 2)
         slower = next((s for s in SECONDS_AFTER_A_FLOOD if s > now), SECONDS_AFTER_A_FLOOD[-1])
         self.apply, self.size, self.pace = True, MOST_BYTES // 2, TokenBucket(2, slower)
+        self.window = self._window()
 
 
 class Flow:

@@ -94,7 +94,7 @@ class Mailbox:
 
     def ask_for_copies(self) -> None:
         """Report each amendment that nothing of its post is ahead of any longer."""
-        if all(amendment.asked for amendment in self._amendments.values()):
+        if not self._amendments or all(amendment.asked for amendment in self._amendments.values()):
             return
         busy = set(self._on_their_way)
         for pending in sorted(self._stored.values(), key=_by_arrival):
@@ -160,8 +160,8 @@ class Mailbox:
             return None
         amendment = self._amendments.get(lane[0].pending)
         bundle = self._take_step(amendment, medium) if amendment else self._pack(lane, medium, pace)
-        if bundle:
-            self._on_their_way.update(_posts_in(bundle))
+        if bundle and (posts := _posts_in(bundle)):
+            self._on_their_way.update(posts)
         return bundle
 
     def note_begun(self, bundle: Bundle) -> None:

@@ -16,7 +16,14 @@ from relay.delivery.limits import FOR_A_PLAYER, FOR_A_ROOM
 from relay.delivery.mailbox import Mailbox
 from relay.delivery.network import Network
 from relay.delivery.private import Directory, PlayerCourier, Proofs
-from relay.mail.addresses import Address, BrowserAddress, ChatAddress, PlayerAddress, RoomAddress
+from relay.mail.addresses import (
+    Address,
+    BrowserAddress,
+    ChatAddress,
+    PlayerAddress,
+    PrivateAddress,
+    RoomAddress,
+)
 from relay.mail.outbox import Letter, LetterKind, address_of
 from relay.people.presence import Place
 from storage.gaps import Gap
@@ -38,15 +45,17 @@ class Delivery:
         self._directory = directory
         self._report = report
         self._couriers: dict[Address, Courier] = {}
+        # Those of their addresses that are no room's, so that a roll need not walk every room.
+        self._private: dict[PrivateAddress, None] = {}
 
     def post(self, letters: Iterable[Letter], appeared: Iterable[int] = ()) -> None:
         """Hand letters to their couriers, and retry the mail of players who have appeared."""
         for letter in letters:
             self._courier_for(letter.to).add(letter)
         if players := set(appeared):
-            for address, courier in self._couriers.items():
-                if not isinstance(address, RoomAddress) and address.player_id in players:
-                    courier.retry()
+            for address in self._private:
+                if address.player_id in players:
+                    self._couriers[address].retry()
 
     def revise(self, news: Iterable[News], gaps: Iterable[Gap]) -> None:
         """Tell couriers what the database holds that they do not know of."""
@@ -155,8 +164,12 @@ class Delivery:
         async def run() -> None:
             await courier.run()
             del self._couriers[address]
+            if not isinstance(address, RoomAddress):
+                del self._private[address]
 
         self._couriers[address] = courier
+        if not isinstance(address, RoomAddress):
+            self._private[address] = None
         if self._tasks:
             self._tasks.create_task(run())
         return courier
