@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from functools import cache, wraps
 from itertools import starmap, takewhile
 from pathlib import Path
+from types import NoneType
 from typing import Any, NamedTuple, Self, TypeVar, cast
 
 from sqlalchemy import (
@@ -46,6 +47,10 @@ class _Compiler(SQLiteCompiler):
         """Let `with_hint` say INDEXED BY, since SQLite with no statistics prefers a key."""
         return text
 
+
+# The driver looks for an adapter for these values, and failing to find one is slow.
+sqlite3.register_adapter(NoneType, lambda _: None)
+sqlite3.register_adapter(bool, int)
 
 _DIALECT = sqlite.dialect(paramstyle="named")
 _DIALECT.statement_compiler = _Compiler
@@ -365,7 +370,7 @@ def kept(table: Table) -> Callable[[Finder], Finder]:
             db.usage.charge(KEPT_WORK)
             if db.reads:
                 db.note_read(name)
-            key = (read, *values, *named.items())
+            key = (read, values, *named.items()) if named else (read, values)
             try:
                 return db.memory.results[name][key]
             except KeyError:

@@ -5,8 +5,8 @@ each row. Bytes are those of the rows that are written, with an allowance for th
 """
 
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from math import inf
 
 STATEMENT_WORK = 15
@@ -51,18 +51,12 @@ class Usage:
         self.dice += 1
         self.charge(DIE_WORK)
 
-    @contextmanager
-    def exempt(self) -> Iterator[None]:
-        """Leave the block's work out of the totals and the limits.
+    def exempt(self) -> AbstractContextManager[None]:
+        """Return a context whose work is left out of the totals and the limits.
 
         It is for work that no message should pay for, such as erasing a long record.
         """
-        before = self.work, self.written, self.most_work, self.most_written
-        self.most_work = self.most_written = inf
-        try:
-            yield
-        finally:
-            self.work, self.written, self.most_work, self.most_written = before
+        return _Exemption(self)
 
     def charge_row(self, values: Iterable[object]) -> None:
         """Charge for a row that is about to be written."""
@@ -81,6 +75,20 @@ class Usage:
 
     def _stepped(self) -> None:
         self.work += STEPS_WORK
+
+
+class _Exemption:
+    def __init__(self, usage: Usage) -> None:
+        self._usage = usage
+
+    def __enter__(self) -> None:
+        usage = self._usage
+        self._before = usage.work, usage.written, usage.most_work, usage.most_written
+        usage.most_work = usage.most_written = inf
+
+    def __exit__(self, *_: object) -> None:
+        usage = self._usage
+        usage.work, usage.written, usage.most_work, usage.most_written = self._before
 
 
 def size_of(text: str) -> int:

@@ -70,7 +70,7 @@ class Verbs:
 
     def commands_of(self, system: System) -> Commands:
         """Return the system's own commands, and the shared ones for which it has the feature."""
-        if system not in self._resolved:
+        if (commands := self._resolved.get(system)) is None:
             own = {each.name: each for each in self.own(system)}
             # A refinement takes the shared command's place, with its own aliases alone.
             refined = {
@@ -79,8 +79,8 @@ class Verbs:
                 if each.refines and each.refines.name == each.name
             }
             shared = (refined.get(c, c) for c in self.shared.values() if system.has(c.feature))
-            self._resolved[system] = _by_name([*shared, *own.values()])
-        return self._resolved[system]
+            commands = self._resolved[system] = _by_name([*shared, *own.values()])
+        return commands
 
     def _require_refinements(self, commands: Iterable[Command]) -> None:
         """Raise if a game's command would hide a shared one that it does not refine."""

@@ -1,7 +1,6 @@
 """Sending each part of a message to what plays it, within the rates that its sender is allowed."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from math import inf
 
@@ -88,31 +87,33 @@ class Dispatcher:
         self._hints.expire(now)
         self._load.expire(now)
 
-    def has_time_for(self, draft: Draft) -> bool:
-        """Return whether the sender's message is to be read at all. The first time not, say so."""
-        request, allowed = draft.request, draft.world.commands_per_minute
+    def has_time_for(self, request: Request) -> bool:
+        """Return whether the sender's message is to be read at all."""
+        allowed = request.world.commands_per_minute
         budgets = BUDGETS_A_MINUTE * max(1, allowed / USUAL_COMMANDS_A_MINUTE)
-        load = self._load.count(request.player.id, request.at, 0)  # Adding 0 only reads it.
-        if budgets <= load < inf:
+        return self._load.count(request.player.id, request.at, 0) < budgets  # Adding 0 only reads.
+
+    def tell_of_overload(self, draft: Draft) -> None:
+        """Tell the sender that there is no time for them, once in their minute."""
+        request = draft.request
+        if self._load.count(request.player.id, request.at, 0) < inf:
             # An infinite load marks the sender as told, for the rest of their minute.
             self._load.count(request.player.id, request.at, inf)
             draft.answer_here(
                 f"{request.player.nick}, that is more than I take from one person in a minute. "
                 "Until the minute is up I will not run, pass on or record anything of yours."
             )
-        return load < budgets
 
     def count(self, request: Request, budget: Budget) -> None:
         """Count what a message has used against its sender's minute."""
         self._load.count(request.player.id, request.at, max(budget.share_used, LEAST_SHARE))
 
-    @contextmanager
-    def counting_once(self, request: Request) -> Iterator[None]:
-        """Take back the count of a message's commands if it is set aside, to be played again."""
+    def count_once(self, request: Request, play: Callable[[], None]) -> None:
+        """Play a message, and take back the count of its commands if it is set aside for later."""
         count = partial(self._commands.count, request.player.id, request.at)
         before = count(0)
         try:
-            yield
+            play()
         except StillReading:
             count(before - count(0))
             raise

@@ -1,6 +1,7 @@
 """Playing one message, part by part, within its budget."""
 
 from dataclasses import replace
+from functools import partial
 
 from adapters.events import Incoming
 from adapters.messages import Message
@@ -55,8 +56,9 @@ class Playing:
 
     def play(self, length: int) -> None:
         """Play the message, unless its sender or its length in characters is past a limit."""
-        request, draft = self._request, Draft(self._request)
-        if not self._dispatcher.has_time_for(draft):
+        request = self._request
+        if not self._dispatcher.has_time_for(request):
+            self._dispatcher.tell_of_overload(draft := Draft(request))
             self._pass_over(draft, self._lines, "too-much-in-a-minute")
             return
         budget, invocation = Budget(request.db.usage, len(self._lines)), request.incoming.invocation
@@ -65,8 +67,7 @@ class Playing:
         if not is_file and (length > LONGEST_MESSAGE or len(self._lines) > MOST_LINES):
             self._refuse(self._lines, Refusal("message-too-long", _TOO_LONG))
         else:
-            with self._dispatcher.counting_once(request):
-                self._play_parts(budget)
+            self._dispatcher.count_once(request, partial(self._play_parts, budget))
         self._dispatcher.count(request, budget)
 
     def decline(self) -> None:

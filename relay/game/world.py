@@ -44,11 +44,11 @@ class World:
 
     @property
     def table_at(self) -> Mapping[Place, int]:
-        return self.layout.table_at
+        return places.layout(self.db).table_at
 
     @property
     def rooms_of(self) -> Mapping[int | None, Sequence[Place]]:
-        return self.layout.rooms_of
+        return places.layout(self.db).rooms_of
 
     def game(self, row: GameRow) -> Game:
         return self.catalogue.game(self.db, row)
@@ -80,7 +80,8 @@ class World:
 
     def rooms_beside(self, place: Place) -> Sequence[Place]:
         """Return the rooms that form one table with this one, which is one of them."""
-        return self.rooms_of[self.table_at[place]]
+        layout = self.layout
+        return layout.rooms_of[layout.table_at[place]]
 
     def _rooms_in(self, tied: Iterable[Tie]) -> list[Place]:
         return [place for tie in tied for place in self.rooms_of.get(tie.table_id, ())]
