@@ -72,13 +72,10 @@ class Game:
         self.id = row.id
         self.name = row.name
         self._system = system
+        # Whether it is a real game, and not the record that a table keeps while it has none.
+        self.played = system is not None
         self.state = GameState(db, row.id)
         self.scene: int | None = None  # The number of its side scene. None in the main story.
-
-    @property
-    def played(self) -> bool:
-        """Whether it is a real game, and not the record that a table keeps while it has none."""
-        return self._system is not None
 
     @property
     def system(self) -> System:

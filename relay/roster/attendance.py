@@ -131,9 +131,10 @@ def namesakes(world: World, game: Game, nick: str, me: Attendee | None = None) -
     """Return those who go by a nick now, and those who own it. A player may be listed twice."""
     key = nick_key(nick)
     found = [me] if me else []
+    listed = {(me.network, me.person.address)} if me and me.person else set()
     for network, person in world.presence.holding(world.all_rooms(game), key):
-        listed = {(one.network, one.person.address) for one in found if one.person}
         if (network, person.address) not in listed:
+            listed.add((network, person.address))
             found.append(attendee(world, game, network, person))
     found += [as_last_heard(m) for m in game.seated() if nick_key(m.nick) == key]
     for network, number in game.nick_owners(key).items():

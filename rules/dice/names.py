@@ -78,11 +78,9 @@ def lengthened(start: str, names: Iterable[str]) -> str | None:
 
 def mark_roll(text: str, names: Names) -> Marked:
     """Swap each name that a typed roll uses as a number for a mark."""
-    if not names:
+    if not (names and _OPERAND.search(text)):
         return Marked(text)
     places = [(found.end(), found["first"] is not None) for found in _OPERAND.finditer(text)]
-    if not places:
-        return Marked(text)
     return _marked(text, [Variable(*each) for each in names.items()], places, shortened=True)
 
 

@@ -190,9 +190,13 @@ def _notation_before(addition: str, roll: DiceRequest) -> str:
 
 
 def require_within_limits(requests: Sequence[DiceRequest]) -> None:
-    if sum(request.repeats for request in requests) > MAX_RESULTS:
+    results = dice = 0
+    for request in requests:
+        results += request.repeats
+        dice += request.repeats * request.certain_dice
+    if results > MAX_RESULTS:
         raise DiceError(Mistake.TOO_MANY_RESULTS)
-    if sum(request.repeats * request.certain_dice for request in requests) > MAX_DICE:
+    if dice > MAX_DICE:
         raise DiceError(Mistake.TOO_MANY_DICE)
 
 
