@@ -92,18 +92,15 @@ _of_thing = (
     changes.c.kind == arg("kind"),
     changes.c.key == arg("key"),
 )
+_stands = exists().where(
+    lines.c.game_id == changes.c.game_id,
+    lines.c.seq == changes.c.seq,
+    lines.c.struck_by.is_(None),
+    lines.c.kind != "undo",
+)
 _standing_later = (
     select(changes.c.seq)
-    .where(
-        *_of_thing,
-        changes.c.seq > arg("seq"),
-        exists().where(
-            lines.c.game_id == changes.c.game_id,
-            lines.c.seq == changes.c.seq,
-            lines.c.struck_by.is_(None),
-            lines.c.kind != "undo",
-        ),
-    )
+    .where(*_of_thing, changes.c.seq > arg("seq"), _stands)
     .distinct()
     .order_by(changes.c.seq.desc())
     .limit(arg("most"))
@@ -125,6 +122,23 @@ def pieces_changed(db: Database, change: Change) -> Iterator[str]:
 def later_on_thing(db: Database, change: Change, most: int) -> list[int]:
     """Return the seqs of the latest entries that stand and have since touched the same thing."""
     return db.rows(int, lambda: _standing_later, **change._asdict(), most=most)
+
+
+def last_change(db: Database, game_id: int, kind: str, key: str, before: int) -> int | None:
+    """Return the seq of the last entry before this seq that changed a thing, and stands."""
+    seq: int | None = db.value(
+        lambda: (
+            select(changes.c.seq)
+            .where(*_of_thing, changes.c.seq < arg("seq"), text(IS_CHANGE), _stands)
+            .order_by(changes.c.seq.desc())
+            .limit(1)
+        ),
+        game_id=game_id,
+        kind=kind,
+        key=key,
+        seq=before,
+    )
+    return seq
 
 
 def later_on_piece(db: Database, change: Change, most: int) -> list[int]:

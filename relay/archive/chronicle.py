@@ -5,6 +5,7 @@ places in its sentence, and their entry is then no passage of its own. It is one
 is retracted, or has no place for some of the dice, as when they were typed in an aside.
 """
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -23,10 +24,12 @@ from adapters.messages import (
     revised,
 )
 from relay.game import side_scenes
+from relay.game.models import SESSION
 from relay.game.record import LineKind, facts_of, message_of, reference
 from relay.game.secrecy import View
 from relay.roster.attendance import in_chronicle
-from storage import readonly, record
+from relay.text import dice_text
+from storage import readonly, record, state
 from storage.record import Line
 
 HEADINGS = (LineKind.SESSION, LineKind.SCENE)
@@ -61,6 +64,11 @@ class ChronicleEntry:
         """The entry's total, if it has just one and that is not simply the face of its one die."""
         totals = [total for span in self.spans if isinstance(span, Dice) for total in span.totals]
         return totals[0] if len(totals) == 1 and totals != [face for _, face in self.dice] else None
+
+    @property
+    def left_out(self) -> set[int]:
+        """The places in `dice` of those that were dropped or rerolled, and so do not count."""
+        return dice_text.left_out(_own_words(self.spans), [face for _, face in self.dice])
 
     @property
     def has_roll_off(self) -> bool:
@@ -104,14 +112,14 @@ def story_lines(lines: Iterable[Line]) -> Iterator[Line]:
 
 def passages(view: View, lines: Iterable[Line]) -> Iterator[Passage]:
     """Yield the passages that these lines make for the viewer."""
-    in_session = False
+    after_session = False  # Whether a session's heading is among the passages so far.
     for line in passage_lines(view, lines):
         if line.kind == LineKind.PROSE:
             prose, earlier = _prose(view, line), view.earlier_wordings(line)
             yield replace(prose, earlier=_as_typed(prose, earlier)) if earlier else prose
         elif is_heading(line):
-            yield _heading(line, in_session)
-            in_session |= line.kind == LineKind.SESSION
+            yield _heading(line, after_session and session_at(view, line.seq) is not None)
+            after_session |= line.kind == LineKind.SESSION
         else:
             yield entry(view, line)
 
@@ -137,6 +145,12 @@ def is_heading(line: Line) -> bool:
     return line.kind in HEADINGS and not (line.struck_by or line.scene)
 
 
+def session_at(view: View, seq: int) -> Line | None:
+    """Return the heading of the session that was running just before this seq, if one was."""
+    last = _last_change(view, SESSION.name, "", seq)
+    return last if last and is_heading(last) else None
+
+
 def entry(view: View, line: Line) -> ChronicleEntry:
     """Return an entry as a passage. The caller must have checked that the viewer sees it."""
     spans = (*_tag(view, line), *_with_chronicle_names(view, message_of(line).spans))
@@ -156,6 +170,20 @@ def entry(view: View, line: Line) -> ChronicleEntry:
     )
 
 
+def cited(view: View, line: Line) -> ChronicleEntry:
+    """Return an entry to be read away from the story, with the purpose that the story gave it."""
+    alone = entry(view, line)
+    if alone.purpose or alone.kind is not LineKind.ROLL:
+        return alone
+    rolls = [span for span in alone.spans if isinstance(span, Dice)]
+    if len(rolls) == 1 and (purpose := _closing_comment(rolls[0].spans)):
+        bare = replace(rolls[0], spans=rolls[0].spans[:-1])
+        spans = tuple(bare if span is rolls[0] else span for span in alone.spans)
+        return replace(alone, spans=spans, purpose=purpose)
+    asking = next((each for each in _answered(view, line) if each and view.sees(each)), None)
+    return replace(alone, purpose=asking and _closing_comment(message_of(asking).spans))
+
+
 def moment(line: Line) -> datetime:
     return datetime.fromtimestamp(line.at, UTC)
 
@@ -173,6 +201,36 @@ def provenance(view: View) -> str:
 def _tag(view: View, line: Line) -> Phrase:
     """Return the name of the line's side scene, unless that is the one being read."""
     return () if line.scene == view.game.scene else side_scenes.tag(view.game, line.scene)
+
+
+def _last_change(view: View, kind: str, key: str, before: int) -> Line | None:
+    """Return the last entry before this seq that changed a thing, if the viewer sees it."""
+    seq = state.last_change(view.game.db, view.game.id, kind, key, before)
+    line = record.find(view.game.db, view.game.id, seq=seq) if seq else None
+    return line if line and view.sees(line) else None
+
+
+def _answered(view: View, roll: Line) -> Iterator[Line | None]:
+    """Yield the entries that asked for a roll: a contest's challenge, or the hit before a check."""
+    game = view.game
+    for change in state.changes_by(game.db, game.id, roll.seq):
+        if change.kind != game.system.procedure_kind.name or change.before is None:
+            continue
+        if began := json.loads(change.before).get("comment_in"):
+            if change.after:  # A last move has the comment already, and a lapse is no answer.
+                yield record.find(game.db, game.id, seq=began)
+        elif "success" in facts_of(roll):
+            last = _last_change(view, change.kind, change.key, roll.seq)
+            yield last if last and last.kind != LineKind.ROLL else None
+
+
+def _own_words(spans: Phrase) -> str:
+    """Return the bot's own text in the spans, without anything that users named or typed."""
+    return "".join(
+        span if isinstance(span, str) else _own_words(span.spans)
+        for span in spans
+        if isinstance(span, str | Dice | RollOff)
+    )
 
 
 def _heading(line: Line, in_session: bool) -> Heading:

@@ -1,5 +1,6 @@
 """Words for dice rolls and their refusals."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
@@ -135,6 +136,7 @@ _MEANINGS = {
     Meaning.LOWER_FAIL: "if lower faces fail too",
     Meaning.ONE_FAILS: "if only that face does",
 }
+_DROPPED, _REROLLED = "dropped ", "rerolled "
 _NO_AMOUNT = {Meaning.SEPARATE, Meaning.COMPARE}
 _COMMENT_ADVICE = {
     "comment": " Put # before a comment.",
@@ -187,6 +189,28 @@ def describe(
 def describe_pools(pools: Sequence[Pool]) -> str:
     """Return the dice of one step of a roll, as in `[4, 2] [6]`."""
     return _pools(pools, _MOST_DICE_IN_A_STEP)
+
+
+def left_out(text: str, faces: Sequence[int]) -> set[int]:
+    """Return the places of the dice that a result's text calls dropped or rerolled.
+
+    `faces` are in the order drawn, which is all that the record keeps of them. A pool counts only
+    if the text lists the whole of it, so that the wrong die is never taken for it.
+    """
+    places, start = set[int](), 0
+    for pool in re.findall(r"\[([^][]*\d[^][]*)\]", text):
+        listed = [
+            (int(face), die.startswith((_DROPPED, _REROLLED)))
+            for die in pool.split(", ")
+            for face in re.findall(r"-?\d{1,9}", die)
+        ]
+        shown = sorted(face for face, _ in listed)
+        runs = (range(at, at + len(shown)) for at in range(start, len(faces) - len(shown) + 1))
+        if run := next((r for r in runs if sorted(faces[r.start : r.stop]) == shown), None):
+            start = run.stop
+            for face in (face for face, is_out in listed if is_out):
+                places.add(next(at for at in run if faces[at] == face and at not in places))
+    return places
 
 
 def explain(error: DiceError, *, comments: bool = True, amount: bool = False) -> Phrase:
@@ -252,7 +276,7 @@ def _pool(pool: Pool, most_dice: int) -> str:
 
 def _mark(die: Die) -> str:
     if not die.kept:
-        return "rerolled " if die.rerolled else "dropped "
+        return _REROLLED if die.rerolled else _DROPPED
     if die.failed:
         return "hit and failed " if die.counted else "failed "
     if die.counted is None:

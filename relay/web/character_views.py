@@ -31,6 +31,11 @@ class CharacterView:
     meters: tuple[Meter, ...]
 
     @property
+    def floor(self) -> int:
+        """The score at the left end of every rating's bar."""
+        return min([0, *(rating.score for rating in self.ratings)])
+
+    @property
     def groups(self) -> dict[str, list[Rating]]:
         grouped: dict[str, list[Rating]] = {}
         for rating in self.ratings:

@@ -20,7 +20,7 @@ class Frame:
     ceiling: int  # The value at the top of the plot.
 
     width, height = 340, 196
-    left, right, top, bottom = 38, 336, 10, 172
+    left, right, top, bottom = 48, 336, 10, 172
 
     @property
     def column_width(self) -> float:

@@ -130,12 +130,12 @@ def roll(request: PageRequest) -> str:
     earlier = islice(_earlier_rolls(view, origin), EARLIER_ROLLS)
     return template("roll.html").render(
         game_name=view.game.name,
-        cited=chronicle.entry(view, line),
+        cited=chronicle.cited(view, line),
         player=in_chronicle(view.game, Name(origin.author, origin.member)).text,
         made_at=chronicle.moment(origin),
         revealed=origin is not line,
         struck_at=chronicle.moment(undo) if undo else None,
-        earlier=[chronicle.entry(view, each) for each in earlier],
+        earlier=[chronicle.cited(view, each) for each in earlier],
     )
 
 

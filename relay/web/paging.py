@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from relay.archive.chronicle import HEADINGS, is_heading, passage_lines, sentence_of, story_lines
+from relay.archive.chronicle import (
+    HEADINGS,
+    is_heading,
+    passage_lines,
+    sentence_of,
+    session_at,
+    story_lines,
+)
 from relay.game.bookmarks import START, bookmark_of, line_at
 from relay.game.record import LineKind
 from relay.game.secrecy import View
@@ -71,12 +78,13 @@ def _excerpt(
 
 def _carried(view: View, first: Line) -> list[Line]:
     """Return the session and scene headings that a page's first line comes under."""
-    session = next(_headings_before(view, LineKind.SESSION, first.seq), None)
+    session = session_at(view, first.seq)
+    latest = next(_headings_before(view, LineKind.SESSION, first.seq), None)
     scene = next(_headings_before(view, LineKind.SCENE, first.seq), None)
     if is_heading(first):
         return [session] if session and first.kind == LineKind.SCENE else []
-    if session and scene and scene.seq < session.seq:
-        return [session]
+    if latest and scene and scene.seq < latest.seq:
+        scene = None
     return [line for line in (session, scene) if line]
 
 

@@ -3,6 +3,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
+from relay.systems.defined.odds import MOST_CURVES
 from relay.web.pages import export_html
 from tests.archive.samples import HOSTILE, RIGHT_TO_LEFT_CONTEST, game_of, play, play_hostile
 from tests.support.pages import sheet_of
@@ -24,6 +25,10 @@ WORST_CONTRAST = """() => {
         return Math.max(ratio, 1 / ratio);
     }));
 }"""
+# In pixels on the screen, since a plot's text is scaled with it.
+SMALLEST_TEXT = """() => Math.min(...[...document.body.querySelectorAll("*")]
+    .filter(e => e.matches(".cover") || [...e.childNodes].some(node => node.data?.trim()))
+    .map(e => parseFloat(getComputedStyle(e).fontSize) * (e.getScreenCTM?.().a ?? 1)))"""
 TABLES_FIT = """() => [...document.querySelectorAll("table")].every(
     table => table.offsetWidth <= table.parentElement.offsetWidth)"""
 
@@ -73,6 +78,7 @@ async def test_every_page_fits_a_phone_and_can_be_read(site, table, page):
             await summary.click()
         assert await page.evaluate(TABLES_FIT), url
         assert await page.evaluate("document.documentElement.scrollWidth") == 320, url
+        assert await page.evaluate(SMALLEST_TEXT) >= 12, url
         papers = set()
         for scheme in ("light", "dark"):
             await page.emulate_media(color_scheme=scheme)
@@ -83,6 +89,39 @@ async def test_every_page_fits_a_phone_and_can_be_read(site, table, page):
         levels = [int(level) for level in re.findall(r"heading .*\[level=(\d)\]", spoken)]
         assert levels.count(1) == 1 and "- main:" in spoken, url
         assert all(b - a <= 1 for a, b in zip([0, *levels], levels, strict=False)), url
+
+
+async def test_each_line_of_a_chart_has_its_own_colour_and_dashes(site, table, page):
+    table.play("<mara> !game new Ledger forged\n<ann> !new Vex")
+    await page.goto(site.link("<mara> !publish") + sheet_of("Vex"))
+    for style in ("stroke", "strokeDasharray"):
+        styles = f"all => all.map(line => getComputedStyle(line).{style})"
+        lines = await page.locator(".plot polyline").evaluate_all(styles)
+        assert len(set(lines)) == MOST_CURVES
+        assert await page.locator(".key path").evaluate_all(styles) == lines
+
+
+async def test_a_sheet_shows_negative_scores_and_a_full_meters_words(site, table, page):
+    table.play(
+        """<mara> !game new Ledger pbta
+        <ann> !new Vex: Hard -3, Sharp -1, Cool 3
+        <ann> !meter Harm max
+        <ann> !roll 2d20kh1"""
+    )
+    await page.set_viewport_size({"width": 360, "height": 640})
+    await page.goto((home := site.link("<mara> !publish")) + sheet_of("Vex"))
+    rows = page.locator(".ratings div")
+    weak, dim, quick = [
+        await rows.filter(has_text=name).locator(".score").bounding_box()
+        for name in ("Hard", "Sharp", "Cool")
+    ]
+    assert weak["x"] < dim["x"] < quick["x"] == pytest.approx(weak["x"] + weak["width"], abs=1)
+    assert weak["width"] == pytest.approx(quick["width"], abs=1)
+    number = await rows.filter(has_text="Harm").locator("dd b").bounding_box()
+    words = await page.get_by_text("out of the fight").bounding_box()
+    assert words["y"] >= number["y"] + number["height"] and words["x"] + words["width"] <= 360
+    await page.goto(home)
+    await expect(page.locator(".left-out")).to_have_css("text-decoration-line", "line-through")
 
 
 async def test_users_text_stays_text(site, table, page):

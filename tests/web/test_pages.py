@@ -412,6 +412,68 @@ async def test_a_die_shows_the_digits_that_the_text_does(site, table):
     assert "<b>03</b>" in await site.get(site.link("<ann> !cite 1"))
 
 
+@pytest.mark.parametrize(
+    ("faces", "command", "shown"),
+    [
+        ("3 17", "!roll 2d20kh1", "(3) 17"),
+        ("3 3 17", "!roll d6+2d20kh1", "3 (3) 17"),
+        ("1 4 2", "!roll 2d6r1 # [dropped 4]", "(1) 4 2"),
+        ("5 5 5", "!roll 3d6dl1", "(5) 5 5"),
+        ("2 6 3", "!roll 2d6!!kh1", "(2) 6 3"),
+        ("15 1", "!check Dexterity dis", "(15) 1"),
+    ],
+)
+async def test_a_die_that_does_not_count_is_marked(site, table, faces, command, shown):
+    table.play("<mara> !game new Ledger d20\n<ann> !new Vex: Dexterity 2")
+    table.play(f"/dice {faces}\n<ann> {command}")
+    for url in (site.link("<mara> !publish"), site.link("<ann> !cite 2")):
+        dice = re.findall(
+            r'(?:data-sides="\d+"|<li><b)( class="left-out")?>(\d+)', await site.get(url)
+        )
+        assert " ".join(f"({face})" if out else face for out, face in dice) == shown
+
+
+async def test_a_cited_roll_has_the_purpose_that_the_story_gave_it(site, table):
+    table.play(
+        f"""{OPENING}
+        <ann> !new Vex: Grit, Guile, Luck
+        <bob> !new Bo: Grit, Guile, Luck
+        <ann> !vs Bo: Grit # the last pie
+        /dice 0 99 9 9 99
+        <bob> !answer Luck
+        <mara> !hit Vex # a falling slate
+        <ann> !stay
+        <mara> !hit Vex
+        <ann> !stay
+        <mara> !hit Vex # a kick
+        <ann> !stay
+        <bob> I throw [[d20 a bottle]] at the door."""
+    )
+    purposes = {4: "the last pie", 6: "a falling slate", 8: None, 10: "a kick", 11: "a bottle"}
+    for number, purpose in purposes.items():
+        page = await site.get(site.link(f"<ann> !cite {number}"))
+        found = re.search('<p class="below"><bdi>(.*?)<', page)
+        assert (found and found[1]) == purpose and "door" not in page, number
+    table.play("<ann> !forget me\n<ann> !forget me: confirm")
+    assert "pie" not in text_of(await site.get(site.link("<bob> !cite 4")))
+
+
+async def test_a_scene_after_the_end_of_a_session_is_not_under_it(site, table):
+    async def depths():
+        contents = await site.get(home + "contents")
+        return re.findall(r'class="depth-(\d) scene"', contents)
+
+    table.play(f"{OPENING}\n<mara> !session start\n<mara> !scene Docks\n<mara> !session end")
+    home = site.link("<mara> !scene Afterwards\n<ann> !roll d6\n<mara> !publish")
+    assert await depths() == ["2", "1"]
+    assert "\n## Afterwards" in said(table.exported())
+    for number in (4, 5):
+        assert "Session 1" not in text_of(await site.get(f"{home}?from={number}"))
+    assert "Session 1, continued" in text_of(await site.get(home + "?from=3"))
+    table.play("<mara> !undo 3")
+    assert await depths() == ["2", "2"]
+
+
 def test_passages_and_bookmarks_follow_the_viewer(table, monkeypatch):
     monkeypatch.setattr(paging, "LINES_ON_A_PAGE", 1)
     table.play(f"{OPENING}\n<ann> !roll d6\n<ann> !secret d6")
