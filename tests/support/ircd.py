@@ -4,6 +4,7 @@ import asyncio
 import os
 import shutil
 import socket
+import subprocess
 import sys
 from pathlib import Path
 from tempfile import mkdtemp
@@ -72,6 +73,9 @@ class Ngircd(Ircd):
     def __init__(self, folder, password=""):
         options = ["--nodaemon", "--passive", "--config", folder / "ngircd.conf"]
         super().__init__([program("ngircd"), *options], folder)
+        # Without these it searches for a prime at each start, which takes most of a second.
+        group = "openssl genpkey -genparam -algorithm DH -pkeyopt group:ffdhe2048 -out dh.pem"
+        subprocess.run(group.split(), cwd=folder, check=True)
         fill("ngircd.conf", folder, port=self.port, tls_port=self.tls_port, password=password)
 
 

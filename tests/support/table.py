@@ -1,12 +1,27 @@
 """The practice table, in this process."""
 
 import json
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from relay.app.practice import Practice, Reply, Response
 from relay.archive.markup import BBCODE, MARKDOWN
 from relay.systems.installed import CATALOGUE, VERBS
 from relay.web.pages import export_html
+from storage import formats, lineage
+from storage.database import Database
 from storage.files import open_database
+
+
+@cache
+def _empty_database():
+    """The bytes of a file with the tables alone, which is far quicker to copy than to make."""
+    with TemporaryDirectory() as folder:
+        with Database(path := Path(folder, "empty.db")) as db:
+            db.driver.execute("PRAGMA journal_mode = WAL")
+            formats.create(db)
+        return path.read_bytes()
 
 
 class Table:
@@ -14,11 +29,15 @@ class Table:
         self.verbs = verbs
         self.catalogue = catalogue
         self.path = path
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(_empty_database())
         self._open()
 
     def _open(self):
         self.db = open_database(self.path)
         self.db.driver.execute("PRAGMA synchronous = OFF")  # Only slower, with no power cut.
+        lineage.name_installation(self.db)
         self.practice = Practice(self.db, self.catalogue, self.verbs)
 
     def restart(self):
