@@ -36,7 +36,7 @@ def elsewhere(tmp_path):
     other.db.close()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def exported(tmp_path_factory):
     table = Table(tmp_path_factory.mktemp("origin") / "origin.db")
     with table.db:

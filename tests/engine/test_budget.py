@@ -15,7 +15,7 @@ from tests.support.table import Table
 STOPPED = "more work, text or dice than one message may ask for"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def tables(tmp_path_factory):
     folder = tmp_path_factory.mktemp("crowds")
     small, large = (crowded(folder / f"{size}.db", size) for size in (100, 1000))
