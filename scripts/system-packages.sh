@@ -3,10 +3,15 @@
 # While this file refuses, Debian's packages do not start their services as they are installed.
 policy=/usr/sbin/policy-rc.d
 
-# Each package but ejabberd has a program of the same name.
 missing_from() {
     for package; do
-        [ "$package" = ejabberd ] && program=ejabberdctl || program=$package
+        case $package in
+        ejabberd) program=ejabberdctl ;;
+        iproute2) program=ip ;;
+        webkit2gtk-driver) program=WebKitWebDriver ;;
+        xvfb) program=Xvfb ;;
+        *) program=$package ;;
+        esac
         (PATH=$PATH:/usr/sbin && command -v "$program" >/dev/null) || printf ' %s' "$package"
     done
 }
