@@ -9,6 +9,7 @@ from html import escape
 from adapters.messages import (
     EDITED,
     NEWLINE,
+    CommandRef,
     Comment,
     Dice,
     Flag,
@@ -73,6 +74,8 @@ class HtmlRenderer(Renderer):
                 return "<br>"
             case Flag() if span == EDITED:
                 return f"<small>{super().span(span)}</small>"
+            case CommandRef():  # Firefox would break a line after its "!".
+                return f'<span class="verb">{super().span(span)}</span>'
             case Name():
                 return self.isolated(span.text)
             case Speaker():
