@@ -32,6 +32,13 @@ def program(name):
     return path
 
 
+def isolated(*argv):
+    """Return a command that runs a program with only loopback, and ends its children with it."""
+    as_root = [] if os.geteuid() == 0 else ["--map-root-user"]
+    unshare = [program("unshare"), *as_root, "--net", "--pid", "--mount-proc", "--kill-child"]
+    return [*unshare, "sh", "-c", '"$0" link set lo up && exec "$@"', program("ip"), *argv]
+
+
 def fill(template, folder, **values):
     """Copy a template into the folder, with @DIR@ and each @NAME@ replaced."""
     text = (TEMPLATES / template).read_text()
