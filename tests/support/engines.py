@@ -61,7 +61,8 @@ class Engine(AsyncExitStack):
         self._tap(await self.find("button", name))
 
     def story(self):
-        return self.script("return document.querySelector('[role=log]')?.textContent ?? ''")
+        # In Firefox any script gives None if a tap leads to another page meanwhile.
+        return self.script("return document.querySelector('[role=log]')?.textContent") or ""
 
     async def sees(self, text):
         await until(lambda: text in self.story(), every=0.1)
