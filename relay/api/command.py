@@ -159,6 +159,7 @@ class Command:
     irreversible: bool  # Whether it cannot be undone, and so never goes to a game that is a guess.
     on_menu: bool = False  # Whether a network with a menu of commands offers it.
     pane: Pane | None = None
+    adds: str = ""  # The kind of thing that its form adds, and so may never replace or remove.
     if_more: str = ""  # What the refusal says when words follow a command that takes none.
     near_private: bool = False  # Whether words that it refuses may be a private command, mistyped.
     timeless: bool = False  # Whether it means the same however late it comes, as speech does.
@@ -220,7 +221,7 @@ class Command:
             own, rest = (own, later) if found or not each.optional else ("", rest)
             if each is parameter:
                 return own
-        return rest
+        return rest.lstrip(": ")
 
     def changes(self, values: Mapping[str, object]) -> bool:
         """Return whether these parsed arguments ask for a change, and not just a look."""

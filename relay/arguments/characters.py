@@ -28,6 +28,7 @@ from relay.parsing.names import (
 )
 from relay.parsing.text import loose, plain, split_at, tidy
 from relay.parsing.values import items_of
+from relay.procedures import turns
 from relay.text.form import Form
 from relay.text.refusal import Misuse, Refusal
 from relay.text.wording import echo
@@ -63,12 +64,14 @@ def present(request: Request) -> list[AnyCharacter]:
 
 def others_met(request: Request, but_for: Sequence[AnyCharacter]) -> list[str]:
     """Return the names of those in the scene whom the sender could act against. That includes an
-    NPC that they have lately heard speak under its present name."""
+    NPC that they have lately heard speak, or see in the turn order, under its present name."""
     game, view, names = request.game, request.view, [each.name for each in present(request)]
     if not view.gm:
         recent = islice(record.backwards(game.db, game.id), LINES_RECALLED)
         speakers = (message_of(line).speaker for line in view.lines(recent))
         heard = {each.character.text for each in speakers if each and each.character}
+        if order := turns.current(game):
+            heard |= {each.name for each in order.places}
         names += [c.name for c in game.cast.in_play() if c.secret and c.name in heard]
     return [name for name in dict.fromkeys(names) if all(c.name != name for c in but_for)]
 

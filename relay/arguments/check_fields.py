@@ -11,8 +11,8 @@ from relay.arguments.characters import others_met
 from relay.game.check_forms import CheckForm, Purpose
 from relay.game.models import AnyCharacter
 from relay.game.system import Action
-from relay.procedures.waits import called_check
-from relay.text.form import Form
+from relay.procedures.waits import call_for
+from relay.text.form import Form, Labels
 from relay.text.refusal import Refusal
 from relay.text.wording import percent
 from rules.core import Illegal, Work
@@ -23,7 +23,7 @@ def ask_for_check(
     draft: Draft, form: Form, purpose: Purpose, cast: Sequence[AnyCharacter], roll: str = ""
 ) -> str:
     """Have the game ask for a check by these characters, and return it as it would be typed."""
-    game, names = draft.game, dict[str, str]()
+    game, names = draft.game, Labels()
     sheets, seen = game.system.sheets, list(map(draft.request.view.character, cast))
     for each in seen:
         for name, score in sheets.scores(each.sheet).items():
@@ -41,12 +41,15 @@ def show_odds(draft: Draft, form: Form, action: Action[Any]) -> None:
     if game.system.odds is None or (foe and foe.secret and not draft.request.is_gm):
         return
     with suppress(Illegal, Refusal, DiceError):
-        called, _ = (hero and called_check(game, hero)) or (None, None)
-        if called and called.names == attempt.names:  # The roll will be made as it was called.
+        called, _ = call_for(game, hero, attempt) or (None, None)
+        if called:
             answered = game.system.checks.as_answered(called, attempt, restated=True)
             if answered is None or answered.foe_id != attempt.foe_id:
                 return
             action = replace(action, attempt=answered)
+            form.notes.append(
+                "These are the odds as it was called. A secret roll ignores the call."
+            )
         facts = game.system.odds.of_check(replace(game.situation, foe=foe), action, Work()).facts
         if "chance" in facts:
             form.headline = f"{percent(Fraction(facts['chance']))} to succeed"

@@ -17,7 +17,7 @@ from relay.game.game import Game
 from relay.game.system import NO_RULES, System
 from relay.parsing.names import new_name, pick, slips
 from relay.parsing.text import fold, tidy
-from relay.text.form import Form
+from relay.text.form import Form, Labels
 from relay.text.refusal import Refusal
 from relay.text.wording import Wording, echo, listing, phrase
 from storage.games import GameRow
@@ -58,7 +58,7 @@ class NameAndSystem(Argument[NewGame]):
         name = form.text("Name", required=True)
         # A comment or an aside in the name would swallow the rules that follow it.
         form.require(not re.search("[#＃]|[(（]{2}", name), "Leave # and (( out of “Name”.")
-        return f"{name}: {form.choice('Rules', titles, start=NO_RULES)}"
+        return f"{name}: {form.choice('Rules', Labels(titles), start=NO_RULES)}"
 
 
 def _wrong_file(name: str, fault: Refusal) -> Refusal:

@@ -6,7 +6,7 @@ left in a name.
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -27,7 +27,7 @@ from relay.parsing.values import (
     rated_items_of,
 )
 from relay.text.dice_text import describe, explain
-from relay.text.form import Form, Options
+from relay.text.form import Form, Labels
 from relay.text.refusal import Misuse, Refusal
 from relay.text.wording import echo, joined, phrase
 from rules import dice
@@ -228,10 +228,9 @@ class Duration(Argument[Amount]):
         return ask_for_length(form, _USUAL_LENGTHS)
 
 
-def ask_for_length(form: Form, usual: Options) -> str:
+def ask_for_length(form: Form, usual: Iterable[str]) -> str:
     """Ask for one of the usual lengths of game time, or for any other."""
-    offered = dict(usual) if isinstance(usual, Mapping) else {each: each for each in usual}
-    length = form.choice("How long", offered | {"other": "Another length"})
+    length = form.choice("How long", Labels(Labels.of(usual), other="Another length"))
     if length == "other":
         return form.text("Length", example="such as 3 days or 2d4 weeks", required=True)
     return length

@@ -10,7 +10,7 @@ from relay.arguments.characters import OpponentName, act_in_form, others_met
 from relay.game import secrecy
 from relay.game.models import AnyCharacter, Fate
 from relay.parsing.names import has_words
-from relay.text.form import Form
+from relay.text.form import Form, Labels
 from relay.text.refusal import Refusal
 
 _RATING = re.compile(r"(?:rating )?([+-]?[0-9]{1,9})", re.IGNORECASE)
@@ -49,7 +49,7 @@ class Opponent(Argument[AnyCharacter | int]):
 
     def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
         others = others_met(draft.request, act_in_form(draft, form))
-        name = form.choice("Opponent", {each: each for each in others} | {"#": "A bare rating"})
+        name = form.choice("Opponent", Labels(Labels.of(others) | {"#": "A bare rating"}))
         if name != "#":
             return name
         rating = form.number("Their rating", draft.game.system.sheets.ratings, required=True)

@@ -74,7 +74,8 @@ class OneOf(Argument[T]):
         first, *others = self._meanings
         if others:
             return super().fill(draft, form, parameter)
-        return first if form.tick(parameter.label) else ""
+        # A single word with no label changes nothing, as in `!publish on`.
+        return first if self.label and form.tick(parameter.label) else ""
 
 
 class FreeText(Words):

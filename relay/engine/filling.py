@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from adapters.messages import Invocation
+from adapters.messages import Invocation, Scope
 from relay.api.command import Command, Pane
 from relay.api.draft import Draft
 from relay.api.request import Request
@@ -18,9 +18,9 @@ def fill(request: Request, command: Command, form: Form) -> tuple[Draft, list[Al
     with form.section("" if command.pane is Pane.SHEET or command.in_the_open else MORE):
         comment = form.text("What for", example="optional") if command.takes_comment else ""
     acting = draft.request.acting.name if draft.request.acting else ""
-    own = Invocation(
-        command.name, {name: text for name, text in texts.items() if text}, None, acting
-    )
+    given = {name: text for name, text in texts.items() if text}
+    scope = Scope(command.adds) if command.adds else None
+    own = Invocation(command.name, given, None, acting, scope=scope)
     return draft, [
         replace(each, invocation=replace(each.invocation, comment=comment))
         for each in (Alternative(command.title, own), *form.alternatives)

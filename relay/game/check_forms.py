@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from relay.parsing.attempts import LARGEST_SHIFT
-from relay.text.form import Form
+from relay.text.form import Form, Labels
 
 _BARE = "#"  # The value of the choice of a bare rating. No name can hold this mark.
 
@@ -27,7 +27,7 @@ class CheckForm:
 
     form: Form
     purpose: Purpose
-    names: Mapping[str, str]  # The ratings of those who will roll, each with its label.
+    names: Labels  # The ratings of those who will roll, each with its label.
     ratings: range  # The numbers that a bare rating may be.
     meters: Sequence[str] = ()
     foes: Sequence[str] = ()
@@ -36,7 +36,7 @@ class CheckForm:
     def rating(self, label: str, names: Mapping[str, str] | None = None) -> str:
         """Ask for one of the names, or outside a contest for a bare rating."""
         bare = {} if self.purpose.in_contest else {_BARE: "A bare rating"}
-        name = self.form.choice(label, {**(self.names if names is None else names), **bare})
+        name = self.form.choice(label, Labels({**(names or self.names), **bare}))
         if name != _BARE:
             return name
         number = self.form.number("Rating", self.ratings, required=True)

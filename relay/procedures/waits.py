@@ -197,6 +197,14 @@ def called_check(game: Game, character: AnyCharacter) -> tuple[Attempt, AnyProce
     return next(((wait.roll, each) for wait, each in owed if isinstance(wait.roll, Attempt)), None)
 
 
+def call_for(
+    game: Game, character: AnyCharacter | None, attempt: Attempt
+) -> tuple[Attempt, AnyProcedure] | None:
+    """Return the called check that has the same skills as this attempt, in any order."""
+    called = called_check(game, character) if character else None
+    return called if called and set(called[0].names) == set(attempt.names) else None
+
+
 def own_procedures(game: Game, character: AnyCharacter) -> list[AnyProcedure]:
     """Return the character's own procedures, without those that wait in another side scene."""
     return [each for each in game.procedures_of(character) if each.scene in (None, game.scene)]

@@ -17,7 +17,7 @@ from relay.game.system import Action, Checked, Situation
 from relay.parsing.attempts import Attempt
 from relay.procedures import offers
 from relay.procedures.lifecycle import require_able
-from relay.procedures.waits import called_check
+from relay.procedures.waits import call_for
 from relay.referee.impacts import carry_out, unseen, withhold
 from relay.referee.moves import apply_transition, play_of
 from relay.referee.results import is_recorded, note_retry, report_result
@@ -155,8 +155,6 @@ def _answered(draft: Draft, character: AnyCharacter | None, attempt: Attempt) ->
 def _call_answered(draft: Draft, action: Action[Any]) -> tuple[Attempt, AnyProcedure] | None:
     """Return the called check that this action answers, if any, with its procedure. A skill named
     in private is practice, but a bare answer to the call belongs to the table."""
-    called = called_check(draft.game, action.character) if action.character else None
-    if called is None or draft.guard.declared_private:
+    if draft.guard.declared_private or not (draft.request.at_table or action.as_called):
         return None
-    same = set(called[0].names) == set(action.attempt.names)
-    return called if same and (draft.request.at_table or action.as_called) else None
+    return call_for(draft.game, action.character, action.attempt)

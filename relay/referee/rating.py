@@ -99,7 +99,7 @@ def give_starting_meters(draft: Draft, character: AnyCharacter) -> Wording:
     typed too keeps its numbers, and gets the rules' words for full and empty."""
     character = draft.game.cast[character.id]
     starting = starting_meters(draft.request, draft.game.system.sheets, character.sheet, draft.dice)
-    held = starting | character.meters
+    held = dict(character.meters) | starting | character.meters  # Those typed, such as HP, lead.
     for key in starting.keys() & character.meters.keys():
         held[key] = replace(held[key], full=starting[key].full, empty=starting[key].empty)
     draft.game.cast.save(character, meters=held)

@@ -22,7 +22,15 @@ from adapters.messages import Invocation
 MOST_SUGGESTIONS = 200
 MOST_ROWS = 50
 MORE = "More options"  # The heading of the fields that are seldom needed.
-Options = Mapping[str, str] | Iterable[str]  # Values, with their labels if those differ.
+
+
+class Labels(dict[str, str]):
+    """Options with the label of each. Of any other mapping a form shows only the keys, since its
+    values may be whole characters, with their secrets."""
+
+    @classmethod
+    def of(cls, options: Iterable[str]) -> "Labels":
+        return cls(options if isinstance(options, Labels) else {each: each for each in options})
 
 
 class Control(StrEnum):
@@ -115,11 +123,17 @@ class Form:
         return int(typed) if fits else None
 
     def choice(
-        self, label: str, options: Options, *, start: str = "", required: bool = True, **looks: Any
+        self,
+        label: str,
+        options: Iterable[str],
+        *,
+        start: str = "",
+        required: bool = True,
+        **looks: Any,
     ) -> str:
         """Ask for one of the options. One that is no longer on offer is never swapped for another
         unless that is the only one."""
-        offered = dict(options) if isinstance(options, Mapping) else {o: o for o in options}
+        offered = Labels.of(options)
         start = self.take_picked(offered) or start
         added = self._add(label, Control.CHOICE, start, options=list(offered.items()), **looks)
         if added.value not in offered:
@@ -138,10 +152,15 @@ class Form:
         return self.tick("I understand that this cannot be undone", required=True)
 
     def several(
-        self, heading: str, options: Options, *, start: Collection[str] = (), folded: bool = False
+        self,
+        heading: str,
+        options: Iterable[str],
+        *,
+        start: Collection[str] = (),
+        folded: bool = False,
     ) -> list[str]:
         """Ask for any number of the options, with a box to tick for each."""
-        offered = dict(options) if isinstance(options, Mapping) else {o: o for o in options}
+        offered = Labels.of(options)
         start = [picked] if (picked := self.take_picked(offered)) else start
         with self.section(heading, folded=folded):
             return [

@@ -9,12 +9,14 @@ import re
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
+from itertools import takewhile
 from typing import Protocol, TypeAlias, TypeVar
 
 from adapters.messages import NEWLINE, CommandRef, Name, Phrase, Quote, Span, Verdict
 
 T = TypeVar("T")
 _COMMAND_OR_BREAK = re.compile(r"((?<![^\s(])![a-z]\w*|\n)")
+_AS_IN = ", as in "
 _SENTENCE_END = re.compile(r"(?<=[.?!])(?=\s|$)")
 
 
@@ -68,9 +70,16 @@ def sentences_of(spans: Phrase) -> list[Phrase]:
 
 
 def without_commands(spans: Phrase) -> Phrase:
-    """Return the sentences that name no command, for a reader who taps and does not type."""
-    kept = (s for s in sentences_of(spans) if not any(isinstance(each, CommandRef) for each in s))
-    return tuple(span for sentence in kept for span in sentence)
+    """Return the sentences that name no command, for a reader who taps and does not type. One that
+    only ends in an example, with ", as in", loses just that."""
+    kept: list[Span] = []
+    for sentence in sentences_of(spans):
+        start = tuple(takewhile(lambda span: not isinstance(span, CommandRef), sentence))
+        if start == sentence:
+            kept += sentence
+        elif start and isinstance(last := start[-1], str) and last.endswith(_AS_IN):
+            kept += (*start[:-1], f"{last.removesuffix(_AS_IN)}. ")
+    return tuple(kept)
 
 
 def quote(text: str, longest: int | None = None) -> Quote:

@@ -68,7 +68,7 @@ def test_sentences_read_as_they_were_stored(version, table):
 def test_no_wait_starts_afresh(version, table):
     before = table.query("SELECT * FROM waits")
     for row in games.matching(table.db):
-        if row.system:
+        if row.system and row.open:
             reminders.track(table.practice.world.game(row), now=0)
     assert table.query("SELECT * FROM waits") == before != []
 

@@ -79,7 +79,9 @@ async def test_every_form_of_every_game_sends_what_its_command_reads(game, syste
     for name in sorted(offered if system == "percentile" else offered & own):
         browser = ann if name in players else gm
         shown = await filled_anyhow(browser, name)
-        assert not re.search(r"!\w", shown["summary"] + shown["problem"]), name
+        assert shown["summary"] and not re.search(r"!\w", shown["summary"] + shown["problem"]), name
+        offers = [each for field in shown["fields"] for pair in field["options"] for each in pair]
+        assert all(isinstance(each, str) for each in offers), name
         if not (shown["problem"] or name in LAST):
             answer = await browser.post(shown["actions"][0])
             assert answer["ok"] or not re.search(r"!\w|went wrong", answer["text"]), answer["text"]
@@ -97,21 +99,55 @@ async def test_a_check_shows_the_odds_of_just_what_it_would_roll(game):
     assert re.search("Parkour 40, made 10 harder.*Grit 50, made 10 harder", await game.ann.read())
     await game.gm.does("!call Vex: Parkour penalty 15")
     assert (await form(game.ann, "check", "Vex", "Parkour"))["headline"] == "25% to succeed"
+    await game.gm.does("!call Vex: Parkour, Grit penalty 15")
+    reordered = await form(game.ann, "check", "Vex", "Grit", Parkour_40="on")
+    assert reordered["headline"] == "51.2% to succeed"
+
+
+async def test_a_form_for_adding_never_removes_or_replaces(game):
+    async def sent(browser, command, **values):
+        return await browser.post((await form(browser, command, **values))["actions"][0])
+
+    for text in ("a coil of rope", "- rope"):
+        await sent(game.ann, "note", Text=text)
+    assert "removes" not in await game.ann.read() and "“- rope”" in await game.ann.read()
+    assert (await sent(game.gm, "draw set", Name="Omens", Items="rain, sun"))["ok"]
+    assert "already a list" in (await sent(game.gm, "draw set", Name="omens", Items="fog"))["text"]
+    assert (await form(game.gm, "publish"))["fields"][0]["label"] == "What for"
+
+
+@pytest.mark.parametrize(
+    ("system", "command", "values", "problem"),
+    [
+        ("d20", "attack", {"Stat": "Strength", "Weapon": "d8 adv"}, "Give one number, roll or"),
+        ("free", "check", {"Dice": "2d6>=7", "Plus": "Cool"}, "Give the target only under"),
+        ("free", "check", {"Dice": "d20 # sneak"}, "Leave # out of “Dice”."),
+    ],
+)
+async def test_one_field_never_spills_into_another(game, system, command, values, problem):
+    _, ann = await table_of(game, system)
+    assert (await form(ann, command, **values))["problem"].startswith(problem)
 
 
 async def test_a_form_offers_nothing_that_its_reader_may_not_know(game):
     gm, ann = await table_of(game, "d20")
     await gm.does("!npc Ogre: AC 17, HP 59", "!npc Mole: AC 9", "!say Ogre: Grr.")
     await gm.does("!in private: !clock Doom 0/4", "!in private: !draw set Traps: pit")
-    for command in (await ann.get("commands"))["commands"]:
-        shown = await form(ann, command["name"])
-        assert not re.search(r"Mole|Doom|Traps|\b59\b", str(shown)), command["name"]
+    await game.gm.does("!house characters 2", "!gmnote Vex: Doom", "!gmnote Brick: Doom")
+    await game.ann.does("!new Wren: Swim, Climb, Sing")
+    await game.gm.does("!ko Brick")
+    for player in (ann, game.ann):
+        for command in (await player.get("commands"))["commands"]:
+            shown = await form(player, command["name"])
+            assert not re.search(r"Mole|Doom|Traps|\b59\b|[0-9a-f]{20}", str(shown)), command
     attack = {"Stat": "Strength", "At": "Ogre"}
     assert (await form(ann, "attack", **attack))["headline"] == ""
     assert (await form(gm, "attack", "Vex", **attack))["headline"] == "30% to succeed"
     await ann.send("form", {"command": "npc"}, status=400)
     await gm.does("!rename Ogre: Prince")
     assert options(await form(ann, "vs"), "Opponent") == ["#"]
+    await gm.does("!init Mole 3, Vex 9")
+    assert options(await form(ann, "attack"), "At") == ["Mole"]
 
 
 async def test_a_choice_that_has_gone_is_not_swapped_for_another(game):
@@ -148,6 +184,7 @@ async def test_a_rules_file_counts_its_share_and_shows_what_follows(game):
     [
         ({"Name": ""}, "Fill in “Name”."),
         ({"Name_1": "Spear, Bow"}, "Leave , out of “Name 1”."),
+        ({"Name": "Unit x2"}, "Give the number only under “How many”."),
         ({"Name_1": "Spear"}, "Fill in “Number 1”."),
         ({"How_many": "1.5"}, "“How many” takes a number from 1 to"),
     ],

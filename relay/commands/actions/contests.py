@@ -23,7 +23,7 @@ from relay.procedures.contests import Bout, Contests
 from relay.procedures.waits import character_waits, own_procedures, pending, prompts
 from relay.referee.bare_contests import contest_rating
 from relay.referee.moves import make_move, play_of
-from relay.text.form import Form
+from relay.text.form import Form, Labels
 from relay.text.refusal import Misuse, Refusal
 from relay.text.wording import Wording, echo, listing, phrase
 from rules.core import Illegal
@@ -115,7 +115,7 @@ class AwaitingContest(OpenContest):
         game = draft.game
         awaited = {_label(game, each): _awaited(game, each) for each in _open_contests(game)}
         own = {at: c for at, c in awaited.items() if actors.controls(draft.request, c)}
-        label = form.choice("Contest", {at: f"{at}, for {c.name}" for at, c in own.items()})
+        label = form.choice("Contest", Labels({at: f"{at}, for {c.name}" for at, c in own.items()}))
         return f"{label} {draft.focus_on(own[label]).name}" if label else ""
 
 
@@ -229,7 +229,7 @@ class Cancellable(Argument[AnyProcedure]):
     def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
         waits = pending(draft.game, draft.request.view)
         answers = (each for wait in waits for each in wait.more if each.command == "cancel")
-        return form.choice("What", {each.arguments["what"]: each.label for each in answers})
+        return form.choice("What", Labels({each.arguments["what"]: each.label for each in answers}))
 
 
 @command("cancel", "!cancel C1", title="Cancel or withdraw", who=Who.GM, for_peers=True)

@@ -42,7 +42,14 @@ class SecretNote(Note):
     past_commands = True
 
 
-@command("note", "!note Vex: a coil of rope", "!note Vex: -rope", title="Add a note", timeless=True)
+@command(
+    "note",
+    "!note Vex: a coil of rope",
+    "!note Vex: -rope",
+    title="Add a note",
+    adds="note",
+    timeless=True,
+)
 def note(draft: Draft, character: NoteOwner, text: Annotated[str, Note()]) -> None:
     """Adds a line of gear, condition or description to a sheet. Start with a minus to remove one.
     The whole table sees it, unless it is on an NPC, or you type it in a side scene or in a private
@@ -61,6 +68,7 @@ def note(draft: Draft, character: NoteOwner, text: Annotated[str, Note()]) -> No
     "gmnote",
     "!gmnote Vex: owes the guild",
     title="Add a GM note",
+    adds="GM note",
     who=Who.GM,
     visibility=Visibility.PRIVATE,
     timeless=True,

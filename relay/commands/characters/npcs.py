@@ -69,6 +69,7 @@ class NpcName(Argument[Wanted]):
         name = form.name(
             "Name", suggested=self.completions(draft.request), required=True, half=True
         )
+        form.require(not _HOW_MANY.fullmatch(name), "Give the number only under “How many”.")
         how_many = form.number("How many", range(1, MOST_AT_ONCE + 1), start=1) or 1
         return f"{how_many}x {name}" if how_many > 1 else name
 

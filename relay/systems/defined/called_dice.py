@@ -1,11 +1,13 @@
 """The checks of a game with no rolls: any dice that are typed or called, such as `2d6+cool>=7`."""
 
+import re
 from dataclasses import replace
 
 from adapters.messages import Verdict
 from relay.game.check_forms import CheckForm
 from relay.game.system import Checked, Checks, Situation
 from relay.parsing.attempts import Attempt
+from relay.parsing.text import plain
 from relay.parsing.values import has_dice
 from relay.systems.defined.attempts import with_signed_rating
 from relay.systems.defined.boards import Hero
@@ -31,7 +33,11 @@ class CalledDice(Checks[Sheet]):
         dice = form.text("Dice", start="2d6", required=True, half=True)
         added = form.choice("Plus", asked.names, required=False, half=True) if asked.names else ""
         need = form.number("Total needed", self._sheets.ratings, example="none")
-        return dice + (added and f"+{added}") + ("" if need is None else f">={need}")
+        ending = (added and f"+{added}") + ("" if need is None else f">={need}")
+        form.require("#" not in plain(dice), "Leave # out of “Dice”.")
+        has_target = re.search("[<>=≤≥]", plain(dice))
+        form.require(not (ending and has_target), "Give the target only under “Total needed”.")
+        return dice + ending
 
     def resolve_answer(self, character: Hero, typed: Attempt) -> Attempt:
         """Leave the attempt as typed, since it names the very dice that were called for."""

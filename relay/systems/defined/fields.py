@@ -1,5 +1,6 @@
 """The fields with which forms ask for a defined game's rolls, and guide a new character."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -7,8 +8,8 @@ from contextlib import suppress
 from relay.game.cast import MOST_SKILLS
 from relay.game.check_forms import CheckForm, Purpose, bonus_in, spaced
 from relay.parsing.attempts import LARGEST_SHIFT
-from relay.parsing.values import has_dice, number_of
-from relay.text.form import MORE, Form
+from relay.parsing.values import number_of
+from relay.text.form import MORE, Form, Labels
 from relay.text.wording import count, listing
 from rules.defined import sheets
 from rules.defined.definition import BONUS, GROUP, NEED, STAT, Definition, Roll
@@ -27,7 +28,9 @@ def ask_for_roll(game: Definition, asked: CheckForm) -> str:
         foe = form.choice("At", asked.foes, required=roll.needs_foe)
     bonus = bonus_in(form) if BONUS in roll.names else 0
     if NEED in roll.names and not (foe or asked.purpose.in_contest):
-        need = form.number("Difficulty", range(-LARGEST_SHIFT, LARGEST_SHIFT + 1), example="none")
+        need = form.number(
+            "Difficulty (need)", range(-LARGEST_SHIFT, LARGEST_SHIFT + 1), example="none"
+        )
     amounts = ask_for_amounts(form, roll.takes)
     # Some files spell one option in two ways.
     distinct = {repr(option): word for word, option in reversed([*roll.options.items()])}
@@ -49,12 +52,15 @@ def ask_for_roll(game: Definition, asked: CheckForm) -> str:
 
 def ask_for_amounts(form: Form, takes: Mapping[str, object]) -> str:
     """Ask for each amount that a roll takes, and return those that are given, with their words."""
-    given = {
-        w: form.name(w.capitalize(), example=str(usual), half=True) for w, usual in takes.items()
-    }
-    # With spaces, the end of `1d8 + 3` could be a bonus to the roll.
-    tight = {word: "".join(t.split()) if has_dice(t) else t for word, t in given.items()}
-    return " ".join(f"{word} {amount}" for word, amount in tight.items() if amount)
+    given = []
+    for word, usual in takes.items():
+        example = f"{usual}, or dice" if isinstance(usual, int) else str(usual)
+        amount = form.name(label := word.capitalize(), example=example, half=True)
+        # After a space, the rest would be read as part of the roll, as a bonus or an option.
+        amount = re.sub(r"\s*([-+*/])\s*", r"\1", amount)
+        form.require(len(amount.split()) <= 1, f"Give one number, roll or word under “{label}”.")
+        given += [f"{word} {amount}"] if amount else []
+    return " ".join(given)
 
 
 def lead_of(game: Definition, roll: Roll) -> str:
@@ -116,7 +122,7 @@ def _which_roll(game: Definition, asked: CheckForm) -> Roll:
     rolls = [each for each in game.rolls if each.contest or not asked.purpose.in_contest]
     if not rolls[1:] or asked.purpose is Purpose.ANSWER:
         return rolls[0]
-    titles = {each.name: each.name.capitalize() for each in rolls}
+    titles = Labels({each.name: each.name.capitalize() for each in rolls})
     return game.rolls_by_name.get(asked.form.choice("Roll", titles, start=rolls[0].name), rolls[0])
 
 
@@ -125,7 +131,7 @@ def _ask_for_subject(game: Definition, roll: Roll, asked: CheckForm) -> str:
     if STAT not in roll.names:
         return asked.form.choice("Group", game.groups) if roll.takes_stat else ""
     others = [*(game.groups if GROUP in roll.names else ()), *asked.meters]
-    names = {**asked.names, **{each: each for each in others}}
+    names = Labels(asked.names | Labels.of(others))
     stats = [asked.rating("Stat", names)]
     stats += (
         asked.form.choice(f"Stat {n + 1}", names, required=False) for n in range(1, roll.stats)

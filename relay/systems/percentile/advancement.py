@@ -4,7 +4,7 @@ from relay.game.system import Advancement, Revised, Situation
 from relay.parsing.names import matches
 from relay.systems.percentile import lookup, talents
 from relay.systems.percentile.lookup import Hero
-from relay.text.form import Form
+from relay.text.form import Form, Labels
 from relay.text.refusal import Misuse, Refusal
 from relay.text.wording import listing
 from rules import percentile
@@ -41,7 +41,7 @@ class PercentileAdvancement(Advancement[Sheet]):
     def fill(self, form: Form, now: Situation, character: Hero) -> str:
         skills = {name: f"Improve {name} {n}" for name, n in character.sheet.skills.items()}
         chosen = form.choice(
-            "Spend it on", skills | {"#new": "A new skill", "#talent": "A new talent"}
+            "Spend it on", Labels(skills | {"#new": "A new skill", "#talent": "A new talent"})
         )
         if chosen == "#new":
             return f"new {form.name('Name of the skill', required=True)}"

@@ -7,6 +7,7 @@ from relay.parsing.attempts import Attempt
 from relay.parsing.values import number_of
 from relay.systems.percentile import lookup
 from relay.systems.percentile.lookup import Hero
+from relay.text.form import Labels
 from relay.text.refusal import Refusal
 from relay.text.wording import difficulty, phrase, verdict
 from rules import percentile
@@ -19,7 +20,7 @@ class PercentileChecks(Checks[Sheet]):
     def fill(self, asked: CheckForm) -> str:
         skill, bonus = asked.rating("Skill"), bonus_in(asked.form, lookup.BONUS_STEP)
         heading = "Then, whenever behind" if asked.purpose.in_contest else "Stack it with"
-        others = {name: label for name, label in asked.names.items() if name != skill}
+        others = Labels({name: label for name, label in asked.names.items() if name != skill})
         stack = [skill, *asked.form.several(heading, others, folded=True)]
         return spaced(", ".join(stack), shift_text(bonus))
 

@@ -20,7 +20,7 @@ from relay.referee.moves import apply_transition, make_move, play_of
 from relay.systems.percentile import carers, injuries, injury_fields, lookup
 from relay.systems.percentile.injuries import injury_of
 from relay.systems.percentile.lookup import STAY_CONSCIOUS, Hero
-from relay.text.form import Form
+from relay.text.form import Form, Labels
 from relay.text.refusal import Misuse, Refusal
 from relay.text.wording import mentions, phrase
 from rules.percentile import Rung
@@ -89,7 +89,7 @@ class RecoveryLength(Argument[Amount | None]):
             ) from None
 
     def fill(self, draft: Draft, form: Form, parameter: Parameter) -> str:
-        return ask_for_length(form, {"now": "No time at all", **{each: each for each in _LENGTHS}})
+        return ask_for_length(form, Labels(now="No time at all", **Labels.of(_LENGTHS)))
 
 
 class RungName(Argument[Rung]):

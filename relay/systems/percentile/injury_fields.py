@@ -8,7 +8,7 @@ from relay.procedures.lifecycle import can_act
 from relay.systems.percentile import carers, lookup
 from relay.systems.percentile.injuries import injury_of
 from relay.systems.percentile.lookup import STAY_CONSCIOUS, Hero
-from relay.text.form import Form
+from relay.text.form import Form, Labels
 from relay.text.wording import percent
 from rules.percentile import injury
 from rules.percentile.odds import recovery_chances, stack_chance
@@ -67,5 +67,5 @@ def _ask_for_lender(draft: Draft, form: Form, patient: Hero) -> dict[str, int]:
     return lookup.lent_ratings(request.view.character(carer)) if carer else {}
 
 
-def _labelled(ratings: dict[str, int]) -> dict[str, str]:
-    return {name: f"{name} {rating}" for name, rating in ratings.items()}
+def _labelled(ratings: dict[str, int]) -> Labels:
+    return Labels({name: f"{name} {rating}" for name, rating in ratings.items()})

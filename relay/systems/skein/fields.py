@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from relay.text.form import Form
+from relay.text.form import Form, Labels
 from relay.text.wording import count, listing
 from rules.skein import ABILITIES, Attribute, House, Sheet, Tier, kind_of
 from rules.skein.abilities import POINTS
@@ -45,7 +45,7 @@ def ask_for_picks(form: Form, sheet: Sheet) -> str:
                     name: _described(sheet, name, tier) for name in ABILITIES if name not in picked
                 }
                 label = f"Ability {len(picked) + 1}"
-                picked.append(form.choice(label, left, start=earlier.get(at, "")))
+                picked.append(form.choice(label, Labels(left), start=earlier.get(at, "")))
     form.headline = f"{sum(map(bool, picked))} of {len(picked)} picked"
     return ", ".join(picked)
 

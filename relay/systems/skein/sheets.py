@@ -32,7 +32,7 @@ from relay.parsing.text import fold, loose
 from relay.parsing.values import items_of
 from relay.referee import remaking
 from relay.systems.skein import fields
-from relay.text.form import Form
+from relay.text.form import Form, Labels
 from relay.text.refusal import Misuse, Refusal
 from relay.text.wording import listing, phrase
 from rules import skein
@@ -98,7 +98,7 @@ class SkeinAdvancement(Advancement[Sheet]):
     def fill(self, form: Form, now: Situation, character: Hero) -> str:
         scores, maxima = character.sheet.scores.items(), character.sheet.maxima
         room = {name: f"{name} {n} to {n + 1}" for name, n in scores if n < maxima.get(name, n + 1)}
-        return form.choice("Ability", room)
+        return form.choice("Ability", Labels(room))
 
 
 class SkeinSheets(Sheets[Sheet]):

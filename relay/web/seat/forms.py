@@ -7,6 +7,7 @@ from relay.api.command import Command, Pane, Who
 from relay.api.request import Request
 from relay.engine import filling
 from relay.engine.completing import is_usable
+from relay.engine.permission import has_chair
 from relay.game import side_scenes
 from relay.game.secrecy import Visibility
 from relay.text.form import Form
@@ -18,9 +19,11 @@ from relay.web.seat.viewer import Viewer
 
 
 def usable(request: Request) -> dict[str, Command]:
-    """Return each command that has a form and that the sender could use here, by its name."""
+    """Return each command that has a form and that the sender could use here, by its name. What
+    only a GM may change, a player sees on the page itself."""
     named = (each for name, each in request.commands.items() if name == each.name and each.title)
-    return {each.name: each for each in named if is_usable(request, each)}
+    theirs = (c for c in named if c.who is not Who.GM_TO_CHANGE or has_chair(request, c))
+    return {each.name: each for each in theirs if is_usable(request, each)}
 
 
 def shortcuts(request: Request, chair: list[str]) -> list[Json]:

@@ -1,5 +1,6 @@
 """One line of a browser's story, from the record or the inbox, as it is sent."""
 
+from dataclasses import asdict
 from typing import Any
 
 from adapters import messages
@@ -85,7 +86,7 @@ def button(label: str, invocation: Invocation, within: str = "") -> Json:
         "comment": invocation.comment,
         "wait": invocation.wait,
         "within": within,
-    }
+    } | ({"scope": asdict(invocation.scope)} if invocation.scope else {})
     return {"label": label, "invocation": asked}
 
 

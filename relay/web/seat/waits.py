@@ -73,4 +73,4 @@ def _odds(view: View, wait: Wait, answer: Answer) -> str | None:
     if answer.attempt is None or wait.character is None:
         return answer.detail or None
     chance = sheets.chance_of(view.game, view.game.cast[wait.character], answer.attempt)
-    return chance and f"{chance} to succeed"
+    return chance and f"{chance} {'on their own roll' if wait.label else 'to succeed'}"

@@ -105,7 +105,7 @@ export async function openForm(command, { picked = [], handed = {}, scope, pane 
       const filled = await refresh();
       if (filled?.problem) fill(problem, filled.problem);
       const action = !filled?.problem && filled?.actions.find((each) => each.label === label);
-      return action && dialog.isConnected ? { ...action.invocation, scope } : null;
+      return action && dialog.isConnected ? { scope, ...action.invocation } : null;
     }
     if (await submit(form, problem, invocation)) {
       finish();
