@@ -1,9 +1,9 @@
 # Copy this to config.yaml and edit it, or let `tableside init` write one.
-# docs/configuration.md describes every key; `tableside doctor` tries the result.
+# docs/reference/configuration.md describes every key; `tableside doctor` tries the result.
 
 database: tableside.db  # Relative to this file. Default: in your user's data folder.
 prefix: "!"             # What commands start with.
-# rules: rules          # A folder of your own games; see docs/your-own-game.md.
+# rules: rules          # A folder of your own games; see docs/reference/rules-files.md.
 
 networks:
   libera:               # Your own name for it. Players see it when two of them share a nick.
@@ -17,12 +17,12 @@ networks:
     password_env: LIBERA_PASSWORD  # The variable that holds it; or write password: "...".
     burst: 4            # This many lines at once,
     seconds_per_line: 2 # and then one this often.
-    # invitations: operators  # Lets a channel's operators /invite it; see docs/community.md.
+    # invitations: operators  # Lets operators /invite it; see docs/reference/networks.md.
     # ignore: [otherbot]
     # room_passwords:
     #   "#saltmarket": sesame
 
-  # Encrypted XMPP chats need an extra, and no key here; see docs/omemo.md.
+  # Encrypted XMPP chats need an extra, and no key here; see docs/reference/networks.md.
   jabber:
     protocol: xmpp
     jid: tableside@example.org  # Register the account first, with any XMPP client.
@@ -32,13 +32,15 @@ networks:
     # port: 5222
     # ca_file: ca.crt           # For a server with its own certificate authority.
 
-  # Matrix needs an extra; see docs/matrix.md. Its rooms are written like "matrix/#salt:example.org".
+  # Matrix needs an extra; see docs/reference/networks.md.
+  # Its rooms are written like "matrix/#salt:example.org".
   # matrix:
   #   protocol: matrix
   #   user: "@tableside:example.org"
   #   password_env: MATRIX_PASSWORD
 
-  # So does Discord; see docs/discord.md. A room is "discord/" and then a channel's id or link.
+  # So does Discord; see docs/reference/networks.md.
+  # A room is "discord/" and then a channel's id or link.
   # discord:
   #   protocol: discord
   #   token_env: DISCORD_TOKEN

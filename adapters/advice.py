@@ -38,7 +38,7 @@ _FOR_ANY_NETWORK = Advice(
     },
     room={
         Cause.BANNED: "Only the room's operators can lift the ban.",
-        Cause.ANONYMOUS: "Play works. docs/identity.md says how guests keep their characters.",
+        Cause.ANONYMOUS: "Play works. docs/playing.md says how guests keep their characters.",
         Cause.EMPTY: "Check the room's name under tables. If it is right, there is nothing to do.",
         Cause.OTHER: "Check the room's name under tables, then ask its operators.",
     },

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from tests.archive.samples import tableside
 
 ROOT = Path(__file__).parents[1]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
 
 def html_of(page):
@@ -35,7 +35,7 @@ def test_every_link_resolves(page):
 
 
 def test_the_example_of_json_is_what_play_prints(tmp_path):
-    page = (ROOT / "docs/play.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/play.md").read_text(encoding="utf-8")
     typed, printed = re.search(r"\$ printf \S+ (.*?)\n(.*?)```", page, re.DOTALL).groups()
     lines = "\n".join(re.findall("'(.*?)'", typed))
     assert tableside("play", "--json", "--db", tmp_path / "new.db", input=lines).stdout == printed

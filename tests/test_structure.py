@@ -1,4 +1,4 @@
-"""The shape that docs/architecture.md describes, where import-linter does not hold it."""
+"""The shape in docs/developing/architecture.md, where import-linter does not hold it."""
 
 import ast
 import re

@@ -26,7 +26,8 @@ ADVICE = Advice(
         Cause.DNS: "Check this machine's DNS.",
         Cause.REFUSED: "Check that no firewall keeps this machine from Discord.",
         Cause.PASSWORD: "Reset the token on the Developer Portal's Bot page, and set {keys}.token.",
-        Cause.LOCKED: "The switch is under Privileged Gateway Intents. See docs/discord.md.",
+        Cause.LOCKED: "The switch is under Privileged Gateway Intents. "
+        "See docs/reference/networks.md.",
         Cause.BANNED: "Stop every program that uses Discord from this address, and wait an hour.",
         Cause.PACE: "Look in the log for why the bot keeps reconnecting.",
     },

@@ -56,7 +56,7 @@ class CrossSigner:
         try:
             await self._sign()
         except Declined as declined:
-            refusal = Failure(f"{_UNSIGNED}; see docs/matrix.md ({declined})")
+            refusal = Failure(f"{_UNSIGNED}; see docs/reference/networks.md ({declined})")
             troubles.report(None, _approval_asked(declined) or refusal)
 
     async def sign_once_approved(self) -> None:

@@ -19,7 +19,7 @@ WITHOUT_OMEMO = (
 _LICENCE = (
     "OMEMO uses the library Oldmemo, which is under the AGPL-3.0. If you change it, or a program "
     "built on it, that licence has you offer the source to everyone who chats with the bot. If you "
-    "pass on the bot with it, the whole must be under the AGPL. See docs/omemo.md."
+    "pass on the bot with it, the whole must be under the AGPL. See docs/reference/networks.md."
 )
 
 TEMPLATE = """\

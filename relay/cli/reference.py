@@ -11,7 +11,7 @@ from relay.systems.installed import CATALOGUE, VERBS
 INTRODUCTION = """\
 # Commands
 
-<!-- Generated from the declarations: python -m relay.cli.reference > docs/commands.md -->
+<!-- Generated from the declarations: python -m relay.cli.reference > docs/reference/commands.md -->
 
 Every command has one shape: `!verb SUBJECT: item, item # comment`. Names may hold spaces, need no
 quotes, and can be cut to any unambiguous start. Letter case and spacing make no difference.

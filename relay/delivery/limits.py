@@ -1,4 +1,4 @@
-"""How long letters may wait, and how many. docs/delivery.md states the same to hosts."""
+"""How long letters may wait, and how many. docs/reference/limits.md states the same."""
 
 from math import inf
 from typing import NamedTuple

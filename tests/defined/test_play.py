@@ -12,7 +12,8 @@ from tests.support.pages import every_page
 from tests.support.table import said
 
 HERE = Path(__file__).parent
-DOCS = HERE.parents[1] / "docs"
+REFERENCE = HERE.parents[1] / "docs/reference"
+BLOCKS = re.findall(r"```(\w+)\n(.*?)```", (REFERENCE / "rules-files.md").read_text(), re.S)
 CASES = dict(transcripts.cases_in(HERE / "play.txt"))
 # The free game's examples are played with those of the coded games.
 WITH_ROLLS = [name for name in CATALOGUE.files() if name != "free"]
@@ -59,14 +60,14 @@ def test_a_pool_that_is_read_by_its_best_die_has_no_total(table):
     assert facts["result"] == "Bad outcome" and "total" not in facts
 
 
-def test_the_guide_is_what_the_bot_says(table, folder):
-    rules, play = re.findall(r"```\w+\n(.*?)```", (DOCS / "your-own-game.md").read_text(), re.S)
+def test_the_guides_first_example_is_what_the_bot_says(table, folder):
+    (_, rules), (_, play) = BLOCKS[:2]
     (folder / "delve.yaml").write_text(rules)
     assert table.replayed(play) == play
 
 
-def test_the_second_page_is_what_the_bot_says(table, folder):
-    blocks = re.findall(r"```(\w+)\n(.*?)```", (DOCS / "richer-games.md").read_text(), re.S)
+def test_the_guides_further_examples_are_what_the_bot_says(table, folder):
+    blocks = BLOCKS[2:]
     assert [kind for kind, _ in blocks] == ["yaml", "text"] * (len(blocks) // 2) and blocks
     for (_, rules), (_, play) in zip(blocks[::2], blocks[1::2], strict=True):
         file = folder / f"{re.match('title: (.*)', rules)[1].lower()}.yaml"
@@ -78,7 +79,7 @@ def test_the_second_page_is_what_the_bot_says(table, folder):
 
 
 def test_each_shipped_game_is_played_as_its_page_says(table):
-    rows = re.findall(r"^\| `\w.*", (DOCS / "games-that-ship.md").read_text(), re.M)
+    rows = re.findall(r"^\| `\w.*", (REFERENCE / "games.md").read_text(), re.M)
     assert len(rows) == len(WITH_ROLLS)
     for row in rows:
         typed = re.findall("`(.*?)`", row)

@@ -46,7 +46,7 @@ def test_the_example_loads_with_its_commented_keys_and_without(monkeypatch, tmp_
 
 @pytest.mark.parametrize("section", [Config, Web, IrcSettings, XmppSettings])
 def test_the_reference_has_every_key(section):
-    reference = (CHECKOUT / "docs/configuration.md").read_text()
+    reference = (CHECKOUT / "docs/reference/configuration.md").read_text()
     assert [key for key in section.model_fields if f"`{key}`" not in reference] == []
 
 

@@ -137,7 +137,7 @@ def test_example_is_accepted(table, system, command, example):
 
 
 def test_the_reference_page_is_current():
-    assert (DOCS / "commands.md").read_text() == reference.page()
+    assert (DOCS / "reference/commands.md").read_text() == reference.page()
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
@@ -153,11 +153,25 @@ def test_every_command_and_topic_is_explained(table, system):
         assert (topic.rule or topic.house) in said(table.play(f"!rules {topic.name}"))
 
 
+def plays_in(page):
+    plays = re.findall(r"```text\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+    assert plays
+    return plays
+
+
 @pytest.mark.parametrize(
-    "page", ["percentile.md", "skein.md", "running-a-game.md", "any-game.md", "side-scenes.md"]
+    "play",
+    [*plays_in("running-a-game.md"), *plays_in("reference/games.md")],
+    ids=lambda play: play.splitlines()[0],
 )
-def test_the_example_of_play_is_what_the_bot_says(table, page):
-    (play,) = re.findall(r"```text\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+def test_the_example_of_play_is_what_the_bot_says(table, play):
+    assert table.replayed(play) == play
+
+
+def test_the_players_example_is_what_the_bot_says(table):
+    (play,) = plays_in("playing.md")
+    table.enter("<mara> !game new Salt Market percentile")
+    table.enter("/dice 83 55 40 32")
     assert table.replayed(play) == play
 
 

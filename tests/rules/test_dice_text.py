@@ -10,8 +10,10 @@ from relay.text.dice_text import describe, explain
 from rules.dice import DiceError, Mistake, limits, parse, parse_all, roll
 from tests.support.dice import scripted
 
-GUIDE = (Path(__file__).parents[2] / "docs" / "dice.md").read_text(encoding="utf-8")
-FORMS, REFUSALS = GUIDE.split("## Refusals and limits")
+REFERENCE = Path(__file__).parents[2] / "docs/reference"
+GUIDE = (REFERENCE / "dice.md").read_text(encoding="utf-8")
+LIMITS = (REFERENCE / "limits.md").read_text(encoding="utf-8")
+FORMS, REFUSALS = GUIDE.split("## Refusals")
 ROLLS = [each for each in re.findall(r"`([^`]+)`", FORMS) if not re.match(r"!(?!rr )", each)]
 
 
@@ -108,4 +110,4 @@ def test_the_guide_shows_a_true_reply_and_the_true_limits():
         f"{limits.MAX_LENGTH} characters",
         f"beyond {limits.MAX_NUMBER:,},",
     ):
-        assert phrase in REFUSALS
+        assert phrase in LIMITS
