@@ -27,7 +27,9 @@ CPU_SLOWED = 4
 SECONDS_ON_JOIN_PAGE = (0, 1.5)  # No time at all, and enough to type a short name.
 REPEATS = 3
 GAMES = {"usual": (2_000, 20, 200), "ten times": (20_000, 200, 10_000)}  # Lines, NPCs, characters.
-WORDS = re.findall("[a-z]+", (Path(__file__).parents[1] / "docs/developing/architecture.md").read_text())
+WORDS = re.findall(
+    "[a-z]+", (Path(__file__).parents[1] / "docs/developing/architecture.md").read_text()
+)
 # The page notes the time itself, from the start of its navigation, which is the press. Send works
 # as soon as anything is drawn, because `table.js` runs after every module that it imports.
 WATCH = """

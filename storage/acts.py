@@ -32,6 +32,11 @@ def add(db: Database, act: ActRow) -> None:
     db.append(acts, act)
 
 
+def acted_in(db: Database, game_id: int, character: int, seq: int) -> bool:
+    act = db.find(ActRow, acts, game_id=game_id, character=character, seq=seq)
+    return bool(act and act.acted)
+
+
 def in_game(db: Database, game_id: int) -> Iterator[ActRow]:
     rows = db.run(
         lambda: (

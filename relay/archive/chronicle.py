@@ -5,7 +5,6 @@ places in its sentence, and their entry is then no passage of its own. It is one
 is retracted, or has no place for some of the dice, as when they were typed in an aside.
 """
 
-import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -29,7 +28,7 @@ from relay.game.record import LineKind, facts_of, message_of, reference
 from relay.game.secrecy import View
 from relay.roster.attendance import in_chronicle
 from relay.text import dice_text
-from storage import readonly, record, state
+from storage import acts, readonly, record, state
 from storage.record import Line
 
 HEADINGS = (LineKind.SESSION, LineKind.SCENE)
@@ -216,10 +215,13 @@ def _answered(view: View, roll: Line) -> Iterator[Line | None]:
     for change in state.changes_by(game.db, game.id, roll.seq):
         if change.kind != game.system.procedure_kind.name or change.before is None:
             continue
-        if began := json.loads(change.before).get("comment_in"):
+        procedure = game.system.procedure_kind.load(change.before)
+        if began := procedure.comment_in:
             if change.after:  # A last move has the comment already, and a lapse is no answer.
                 yield record.find(game.db, game.id, seq=began)
-        elif "success" in facts_of(roll):
+        elif "success" in facts_of(roll) and any(
+            acts.acted_in(game.db, game.id, each, roll.seq) for each in procedure.roles
+        ):
             last = _last_change(view, change.kind, change.key, roll.seq)
             yield last if last and last.kind != LineKind.ROLL else None
 

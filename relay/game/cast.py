@@ -48,9 +48,8 @@ class Cast:
     def all(self) -> list[AnyCharacter]:
         return sorted(self._state.all(self._kind), key=lambda character: character.id)
 
-    def last_id(self) -> int:
-        """Return the highest id that any character has had."""
-        return self._state.last_number(self._kind)
+    def ids(self) -> list[int]:
+        return list(map(int, self._state.keys(self._kind)))
 
     def find(self, character_id: int) -> AnyCharacter | None:
         return self._state.get(self._kind, character_id)

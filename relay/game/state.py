@@ -5,7 +5,7 @@ last, each cut down to the smallest piece that differs, and so one `!undo` serve
 """
 
 import json
-from collections.abc import Callable, Hashable, Iterator, Set
+from collections.abc import Callable, Collection, Hashable, Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, Generic, TypeVar
@@ -107,6 +107,9 @@ class GameState:
         self._db.usage.charge(THING_WORK * len(stored))
         return [kind.load(stored[key]) for key in sorted(stored)]
 
+    def keys(self, kind: Kind[T]) -> Collection[str]:
+        return state.of_kind(self._db, self._game_id, kind.name).stored.keys()
+
     def count(self, kind: Kind[T]) -> int:
         return len(state.of_kind(self._db, self._game_id, kind.name).stored)
 
@@ -166,12 +169,9 @@ class GameState:
                 state.add_change(self._db, state.Change(*row))
         self.changed |= any(edit.pieces for edit in edits)
 
-    def last_number(self, kind: Kind[T]) -> int:
-        return state.counters_of(self._db, self._game_id).get(kind.name, 0)
-
     def next_number(self, kind: Kind[T]) -> int:
         """Return a number for a new thing of this kind, which is never given again."""
-        number = self.last_number(kind) + 1
+        number = state.counters_of(self._db, self._game_id).get(kind.name, 0) + 1
         state.set_counter(self._db, self._game_id, kind.name, number)
         return number
 

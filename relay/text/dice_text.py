@@ -194,8 +194,8 @@ def describe_pools(pools: Sequence[Pool]) -> str:
 def left_out(text: str, faces: Sequence[int]) -> set[int]:
     """Return the places of the dice that a result's text calls dropped or rerolled.
 
-    `faces` are in the order drawn, which is all that the record keeps of them. A pool counts only
-    if the text lists the whole of it, so that the wrong die is never taken for it.
+    `faces` are in the order drawn, which is all that the record keeps of them. Unless the text
+    lists exactly those, none is returned, since one die might be taken for another.
     """
     places, start = set[int](), 0
     for pool in re.findall(r"\[([^][]*\d[^][]*)\]", text):
@@ -204,13 +204,12 @@ def left_out(text: str, faces: Sequence[int]) -> set[int]:
             for die in pool.split(", ")
             for face in re.findall(r"-?\d{1,9}", die)
         ]
-        shown = sorted(face for face, _ in listed)
-        runs = (range(at, at + len(shown)) for at in range(start, len(faces) - len(shown) + 1))
-        if run := next((r for r in runs if sorted(faces[r.start : r.stop]) == shown), None):
-            start = run.stop
-            for face in (face for face, is_out in listed if is_out):
-                places.add(next(at for at in run if faces[at] == face and at not in places))
-    return places
+        run = range(start, start := start + len(listed))
+        if sorted(faces[run.start : run.stop]) != sorted(face for face, _ in listed):
+            return set()
+        for face in (face for face, is_out in listed if is_out):
+            places.add(next(at for at in run if faces[at] == face and at not in places))
+    return places if start == len(faces) else set()
 
 
 def explain(error: DiceError, *, comments: bool = True, amount: bool = False) -> Phrase:

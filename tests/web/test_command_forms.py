@@ -111,6 +111,8 @@ async def test_a_form_for_adding_never_removes_or_replaces(game):
     for text in ("a coil of rope", "- rope"):
         await sent(game.ann, "note", Text=text)
     assert "removes" not in await game.ann.read() and "“- rope”" in await game.ann.read()
+    await game.gm.does("!npc Guard: Spear 40")
+    assert (await sent(game.gm, "note", Character="Guard", Text="a limp"))["ok"]
     assert (await sent(game.gm, "draw set", Name="Omens", Items="rain, sun"))["ok"]
     assert "already a list" in (await sent(game.gm, "draw set", Name="omens", Items="fog"))["text"]
     assert (await form(game.gm, "publish"))["fields"][0]["label"] == "What for"

@@ -418,6 +418,7 @@ async def test_a_die_shows_the_digits_that_the_text_does(site, table):
         ("3 17", "!roll 2d20kh1", "(3) 17"),
         ("3 3 17", "!roll d6+2d20kh1", "3 (3) 17"),
         ("1 4 2", "!roll 2d6r1 # [dropped 4]", "(1) 4 2"),
+        ("3 4 17 4", "!roll d66+2d20kh1", "3 4 17 4"),
         ("5 5 5", "!roll 3d6dl1", "(5) 5 5"),
         ("2 6 3", "!roll 2d6!!kh1", "(2) 6 3"),
         ("15 1", "!check Dexterity dis", "(15) 1"),
@@ -456,6 +457,18 @@ async def test_a_cited_roll_has_the_purpose_that_the_story_gave_it(site, table):
         assert (found and found[1]) == purpose and "door" not in page, number
     table.play("<ann> !forget me\n<ann> !forget me: confirm")
     assert "pie" not in text_of(await site.get(site.link("<bob> !cite 4")))
+
+
+async def test_a_roll_at_someone_does_not_take_the_purpose_of_what_befell_them(site, table):
+    table.play(
+        """<mara> !game new Ledger d20
+        <ann> !new Vex: HP 9
+        <bob> !new Bo: HP 9
+        <mara> !hp Vex: 0 # poisoned wine
+        /dice 15
+        <bob> !stabilize Wisdom at Vex"""
+    )
+    assert "poisoned" not in await site.get(site.link("<bob> !cite 4"))
 
 
 async def test_a_scene_after_the_end_of_a_session_is_not_under_it(site, table):

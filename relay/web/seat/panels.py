@@ -134,13 +134,13 @@ def _sheets(viewer: Viewer) -> list[Json]:
 def _cast(part: Parts) -> list[Json]:
     """Return the characters that the viewer knows of. They are kept in groups, so that a change to
     one costs little however many there are."""
-    starts = range(1, part(_last_character) + 1, CHARACTERS_IN_A_GROUP)
-    return list(chain.from_iterable(part(_cast_from, part, start) for start in starts))
+    return list(chain.from_iterable(part(_cast_from, part, start) for start in part(_groups)))
 
 
-def _last_character(viewer: Viewer) -> int:
-    assert viewer.seat
-    return viewer.seat[0].cast.last_id()
+def _groups(viewer: Viewer) -> list[int]:
+    """Return the first id of each group that has a character."""
+    ids = viewer.table_view.game.cast.ids()
+    return sorted({each - each % CHARACTERS_IN_A_GROUP for each in ids})
 
 
 def _cast_from(_: Viewer, part: Parts, start: int) -> list[Json]:
