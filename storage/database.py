@@ -33,7 +33,7 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from storage import tracking
 from storage.log_index import LogIndex
 from storage.memory import Memory
-from storage.tracking import EVERYTHING, Journal, Reads
+from storage.tracking import EVERYTHING, Reads, WriteJournal
 from storage.usage import KEPT_WORK, STATEMENT_WORK, Usage
 
 Row = TypeVar("Row")
@@ -129,13 +129,13 @@ class Database:
         self.usage = Usage(self.driver)
         self.on_closing = ExitStack()
         self._index: LogIndex | None = None
-        self._journal: Journal | None = None
+        self._journal: WriteJournal | None = None
         self.reads: Reads | None = None  # While it is set, all that is read is noted there.
 
-    def journal(self) -> Journal:
+    def journal(self) -> WriteJournal:
         """Return the journal of this connection's commits, which is kept from the first call."""
         if self._journal is None:
-            self._memory.written, self._journal = {EVERYTHING}, Journal()
+            self._memory.written, self._journal = {EVERYTHING}, WriteJournal()
         return self._journal
 
     def note_read(self, *path: Hashable) -> None:

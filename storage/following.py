@@ -8,7 +8,7 @@ from storage import tracking
 from storage.database import Database
 from storage.schema import things
 from storage.state import Thing
-from storage.tracking import EVERYTHING, Journal, marks_of_writes
+from storage.tracking import EVERYTHING, WriteJournal, marks_of_writes
 
 
 class Follower(Database):
@@ -18,7 +18,7 @@ class Follower(Database):
     what is read in answer to those commits.
     """
 
-    def __init__(self, path: Path, journal: Journal) -> None:
+    def __init__(self, path: Path, journal: WriteJournal) -> None:
         super().__init__(path)
         self.driver.execute("PRAGMA query_only = ON")
         self._followed = journal

@@ -36,7 +36,7 @@ def marks_of_writes(paths: Iterable[Path]) -> set[Path]:
     return {mark for p in paths for mark in ((*p, ...), *(p[:end] for end in range(len(p) + 1)))}
 
 
-class Journal:
+class WriteJournal:
     """The paths that one connection's latest commits wrote, for readers on other threads."""
 
     def __init__(self) -> None:

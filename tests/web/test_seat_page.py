@@ -99,7 +99,7 @@ async def test_a_gm_at_a_desk_and_a_player_on_a_phone_play_by_buttons(web_bot, t
     await expect(gm.page.locator("#pending")).to_be_empty()
     await gm.press("Suspicion hidden 37 37%")
     await gm.press("Challenge someone…")
-    await gm.submit("Challenge")
+    await gm.submit("Challenge", Opponent="Vex")
     await expect(ann.waiting).to_contain_text("Fast Talk adds")
     await expect(gm.page.locator("#pending")).to_contain_text("Guard against Vex")
     await ann.is_accessible()

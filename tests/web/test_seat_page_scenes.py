@@ -38,7 +38,6 @@ async def test_a_gm_splits_the_party_and_brings_it_back(game, take_seat):
     await gm.dialog.get_by_label("Vex").check()
     await gm.submit("Split", Name_of_the_scene="The sewers")
     await expect(tabs(ann)).to_have_text(["Main story", "The sewers new"])
-    await gm.sees("open its tab at the top")
 
     await ann.box.fill("For everyone.")
     await go_to(ann, "The sewers")

@@ -124,7 +124,7 @@ def test_patches_keep_a_page_as_a_new_one_would_be():
     [
         (Database, "note_read", lambda *_: None),
         (acts, "_noted", lambda db, game, character, found: found),
-        (tracking.Journal, "since", lambda *_: {("lines",)}),
+        (tracking.WriteJournal, "since", lambda *_: {("lines",)}),
         (NotedPresence, "_noted", lambda self, place: place),
     ],
 )

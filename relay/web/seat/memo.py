@@ -21,13 +21,13 @@ Arguments = TypeVarTuple("Arguments")
 
 
 @dataclass(slots=True)
-class _Part:
+class _KeptPart:
     """A value, with what was read for it and for the parts inside it."""
 
     value: Any
     marks: set[Path]
     checks: dict[Hashable, Callable[[], bool]]
-    inner: dict[Hashable, "_Part"]
+    inner: dict[Hashable, "_KeptPart"]
 
 
 class Parts:
@@ -51,8 +51,10 @@ class Memo(Parts):
         self._basis: object = None
         self._position = 0
         self._written: set[Path] = set()
-        self._old: dict[Hashable, _Part] = {}  # Last time's, within the part that is being made.
-        self._new: dict[Hashable, _Part] = {}
+        self._old: dict[
+            Hashable, _KeptPart
+        ] = {}  # Last time's, within the part that is being made.
+        self._new: dict[Hashable, _KeptPart] = {}
 
     @contextmanager
     def of(self, viewer: Viewer) -> Iterator[Self]:
@@ -76,16 +78,16 @@ class Memo(Parts):
         value: T = part.value
         return value
 
-    def _holds(self, part: _Part) -> bool:
+    def _holds(self, part: _KeptPart) -> bool:
         if not part.marks.isdisjoint(self._written):
             return False
         return not part.checks or all(check() for check in part.checks.values())
 
-    def _made(self, make: Callable[[], object], old: _Part | None) -> _Part:
+    def _made(self, make: Callable[[], object], old: _KeptPart | None) -> _KeptPart:
         outer, reads = (self._old, self._new), Reads()
         self._old, self._new = old.inner if old else {}, {}
         with self._viewer.world.db.noting(reads):
-            part = _Part(make(), marks_of_reads(reads.paths), reads.checks, self._new)
+            part = _KeptPart(make(), marks_of_reads(reads.paths), reads.checks, self._new)
         self._old, self._new = outer
         for each in part.inner.values():
             part.marks |= each.marks
