@@ -110,10 +110,15 @@ def _distance() -> Callable[..., int]:
 
 
 def pick(
-    typed: str, names: Collection[str], missing: str, public: Collection[str] | None = None
+    typed: str,
+    names: Collection[str],
+    missing: str,
+    public: Collection[str] | None = None,
+    advice: str = "",
 ) -> str:
     """Return the one name that was meant, or refuse. If no name matches, the refusal starts with
-    the words in `missing`. If `public` is given, a refusal suggests only those names."""
+    the words in `missing` and ends with `advice`. If `public` is given, a refusal suggests only
+    those names."""
     found = matches(typed, names)
     if len(found) == 1:
         return found[0]
@@ -122,7 +127,8 @@ def pick(
         choices = [name for name in found if name in offered]
         more = f"could be {listing(choices, 'or')}" if choices[1:] else "fits several names"
         raise Refusal("ambiguous-name", "{} {}. Type more of the name.", echo(typed), more)
-    raise Refusal("unknown-name", "{} {}.{}", missing, echo(typed), suggestion(typed, offered))
+    hint = suggestion(typed, offered) + advice
+    raise Refusal("unknown-name", "{} {}.{}", missing, echo(typed), hint)
 
 
 def near_misses(typed: str, names: Iterable[str]) -> list[str]:

@@ -17,14 +17,23 @@ from rules.meters import LARGEST
 _HALVED_DICE = re.compile(r"[^/]*[dD][^/]*/[0-9]+")
 
 
-def with_words(text: str, takes: Collection[str], endings: Collection[str]) -> str:
-    """Return the text with each amount that it starts with in order, as in `1/1d6+1`, put after
-    its word. Those amounts stop at the first of the `endings`, or at a sign."""
+def parted(
+    text: str, takes: Collection[str], endings: Collection[str]
+) -> tuple[list[str], list[str]]:
+    """Return the words of the amounts that the text starts with, and the other words. Those amounts
+    stop at the first of the `endings`, or at a sign."""
     stops = {*takes, *endings, "bonus", "penalty", "at"}
     words = re.sub(" ?/ ?", "/", text).split()
     head = list(
         takewhile(lambda w: fold(w.partition("=")[0]) not in stops and w[0] not in "+-", words)
     )
+    return head, words[len(head) :]
+
+
+def with_words(text: str, takes: Collection[str], endings: Collection[str]) -> str:
+    """Return the text with each amount that it starts with in order, as in `1/1d6+1`, put after
+    its word."""
+    head, rest = parted(text, takes, endings)
     if not (takes and head):
         return text
     amounts = " ".join(head).rstrip(",").split("/")
@@ -40,7 +49,7 @@ def with_words(text: str, takes: Collection[str], endings: Collection[str]) -> s
             f"Give {listing(takes)}, with a / between any two. Or name each, as in {unsaid[0]} 2",
         )
     named = (f"{word} {amount}" for word, amount in zip(takes, amounts, strict=False))
-    return " ".join([*named, *words[len(head) :]])
+    return " ".join([*named, *rest])
 
 
 def read_amounts(

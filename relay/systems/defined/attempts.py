@@ -13,7 +13,7 @@ from relay.parsing.attempts import Attempt, CheckWord, attempt_of
 from relay.parsing.names import matches, parted_by_and, pick, whole_matches
 from relay.parsing.text import fold
 from relay.parsing.values import has_dice, number_of
-from relay.systems.defined.amounts import read_amounts, with_words
+from relay.systems.defined.amounts import parted, read_amounts, with_words
 from relay.systems.defined.boards import Hero
 from relay.text.refusal import Refusal
 from relay.text.wording import echo, listing
@@ -25,6 +25,7 @@ from rules.dice.formulas import formula
 from rules.dice.tree import Expression
 
 _MOST_TENS_DICE = 2
+_FOE_ADVICE = 'Name a target last, as in "at Goblin".'
 _SIGNED = re.compile(r"[+-][0-9]{1,9}\b")
 _DIE = re.compile("1?[dD]([0-9]{1,3})")
 
@@ -33,11 +34,22 @@ def read(game: Definition, endings: tuple[CheckWord, ...], text: str) -> Attempt
     """Return a check as it was typed."""
     first, _, rest = text.partition(" ")
     if (roll := game.rolls_by_name.get(fold(first))) and roll.takes and not roll.takes_stat:
-        text = f"{first} {with_words(rest, roll.takes, [each.word for each in endings])}"
+        text = f"{first} {with_amounts(roll, rest, endings)}"
     typed = with_signed_rating(text, endings)
     if game.has_die_stats:  # Such a game writes a bare rating as a die too.
         typed = replace(typed, names=tuple(str(sides_of(name) or name) for name in typed.names))
     return typed
+
+
+def with_amounts(roll: Roll, text: str, endings: tuple[CheckWord, ...]) -> str:
+    """Return what follows a roll that takes no stat, with each amount after its word."""
+    words = [each.word for each in endings]
+    head, rest = parted(fold(text), roll.takes, words)
+    # In `2d6 Goblin` or `Goblin 5`, the target would be read as part of the amount.
+    is_mixed = any(map(str.isalpha, head)) and any(word[-1].isdigit() for word in head)
+    if roll.needs_foe and is_mixed and "at" not in rest:
+        raise _missing_foe(roll)
+    return with_words(text, roll.takes, words)
 
 
 def with_signed_rating(text: str, endings: tuple[CheckWord, ...]) -> Attempt:
@@ -69,7 +81,8 @@ def resolve(game: Definition, hero: Hero | None, typed: Attempt) -> Attempt:
     if typed.amounts:
         read_amounts(typed.amounts, roll.takes, _numbers(game, hero), roll.name)
     if roll.takes_stat:
-        return replace(typed, names=tuple(_stat(game, hero, roll, name) for name in names))
+        advice = f" {_FOE_ADVICE}" if roll.at_foe and not typed.foe else ""
+        return replace(typed, names=tuple(_stat(game, hero, roll, name, advice) for name in names))
     if fold(names[0]) not in (roll.name, "0"):
         raise Refusal(
             "takes-no-stat",
@@ -135,7 +148,7 @@ def named(game: Definition, hero: Hero | None, attempt: Attempt, numbers: Mappin
 
 def require_foe(roll: Roll, attempt: Attempt) -> None:
     if roll.needs_foe and not attempt.foe:
-        raise Refusal("missing-foe", f"The {roll.name} roll is made at someone. End it in at NAME.")
+        raise _missing_foe(roll)
 
 
 def require_no_tens_dice(roll: Roll, shift: int) -> None:
@@ -155,6 +168,10 @@ def require_no_tens_dice(roll: Roll, shift: int) -> None:
             f"Do you mean a {word} die? {advice} To change the rating by {abs(shift)}, type "
             f"{shift:+} in place of {word} {abs(shift)}.",
         )
+
+
+def _missing_foe(roll: Roll) -> Refusal:
+    return Refusal("missing-foe", f"The {roll.name} roll is made at someone. {_FOE_ADVICE}")
 
 
 def _require_fit_endings(roll: Roll, typed: Attempt) -> None:
@@ -181,8 +198,9 @@ def _require_fit_endings(roll: Roll, typed: Attempt) -> None:
             )
 
 
-def _stat(game: Definition, hero: Hero | None, roll: Roll, name: str) -> str:
-    """Return the full name of a stat, a group or a meter that was typed, or its bare rating."""
+def _stat(game: Definition, hero: Hero | None, roll: Roll, name: str, advice: str) -> str:
+    """Return the full name of a stat, a group or a meter that was typed, or its bare rating.
+    `advice` ends the refusal of a name that is none of those."""
     if STAT not in roll.names:
         return pick(name, game.groups, "This game has no group of stats")
     if (rating := number_of(name)) is not None:
@@ -196,18 +214,20 @@ def _stat(game: Definition, hero: Hero | None, roll: Roll, name: str) -> str:
     if not matches(name, known):
         if has_dice(name):
             words = listing(roll.takes, "or")
-            advice = f" An amount goes after the word {words}." if words else ""
+            amount = f" An amount goes after the word {words}." if words else ""
             raise Refusal(
                 "own-dice",
-                f"This roll has its own dice, so name just a stat, or give a number.{advice}",
+                f"This roll has its own dice, so name just a stat, or give a number.{amount}",
             )
         if NEED in roll.names and re.fullmatch("[^+-]*[0-9]", name):
             raise Refusal(
                 "unclear-need",
-                "I cannot read {} as a stat. Give a difficulty as need N.",
+                "I cannot read {} as a stat. Give a difficulty as need N.{}",
                 echo(name),
+                advice,
             )
-    return pick(name, known, f"{hero.name} has no stat" if hero else "This game has no stat")
+    missing = f"{hero.name} has no stat" if hero else "This game has no stat"
+    return pick(name, known, missing, advice=advice)
 
 
 def _bonus_of(attempt: Attempt) -> Expression | None:

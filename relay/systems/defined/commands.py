@@ -18,9 +18,8 @@ from relay.commands.characters.npcs import npc
 from relay.parsing.attempts import Attempt
 from relay.parsing.values import rated, rated_items_of
 from relay.systems.defined.afters import after_commands
-from relay.systems.defined.amounts import with_words
 from relay.systems.defined.answering import waiting_commands
-from relay.systems.defined.attempts import word_for
+from relay.systems.defined.attempts import with_amounts, word_for
 from relay.systems.defined.fields import lead_of, starting_rule
 from relay.systems.defined.questions import Question
 from relay.systems.defined.sheets import can_be_random, example_subject
@@ -43,8 +42,7 @@ class RollAction(OwnAction):
     def attempt(self, draft: Draft, text: str) -> Attempt:
         """Read the text as an attempt at this roll. If it takes no stat, a 0 stands in for one."""
         if not self._roll.takes_stat:
-            endings = [each.word for each in draft.game.system.checks.options]
-            text = with_words(text, self._roll.takes, endings)
+            text = with_amounts(self._roll, text, draft.game.system.checks.options)
         if self._roll.takes_stat:
             typed = super().attempt(draft, text)
         elif (typed := SKILLS.parse(draft, f"0 {text}")).names != ("0",):
