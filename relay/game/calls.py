@@ -52,7 +52,9 @@ CALLS = Calls()
 
 def called_for(attempt: Attempt) -> str:
     """Return the check in words, with all its endings."""
-    options = (f", {word}" if n is None else f", {word} {n}" for word, n in attempt.options.items())
+    # A roll that takes no stat has its name among both the names and the options.
+    own = ((word, n) for word, n in attempt.options.items() if n or (word,) != attempt.names)
+    options = (f", {word}" if n is None else f", {word} {n}" for word, n in own)
     dice = "".join(f" {each}" for each in attempt.dice)
     amounts = "".join(f", {word} {amount}" for word, amount in attempt.amounts.items())
     endings = f"{dice}{''.join(options)}{amounts}{attempt.foe and f', at {attempt.foe}'}"
