@@ -138,7 +138,7 @@ def _ending(options: tuple[CheckWord, ...]) -> re.Pattern[str]:
     offered = "" if BONUS_DICE in options else "(?!)"  # `(?!)` never matches.
     return re.compile(
         rf"(?:(?:(?<!\w)(?P<word>{'|'.join(numbered)}) ?|(?=[+-]))(?P<sign>[+-]?) ?"
-        rf"(?P<number>[0-9]++)|(?<= )(?P<flag>{'|'.join(flags) or '(?!)'})"
+        rf"(?P<number>[0-9]++)|(?<= )(?:with )?(?P<flag>{'|'.join(flags) or '(?!)'})"
         rf"|(?:(?P<less>-|\bpenalty -?)|\+|\bbonus \+?) ?{offered}"
         r"(?P<count>[0-9]{0,4})d(?P<sides>[0-9]{1,7}))$",
         re.IGNORECASE,

@@ -24,6 +24,7 @@ _CHANGES = {
     *("set", "is", "at", "now", "equals", "by", "up", "down", "plus", "minus", "add", "sub"),
     *("gain", "lose", "take", "heal", "tick"),
 }
+_ADVANTAGE = re.compile(" (?:with )?(?:(?:dis)?adv(?:antage)?|dis)")
 
 
 def matches(typed: str, names: Iterable[str]) -> list[str]:
@@ -147,6 +148,8 @@ def suggestion(typed: str, names: Collection[str]) -> str:
         name = max(begun, key=len)
         if re.match(r" [+-] ?[0-9]++[ a-z]", rest := wanted[len(fold(name)) :]):
             return f" Did you mean {name}? Give the number alone, and put # before any words."
+        if _ADVANTAGE.fullmatch(rest):  # As a comment, it would seem to have counted.
+            return f" Did you mean {name}? This roll takes no {rest.split()[-1]}."
         rest = rest.lstrip(" #+-dx")
         # Do not suggest a #, which would turn the number into a comment.
         if rest[:1].isnumeric() or rest[-1:].isnumeric():
