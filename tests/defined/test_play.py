@@ -42,6 +42,10 @@ def test_its_examples_topics_and_pages_work(table, system):
     table.practice.world.commands_per_minute, table.practice.world.dice = 10**9, max
     commands = {command.name: command for command in VERBS.own(own)}
     table.play(f"<ann> {commands['new'].examples[0]}\n<mara> {commands['npc'].examples[0]}")
+    if system == "ironsworn":
+        table.play("<ann> !meter Vow 0/40\n!meter Road 0/40\n!meter Bear 0/40")
+    if system == "d20":
+        table.play("<mara> !npc Goblin: HP 99\n!npc Kira: HP 9")
     for name, command in commands.items():
         for example in () if name in ("new", "npc") else command.examples:
             answer = table.enter(f"<{'ann' if command.who.name == 'ANYONE' else 'mara'}> {example}")

@@ -206,11 +206,16 @@ def _own_commands(request: Request) -> list[Command]:
     return [each for each in request.verbs.own(request.game.system) if each.name not in shared]
 
 
+def _is_told(found: Command, example: str) -> bool:
+    """Return whether the command's usage or summary already gives the example."""
+    return example == found.synopsis or f"as in {example}" in found.summary
+
+
 def _described(found: Command) -> str:
     text = f"Usage: {found.synopsis} — {found.summary}"
     if found.who is not Who.ANYONE:
         text += f" For {found.who.value}."
     if others := (*found.aliases, *found.borrowed[:2]):
         text += f" Also typed as {listing((f'!{word}' for word in others), 'or')}."
-    examples = [example for example in found.examples if example != found.synopsis]
+    examples = [example for example in found.examples if not _is_told(found, example)]
     return f"{text} For example: {'; '.join(examples)}" if examples else text

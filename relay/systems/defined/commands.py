@@ -1,5 +1,6 @@
 """A defined game's commands: one for each roll, and the shared ones with its own examples."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import filterfalse
@@ -194,10 +195,12 @@ def _roll_command(game: Definition, at: int, stat: str, need: str) -> Command:
     name = roll.name if at else check.name
     example = f"!{name} {example_subject(game, at, stat)}".strip()
     example += need if NEED in roll.names else ""
+    examples = [example, *(f"{example} {word}" for word in list(roll.options)[:1])]
+    # The file's own are used if it has any, since a stat may be wrong here, as in `!mark Edge`.
+    own = re.findall(rf"\bas in (!{re.escape(name)} [^.,;]+)", roll.help)
     refined = check.refined(
         _subject(roll),
-        example + _foe(roll),
-        *(f"{example} {word}{_foe(roll)}" for word in list(roll.options)[:1]),
+        *(own or (each + _foe(roll) for each in examples)),
         summary=f"{roll.help or f'Makes the {roll.name} roll.'} See !rules {roll.name}.",
         types={"skill": RollAction(game, roll)},
     ).modified_by(*_modifiers(roll))

@@ -70,7 +70,7 @@ rolls:
         add: {foe.HP: -total, foe.Failed: total > 0 and foe.HP = 0}
   heal:
     like: damage
-    help: Give someone else hit points, as in !heal 1d8+3 at Vex. For your own, type !hp +1d8.
+    help: Give someone else hit points, as in !heal 1d8+3 at Kira. For your own, type !hp +1d8.
     results:
       Healed: {if: otherwise, add: {foe.HP: total}}
   death:

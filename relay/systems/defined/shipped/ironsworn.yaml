@@ -59,7 +59,7 @@ rolls:
       A match: highest(challenge) = lowest(challenge)
   mark:
     help: >
-      Mark progress on a track by its rank, as in !mark Road dangerous. In a fight, give the harm
+      Mark progress on a track by its rank, as in !mark Vow dangerous. In a fight, give the harm
       that you deal, as in !mark Bear formidable times 2. With no rank it is formidable.
     takes: {times: 1}
     steps: {ticks: 4}
@@ -156,7 +156,7 @@ rolls:
       Miss: {if: otherwise, fails: yes, say: Trouble finds you on the way. Pay the !price.}
   arrive:
     like: progress
-    help: Reach Your Destination, with the journey's track, when the road ends.
+    help: Reach Your Destination, with the journey's track, as in !arrive Road.
     results:
       Strong hit: {if: hits = 2, begin: arrival}
       Weak hit: {if: hits = 1, say: "You get there, and meet a trouble that you did not expect."}
@@ -293,7 +293,9 @@ rolls:
       +1. A hit also gives 1 momentum. On a miss, the !price is a dire one.
   finish:
     like: progress
-    help: End the Fight, with the foe's track, when you follow a strong hit with a decisive act.
+    help: >
+      End the Fight, with the foe's track, as in !finish Bear, when you follow a strong hit with a
+      decisive act.
     results:
       Strong hit: {if: hits = 2, say: The foe is out of the fight.}
       Weak hit:
@@ -515,8 +517,8 @@ sequences:
           hurt: hurt
           afraid: afraid
       paid: {}
-      hurt: {say: now types !harm 1}
-      afraid: {say: now types !stress 1}
+      hurt: {say: must now roll !harm 1}
+      afraid: {say: must now roll !stress 1}
   advantage:
     stages:
       choosing:
@@ -685,7 +687,7 @@ sequences:
           press: {add: {Momentum: -2}, then: onward}
           quit: forsaken
       onward: {}
-      forsaken: {say: now types !forsake}
+      forsaken: {say: must now !forsake the vow}
 
 lists:
   Price:
