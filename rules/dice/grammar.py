@@ -149,7 +149,11 @@ def _diagnose(text: str, unread: str) -> DiceError:
         return DiceError(Mistake.UNBALANCED)
     if not unread:
         return DiceError(Mistake.UNFINISHED, re.split(r"[0-9)% ]", text)[-1])
-    return DiceError(reason_for(unread, Mistake.UNKNOWN_TEXT), unread)
+    reason = reason_for(unread, Mistake.UNKNOWN_TEXT)
+    if reason is Mistake.UNKNOWN_TEXT and unread[0].isalpha():
+        # The grammar takes the d of `d20+dex` for a die, and `ex` alone would mean nothing.
+        unread = re.split("[^a-z]", text.removesuffix(unread))[-1] + unread
+    return DiceError(reason, unread)
 
 
 @cache
