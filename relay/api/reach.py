@@ -28,8 +28,8 @@ def require_place(request: Request, needs: Needs) -> None:
     """Refuse, with advice, unless the request has the table or the game that a command needs."""
     if needs is Needs.NOTHING or request.in_game or (request.here and needs is Needs.TABLE):
         return
-    how = how_to_open(request.world.catalogue)
     if request.place:
+        how = how_to_open(request.world.catalogue)
         raise NotAllowed(
             "no-game",
             f"No game is open here.{shelf_hint(request)} To open one as its GM, type {how}",
@@ -41,10 +41,9 @@ def require_place(request: Request, needs: Needs) -> None:
     # This answer is the same for everyone, so that it tells a stranger nothing about who plays.
     raise NotAllowed(
         "no-game",
-        f"I know you from no open game.{shelf_hint(request)} If you already play in a room, it may "
-        "hide from me that this is you: type !key there, then send me here the !login line that "
-        "you get in private. If not, speak in the game's room, or !join with a code from its GM. "
-        f"To open your own, type {how}",
+        f"I know you from no open game.{shelf_hint(request)} To join one, speak in its room, or "
+        "send me !join and its GM's code. If you already play in a room, type !key there, and send "
+        "me here the !login line that you get. To open your own, see !help.",
     )
 
 

@@ -97,7 +97,7 @@ def test_someone_whose_room_hides_her_address_is_told_how_to_be_one_player(hall,
     in_room = hall.person("bo", "alias:xmpp/salt/1", network="xmpp")
     in_room.says("!new Brick: Kung Fu, Grit, Cooking")
     direct = hall.outsider("bo", network="xmpp")
-    assert "type !key there, then send me here the !login line" in direct.writes("!sheet").text
+    assert "type !key there, and send me here the !login line" in direct.writes("!sheet").text
     direct.writes(re.search(r"!login \S+", in_room.says("!key").only(kind="credential").text)[0])
     assert "Brick (bo)" in direct.writes("!sheet").text
 
