@@ -1,4 +1,5 @@
-"""Markdown: a list for each dice table and each numbered list, named by its heading."""
+"""Markdown: a list for each dice table and each numbered list, named by its heading, and NPC
+templates from a table of names with hit points."""
 
 import re
 from bisect import bisect
@@ -12,6 +13,7 @@ import pyromark
 
 from relay.packs.cleaning import is_credit, one_line, text_of
 from relay.packs.findings import Findings
+from relay.packs.formats.templates import add_templates, heads_creatures
 from relay.parsing import tables
 from relay.parsing.lists import rows_in
 from relay.parsing.tables import Cells, Row
@@ -185,6 +187,9 @@ class _Document:
             grid.insert(0, Cells(()))
         header, *body = grid or [Cells(())]
         first = header.at(0)
+        if heads_creatures(header):
+            add_templates(header, body, self._findings)
+            return
         is_unlabelled = not first and all(tables.row_of(row.at(0), "") for row in body)
         if not (body and (tables.heads_numbers(first) or is_unlabelled)):
             self._skip(line, "a table with no die. To draw from it, head its first column like d6.")

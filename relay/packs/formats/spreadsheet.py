@@ -9,18 +9,15 @@ from itertools import islice
 from relay.packs.cleaning import one_line
 from relay.packs.findings import Findings
 from relay.packs.formats import plain
-from relay.packs.values import AMOUNT, LEVEL, MOST_NUMBERS, BadPack, Template
+from relay.packs.formats.templates import WHOLE, add_templates, number_in
+from relay.packs.values import BadPack
 from relay.parsing import tables
 from relay.parsing.lists import HEAVIEST
 from relay.parsing.tables import BadTable, Cells, DiceTable
 from relay.parsing.text import fold
-from relay.parsing.text import plain as in_ascii
 
 _ROWS_ABOVE = 10  # The most titles and notes that may stand above a header.
-_LONGEST_NUMBER = 30
 _SEPARATOR = re.compile(r"\A\s*\"?sep=(.)\"?$", re.IGNORECASE | re.MULTILINE)  # Excel's own hint.
-_WHOLE = re.compile(r"([-+]?[0-9]+)[.,]0{1,2}")  # As a spreadsheet may write a whole number.
-_HEALTH = ("hp", "hit points", "max hp")
 _WEIGHT = ("weight", "weights", "odds", "chance")
 _ITEM = ("item", "items", "result", "results", "text", "entry", "value", "name")
 
@@ -31,7 +28,7 @@ def read(text: str, findings: Findings) -> None:
     for index, row in enumerate(grid[:_ROWS_ABOVE]):
         titles = list(map(fold, row.texts))
         if titles[0] == "name" and titles[1:]:
-            add = _add_templates
+            add = add_templates
         elif titles[1:] and (tables.heads_numbers(titles[0]) or _is_numbered(row)):
             add = _add_table
         elif titles[1:] and set(titles) & set(_WEIGHT):
@@ -111,21 +108,13 @@ def _rows(text: str, mark: str) -> Iterator[Cells]:
 
 
 def _is_numbered(row: Cells) -> bool:
-    return tables.row_of(_number(row.at(0)), "") is not None
-
-
-def _number(cell: str) -> str:
-    """Return a number, a level or dice without what a spreadsheet or a typist adds."""
-    if len(cell) > _LONGEST_NUMBER:
-        return cell
-    bare = re.sub(r"(?<![0-9]) | (?![0-9])", "", in_ascii(cell)).removeprefix("'")
-    return whole[1] if (whole := _WHOLE.fullmatch(bare)) else bare
+    return tables.row_of(number_in(row.at(0)), "") is not None
 
 
 def _add_table(header: Cells, body: list[Cells], findings: Findings) -> None:
     last = max(len(header.texts), 2) - 1  # A comma with no quotes around it is in the last cell.
     rows = (
-        Cells([_WHOLE.sub(r"\1", r.at(0)), *r.texts[1:last], ", ".join(r.texts[last:])], r.line)
+        Cells([WHOLE.sub(r"\1", r.at(0)), *r.texts[1:last], ", ".join(r.texts[last:])], r.line)
         for r in body
     )
     found = tables.columns_in(header, rows)
@@ -140,46 +129,9 @@ def _add_weighted(header: Cells, body: list[Cells], findings: Findings) -> None:
         findings.remark(header.line, f"{title} gives the odds. If it should not, rename it.")
     weights = []
     for row in body:
-        weight = _number(row.at(column)).removesuffix("%")
+        weight = number_in(row.at(column)).removesuffix("%")
         if not (weight.isdecimal() and len(weight) < 9 and 1 <= int(weight) <= HEAVIEST):
             raise BadTable(f"A weight is a whole number from 1 to {HEAVIEST}.", row.line)
         others = (text for n, text in enumerate(row.texts) if text and n != column)
         weights.append(("; ".join(others), int(weight)))
     findings.add_list(findings.name, DiceTable(tuple(weights)))
-
-
-def _add_templates(header: Cells, body: list[Cells], findings: Findings) -> None:
-    if len(header.texts) > MOST_NUMBERS:
-        raise BadPack(header.line, f"A template has at most {MOST_NUMBERS} columns. Remove some.")
-    numeric = [
-        2 * sum(bool(AMOUNT.fullmatch(text) or LEVEL.fullmatch(text)) for text in texts)
-        >= len(texts)
-        for n in range(len(header.texts))
-        for texts in [[_number(row.at(n)) for row in body if row.at(n)]]
-    ]
-    for row in body:
-        if not row.at(0) or len(row.texts) > len(header.texts):
-            fault = "more cells than the header" if row.at(0) else "no name"
-            findings.remark(row.line, f"Skipped a row with {fault}.")
-            continue
-        if list(map(fold, row.texts)) == list(map(fold, header.texts)):
-            findings.remark(row.line, "Skipped a heading.")
-            continue
-        ratings, meters, lines = [], [], []
-        for n, (title, cell) in enumerate(zip(header.texts, row.texts, strict=False)):
-            number, is_health = _number(cell), fold(title) in _HEALTH
-            if not (n and cell):
-                continue
-            level = LEVEL.fullmatch(number) and fold(title) not in ("cr", "challenge")
-            if title and (level or (is_health and AMOUNT.fullmatch(number))):
-                meters.append((title, number))
-            elif title and AMOUNT.fullmatch(number):
-                ratings.append((title, number))
-            else:
-                lines.append(f"{title}: {cell}" if title else cell)
-                if numeric[n] or is_health:
-                    findings.remark(
-                        row.line, f"{title} is kept as text: {cell} is no whole number."
-                    )
-        template = Template(row.at(0), tuple(ratings), tuple(meters), tuple(lines))
-        findings.add_template(template, row.line)
