@@ -226,7 +226,7 @@ def test_no_number_is_dropped_or_made_part_of_a_name(tmp_path, system):
             "<mara> !init Orc 12 9",
             r'so, type "(.+?)"',
             "<mara> !init {}",
-            "Orc 12 9",
+            "Orc 12 = 9",
             "name-or-number",
         ),
         (
@@ -323,4 +323,4 @@ def test_a_hint_for_an_amount_offers_only_one_total(table, slip):
 
 def test_a_name_that_is_plainly_numbered_keeps_its_number(table):
     table.play(f"{SETUP['free']}\n<mara> !init Rat 3 5, rat 2 3\n<mara> !init Rat 4 1")
-    assert "Rat 4 6, Rat 3 5, rat 2 3" in said(table.play("<mara> !init move Rat 4 6"))
+    assert "Rat 4 = 6, Rat 3 = 5, rat 2 = 3" in said(table.play("<mara> !init move Rat 4 6"))

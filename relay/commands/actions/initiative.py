@@ -313,9 +313,12 @@ def _require_order(request: Request) -> TurnOrder:
 def _listed(order: TurnOrder, scores: Scored = ()) -> Wording:
     """Return the names with their scores, and the dice of any that `scores` has just rolled."""
     rolled = {place.name: dice for place, dice in scores}
-    return joined(
-        ", ", (phrase("{} {}{}", p, str(p.score), rolled.get(p.name, ())) for p in order.places)
-    )
+
+    def scored(place: Slot) -> Phrase:
+        sign = "= " if place.name.split()[-1].isdigit() else ""  # `Rat 3 5` is hard to read.
+        return phrase("{} {}{}", place, f"{sign}{place.score}", rolled.get(place.name, ()))
+
+    return joined(", ", map(scored, order.places))
 
 
 def _whose_turn(order: TurnOrder) -> Wording:
