@@ -37,10 +37,11 @@ def require_no_rating(request: Request, character: AnyCharacter, name: str) -> N
     """Refuse to treat one of the character's ratings as a meter."""
     ratings = request.game.system.sheets.names(character.sheet)
     if fold(name) in set(map(fold, ratings)) - character.meters.keys():
+        its = f"{character.name}: {name}"
         raise Refusal(
             "rating-not-meter",
-            f"{name} is a rating, not a meter: !sheet shows it, and !set changes it. For a meter "
-            f"of that name, first !unset the rating, then type !meter {name} VALUE/MAXIMUM.",
+            f"{name} is a rating, which !set changes. To make it a meter, type !unset {its}, and "
+            f"then !meter {its} VALUE/MAXIMUM.",
         )
 
 
