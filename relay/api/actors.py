@@ -205,7 +205,8 @@ def lost_key(request: Request) -> Phrase:
         return ()
     stakes = {c.player: f"plays {c.name}" for c in game.cast.of_players() if c.player is not None}
     for number, stake in (stakes | dict.fromkeys(game.gms, "runs this game")).items():
-        if nick_key((member := game.member(number)).nick) == nick:
+        # A chat client may add _ to a nick that its old connection still holds.
+        if nick_key((member := game.member(number)).nick).rstrip("_") == nick.rstrip("_"):
             helper = (
                 "a room operator can !gm add you"
                 if number in game.gms
