@@ -109,7 +109,7 @@ def messages_recorded_out_of_the_order_sent(evidence):
     recorded = defaultdict(list)
     for word in _recorded(evidence):
         if word not in evidence.held:
-            recorded[evidence.sent[word].place].append(word)
+            recorded[evidence.sent[word].place].append(_brought_by(evidence, word))
     for words in recorded.values():
         yield from _out_of_order(words, evidence.sent)
 
@@ -163,6 +163,14 @@ def compare(evidence):
 def _recorded(evidence, *sorts):
     words = words_in(lines_of(evidence.records))
     return [word for word in words if word.startswith(sorts or "")]
+
+
+def _brought_by(evidence, word):
+    """Return the word of the message that brought this one to the bot. A post that was made
+    without the bot comes with its edit."""
+    if word in evidence.said_without_bot:
+        return WORD.findall(evidence.wordings.get(word, [word])[0])[-1]
+    return word
 
 
 def _repeated(items):

@@ -126,6 +126,19 @@ def lose_near(absence, at, place=CHANNEL, passed=False):
     return forge
 
 
+def post_by_edit(without_bot):
+    """Plant a post that is first recorded as edited, after a roll that was sent before the edit."""
+
+    def forge(evidence):
+        evidence.sent["prose9997"] = evidence.sent["roll9998"] = Sent(CHANNEL, 1e9)
+        evidence.sent["edit9999"] = Sent(CHANNEL, 1e9, post="prose9997")
+        evidence.wordings["prose9997"] = ["prose9997 edit9999"]
+        evidence.records[LISTED] += ["roll9998", "prose9997 edit9999"]
+        evidence.said_without_bot |= {"prose9997"} if without_bot else set()
+
+    return forge
+
+
 AWAY, AWAY_FOR_CHANGES = Absence(0, 10), Absence(0, 10, only_changes=True)
 FORGERIES = {
     checks.results_spoken_but_not_recorded: [lose("roll", "ann"), lose("secret", "lou")],
@@ -176,7 +189,10 @@ FORGERIES = {
     checks.lines_first_heard_out_of_order: [
         lambda e, place=place: e.heard[place].reverse() for place in AT_TABLE + IN_SCENE
     ],
-    checks.messages_recorded_out_of_the_order_sent: [lambda e: e.records[LISTED].reverse()],
+    checks.messages_recorded_out_of_the_order_sent: [
+        lambda e: e.records[LISTED].reverse(),
+        post_by_edit(without_bot=False),
+    ],
     checks.messages_lost: [
         lose("secret", "ida"),
         *(lose("prose", person) for person in ("ann", "finn", "gus", "ida", "max")),
@@ -193,6 +209,7 @@ FORGERIES = {
     checks.bugs_in_the_log: [lambda e: setattr(e, "log", e.log + "Traceback (most recent call")],
 }
 EXCUSED = {
+    checks.messages_recorded_out_of_the_order_sent: [post_by_edit(without_bot=True)],
     checks.messages_lost: [lose_near(AWAY, at=9.9), lose_near(AWAY, at=-1)],
 }
 
