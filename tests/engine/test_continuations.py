@@ -205,7 +205,7 @@ def test_text_for_someone_who_was_sent_away_comes_back(gm, ada, seat):
 
 def test_the_notice_promises_no_readers_after_a_refusal(seat):
     types(seat, "!whisper nobody: I lie", private=True)
-    assert "!send private to get it back" in types(seat, "and steal", private=True).text
+    assert "!send private to have it sent back" in types(seat, "and steal", private=True).text
 
 
 def test_send_takes_only_the_latest_text_and_says_that_there_is_more(gm, ada):

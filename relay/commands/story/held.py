@@ -85,7 +85,7 @@ def keep_for_a_scene(draft: Draft, text: str) -> None:
         why = reach.which_scene(request, verb)
     else:
         post = f"{verb} to post it to {_audience(request)}, or " if request.at_table else ""
-        why = f"You have left a side scene. Type {post}{verb} private to get it back."
+        why = f"You have left a side scene. Type {post}{verb} private to have it sent back to you."
     _keep_unplaced(draft, text, f"I am holding what you write. {why}")
 
 
@@ -228,7 +228,8 @@ def _notice(request: Request, hold: Hold) -> Wording:
     post = f"{verb} to post it to {_audience(request)}, or " if request.at_table else ""
     if request.in_chat and request.member and side_scenes.open_to(request.game, request.me.number):
         post += f"!in SCENE: {verb} to post it there, or "
-    private = "get it back" if hold.readers == "[]" else "give it to those who got the command"
+    alone = hold.readers == "[]"
+    private = "have it sent back to you" if alone else "give it to those who got the command"
     return phrase(
         "{}, I am holding {}, since it may be more of your last command. Type {}{} private to {}.",
         request.author,
