@@ -18,6 +18,11 @@ class Work:
     known: dict[Hashable, Any] = field(default_factory=dict)  # Odds that are already worked out.
     allowances: int = 1  # How many questions' worth it may come to.
 
+    @property
+    def microseconds(self) -> int:
+        """About how long the work so far has taken."""
+        return self.done // 10
+
 
 class Illegal(Exception):
     """Something that the rules forbid. Subclasses carry the facts, and the caller words them."""

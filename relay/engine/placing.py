@@ -8,8 +8,8 @@ from dataclasses import replace
 from relay.api.request import Doubt, Request
 from relay.game import side_scenes
 from relay.game.game import Game
+from relay.mail import inbox
 from relay.procedures.waits import buttons
-from relay.referee import posts
 from storage import record
 
 
@@ -45,7 +45,7 @@ def _has_ever_left(request: Request) -> bool:
 
 def _part_of_edit(request: Request) -> Game | None:
     """Return the part that has the post which the message edits, if it edits one."""
-    source = posts.source_of(request) if request.incoming.edit else None
+    source = inbox.source_of(request.incoming) if request.incoming.edit else None
     lines = record.from_source(request.db, source) if source else []
     own = (line for line in lines if line.game_id == request.game.id)
     return next((request.game.in_scene(line.scene) for line in own), None)

@@ -51,11 +51,14 @@ class Occasion(NamedTuple):
 
     @property
     def source(self) -> str | None:
-        """The digest by which a retraction knows the message, if its network gave it an id."""
-        heard = self.heard
-        if heard and (message_id := heard.original or heard.id):
-            return mail.digest_of(heard.network, message_id)
-        return None
+        return source_of(self.heard) if self.heard else None
+
+
+def source_of(heard: Incoming) -> str | None:
+    """Return the digest by which edits and retractions find a message, if its network gave it an
+    id. An edit has that of the message which it changes."""
+    message_id = heard.original or heard.id
+    return mail.digest_of(heard.network, message_id) if message_id else None
 
 
 def divide(world: World, letters: list[Letter]) -> tuple[list[Letter], list[tuple[int, Letter]]]:

@@ -26,8 +26,6 @@ from rules.core import DiceSource, Work
 from rules.meters import NOBODY, Effect, Moved, Operation
 from storage import record
 
-_WORK_IN_A_UNIT = 10  # How much of the rules' `Work` costs one unit of a message's budget.
-
 
 @dataclass(frozen=True)
 class Sequel:
@@ -81,7 +79,7 @@ class Aftermath:
         )
         cast = list(filter(None, stored))
         moves = game.system.sheets.moved(cast, game.clocks, effects, self._dice, work)
-        game.db.usage.charge(work.done // _WORK_IN_A_UNIT)
+        game.db.usage.charge(work.microseconds)
         self._rolled_for_gms |= len(self._thrown) > rolled and any(each.secret for each in cast)
         shown, hidden = list[tuple[int, Wording]](), list[tuple[int, Wording]]()
         for each in moves:

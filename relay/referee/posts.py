@@ -22,7 +22,7 @@ from relay.parsing.prose import asides_in, prose_of, story_in
 from relay.referee.inline import InlineRolls
 from relay.text.refusal import Refusal
 from relay.text.wording import echo, mentions, phrase
-from storage import games, holds, mail, record
+from storage import games, holds, record
 from storage.record import Line
 
 MOST_EDITS = 20  # Of one post.
@@ -32,12 +32,6 @@ def spans_of_edit(request: Request, text: str) -> Phrase:
     """Return a new wording in which every [[ ]] may be a term that was rolled. `revise` finds out
     which are, since what counts as a roll may have changed since the post was made."""
     return prose_of(text, lambda _: True, request.incoming.formatting).spans
-
-
-def source_of(request: Request) -> str | None:
-    """Return the digest by which the record knows the message, or the one that it edits."""
-    heard_as = request.incoming.original or request.incoming.id
-    return mail.digest_of(request.incoming.network, heard_as) if heard_as else None
 
 
 def note_unrecorded(request: Request) -> None:
@@ -50,7 +44,7 @@ def note_unrecorded(request: Request) -> None:
 
 def edits_speech(request: Request) -> bool:
     """Return whether the message is an edit of one that was posted in a character's voice."""
-    source = source_of(request) if request.incoming.edit else None
+    source = inbox.source_of(request.incoming) if request.incoming.edit else None
     return any(map(is_voiced, record.from_source(request.db, source))) if source else False
 
 
@@ -149,7 +143,7 @@ def _edited_post(draft: Draft, said: Message) -> Line | None:
     request, story = draft.request, "".join(map(text_of, story_in(said.spans)))
     if not story and story_in(prose_of(request.incoming.text).spans):
         return None  # These asides stand beside the post, and not in its place.
-    source = source_of(request)
+    source = inbox.source_of(request.incoming)
     posts = [
         post
         for post in (record.from_source(draft.db, source) if source else ())
@@ -170,7 +164,7 @@ def _edited_post(draft: Draft, said: Message) -> Line | None:
 
 
 def _require_not_held(request: Request) -> None:
-    source = source_of(request)
+    source = inbox.source_of(request.incoming)
     if source and any(h.source == source for h in holds.of_player(request.db, request.player.id)):
         raise Refusal(
             "edit-of-held", "I am holding that text, so nobody got your edit. First type !send."

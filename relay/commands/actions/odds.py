@@ -25,8 +25,6 @@ from relay.text.wording import decimal, fraction, odds
 from rules import dice
 from rules.core import Work
 
-_WORK_IN_A_UNIT = 10  # How much weighing costs one unit of a message's budget.
-
 _DICE = DiceOrSkill()
 OddsSubject = Rolls | list[Action[Any]] | Callable[[Work], Forecast]  # The last is a game's own.
 
@@ -74,7 +72,7 @@ def show_odds(draft: Draft, skill: Annotated[OddsSubject, DiceOrSides()]) -> Non
                 _of_dice(skill, work) if isinstance(skill, tuple) else _of_sides(draft, skill, work)
             )
     finally:  # Odds that were given up have cost something too.
-        draft.db.usage.charge(work.done // _WORK_IN_A_UNIT)
+        draft.db.usage.charge(work.microseconds)
     tell_odds(draft, forecast)
 
 

@@ -9,6 +9,7 @@ from relay.api.draft import Draft
 from relay.arguments.characters import SpeakerName
 from relay.arguments.text import Spoken
 from relay.game.models import AnyCharacter
+from relay.mail import inbox
 from relay.mail.addresses import Origin
 from relay.mail.outbox import LetterKind
 from relay.parsing.prose import prose_of, story_in
@@ -143,7 +144,7 @@ def _keep(draft: Draft, said: Message) -> Line | None:
         posts.note_unrecorded(request)
         return None
     line = request.game.add_prose(
-        replace(said, spans=story), request.at, posts.source_of(request), edit
+        replace(said, spans=story), request.at, inbox.source_of(request.incoming), edit
     )
     draft.edited.add(line.seq)  # A later part of the same edit is another post.
     return line
