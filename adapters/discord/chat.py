@@ -7,7 +7,7 @@ before live ones, and a slow chat holds up no other.
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import discord
 
@@ -29,6 +29,7 @@ class Heard:
     sender: Person
     content: str
     mentioned: tuple[Person, ...] = ()
+    written: datetime | None = None  # When this text was. None if it was read only for the roster.
 
 
 class Chat(ABC):
@@ -65,13 +66,17 @@ class Chat(ABC):
     async def hear_edit(self, message: discord.Message) -> None:
         """Report an edit if the text changed. A link's preview or a pin updates a message too.
 
-        If the earlier text is not remembered, only an edit in the last few minutes counts.
+        An edit can come after a later one has been read from history. If no earlier text is known
+        to have been reported, only an edit in the last few minutes counts.
         """
         before, at = self._recent.get(message.id), message.edited_at
         if at is None or is_automatic(message):
             return
-        is_fresh = discord.utils.utcnow() - at < FRESH_EDIT
-        if before.content != message.content if before else is_fresh:
+        if before and before.written:
+            is_news = at >= before.written and message.content != before.content
+        else:
+            is_news = discord.utils.utcnow() - at < FRESH_EDIT
+        if is_news:
             await self._report(message, message.author, revises=message.id)
 
     async def hear_deletion(self, message_id: int, channel_id: int) -> None:
@@ -159,6 +164,8 @@ class Chat(ABC):
         incoming, reading = await self.read(
             message.id, message.channel.id, author, message.content, message.mentions
         )
+        written = message.edited_at or message.created_at
+        self.remember(replace(self._recent[message.id], written=written))
         text, action = reading.speech(message)
         if message.is_system() or not text or self._context.ignores(author):
             return

@@ -268,6 +268,27 @@ async def test_a_link_preview_is_no_edit(net, ann, bot):
     assert [each.text for each in bot.all(Incoming) if each.edit] == ["see https://a.c"]
 
 
+async def test_an_edit_that_history_has_overtaken_is_not_played(net, ann, bot):
+    id = ann.say(net.room, "one")
+    ann.edit(id, "two")
+    overtaken = dict(newest(net))
+    ann.edit(id, "three")
+    net.server.announce("MESSAGE_UPDATE", overtaken)
+    ann.say(net.room, "done")
+    await bot.hears("done")
+    assert [each.text for each in bot.all(Incoming) if each.edit] == ["two", "three"]
+
+
+async def test_an_edit_is_played_though_the_bot_saw_its_words_as_it_joined(net, ann):
+    ann.edit(ann.say(net.room, "one"), "two")
+    bot = net.run_bot()
+    await bot.roster()
+    net.server.announce("MESSAGE_UPDATE", newest(net))
+    ann.say(net.room, "done")
+    await bot.hears("done")
+    assert [each.text for each in bot.all(Incoming) if each.edit] == ["two"]
+
+
 # Private threads
 
 
