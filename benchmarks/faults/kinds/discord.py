@@ -1,6 +1,7 @@
 """The stand-in for Discord, with the real discord.py in the bot."""
 
 from contextlib import asynccontextmanager
+from time import monotonic
 
 from benchmarks.faults.kinds.base import Network, eventually
 from benchmarks.faults.places import Absence
@@ -16,6 +17,7 @@ class Discord(Network):
 
     async def start(self):
         self.server = await self.enter_async_context(discord_server.Discord())
+        self._failed_resumes = []  # When each ended in a login instead.
         self.link = await self.enter_async_context(RequestWatcher(self.server.port))
         self.room, self.invited_room = self.server.room, self.server.add_channel("pepper")
         for person in self.people:
@@ -40,7 +42,10 @@ class Discord(Network):
         if self.room_of(place) != self.room:
             harmless.add("hide_channel")
         return [
-            Absence(f.start, f.end, only_changes=True) for f in faults if f.name not in harmless
+            Absence(f.start, f.end, only_changes=True)
+            for f in faults
+            if f.name not in harmless
+            or (f.name == "resume" and any(f.start <= at <= f.end for at in self._failed_resumes))
         ]
 
     @property
@@ -57,8 +62,11 @@ class Discord(Network):
         await self.link.lose_answer(rb"POST \S+/(messages|webhooks/)")
 
     async def resume(self):
+        """The bot resumes a session at most once a minute, and otherwise starts a new one."""
         async with self.until_rejoined():
             await self.server.drop()
+        if self.server.logins:
+            self._failed_resumes.append(monotonic())
 
     async def end_session(self):
         async with self.until_rejoined():
