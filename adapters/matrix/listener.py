@@ -102,13 +102,15 @@ class Listener:
             report(Unreadable(network, table, sender, ADVICE, id, sent))
         elif event["type"] == "m.room.redaction":
             target = str(event.get("redacts") or event["content"].get("redacts"))
-            if (author := await self._author(room, target)) == user:
+            if (author := (await self._fetch(room, target)).get("sender")) == user:
                 report(Retraction(network, table, sender, target))
             elif author and table and room.may_redact(user):
                 report(Retraction(network, table, None, target))
         elif speech := speech_in(event, room):
             text, action, corrects, formatting = speech
-            own = corrects and await self._author(room, corrects) == user
+            original = await self._fetch(room, corrects) if corrects else {}
+            if original and not original["content"]:  # It is redacted, and its edits go with it.
+                return
             self._chats.allow_invitation(user)
             report(
                 Incoming(
@@ -121,22 +123,22 @@ class Listener:
                     edit=corrects is not None,
                     id=id,
                     late=sent,
-                    original=corrects if own else None,
+                    original=corrects if original.get("sender") == user else None,
                     formatting=formatting,
                 )
             )
 
-    async def _author(self, room: RoomState, event_id: str) -> str | None:
-        """Return who sent an event, or None if the event is not in this room."""
+    async def _fetch(self, room: RoomState, event_id: str) -> Json:
+        """Return an event, which is empty if it is not in this room."""
         if not EVENT_ID.fullmatch(event_id):
-            return None
+            return {}
         try:
-            found = await self._context.server.get("rooms", room.id, "event", event_id)
+            found: Json = await self._context.server.get("rooms", room.id, "event", event_id)
         except Declined as declined:
             if declined.status == HTTPStatus.UNAUTHORIZED:
                 raise
-            return None  # The sender chose the id, and a proxy may refuse it in any way.
-        return str(found["sender"])
+            return {}  # The sender chose the id, and a proxy may refuse it in any way.
+        return found
 
 
 def _is_sealed(event: Json) -> bool:

@@ -337,6 +337,18 @@ async def test_what_was_missed_before_a_removal_is_heard_and_nothing_after_it(
     assert bot.texts() == ["before", "after"] and not bot.all(Unreadable)
 
 
+async def test_a_missed_edit_does_not_bring_back_a_post_that_was_then_deleted(net):
+    ann = await net.person("ann")
+    bookmarks = await (await start(net)).stop()
+    post = ann.say(net.room, "rash")
+    await ann.edit(net.room, post, "still rash")
+    await ann.retract(net.room, post)
+    await ann.say(net.room, "done")
+    bot = await start(net, bookmarks)
+    await until(lambda: "done" in bot.texts())
+    assert bot.texts() == ["done"]
+
+
 @pytest.mark.server
 async def test_once_it_is_connected_it_knows_its_direct_chats(net):
     """If it did not, a seat's player would count as offline, and lose all but the newest posts."""
