@@ -87,6 +87,8 @@ def _held(draft: Draft, scope: Scope, owner: str) -> Mapping[str, object]:
         ratings = game.system.sheets.view(game.situation, character).ratings
         return {each.name: each.score for each in ratings}
     seen = draft.request.view.character(character)
-    # A GM's plain note becomes a GM note where the table may not see it.
-    others = (*seen.notes, *seen.private_notes) if scope.kind == "note" else ()
-    return dict.fromkeys((*others, *seen.gm_notes), True)
+    if scope.kind != "note":
+        return dict.fromkeys(seen.gm_notes, True)
+    # A new note of a GM's becomes a GM note where the table may not see it.
+    added = () if scope.name else seen.gm_notes
+    return dict.fromkeys((*seen.notes, *seen.private_notes, *added), True)
