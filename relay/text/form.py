@@ -18,6 +18,7 @@ from itertools import count, islice
 from typing import Any
 
 from adapters.messages import Invocation
+from relay.text import wording
 
 MOST_SUGGESTIONS = 200
 MOST_ROWS = 50
@@ -197,6 +198,11 @@ class Form:
     def explain(self, label: str, hint: str) -> None:
         """Put a hint under the latest field with this label."""
         next(each for each in reversed(self.fields) if each.label == label).hint = hint
+
+    def count_points(self, used: int, points: int) -> None:
+        """Keep in view how many of some points are left to share out."""
+        state = "too many" if used > points else "left"
+        self.headline = f"{wording.count(abs(points - used), 'point')} {state} of {points}"
 
     def require(self, condition: bool, problem: str) -> None:
         """Keep the form from being sent unless the condition holds. The first problem is told."""

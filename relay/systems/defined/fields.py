@@ -10,7 +10,7 @@ from relay.game.check_forms import CheckForm, Purpose, bonus_in, spaced
 from relay.parsing.attempts import LARGEST_SHIFT
 from relay.parsing.values import number_of
 from relay.text.form import MORE, Form, Labels
-from relay.text.wording import count, listing
+from relay.text.wording import listing
 from rules.defined import sheets
 from rules.defined.definition import BONUS, GROUP, NEED, STAT, Definition, Roll
 from rules.defined.sheets import Sheet
@@ -161,7 +161,5 @@ def _count_against_start(game: Definition, form: Form, ratings: Mapping[str, int
         form.headline = f"Still to give: {left}" if left else "All given"
         form.notes += [f"There is no {extra} left to give."] if extra else []
     elif rule.points is not None:
-        left_over = rule.points - sum(used)
-        state = "too many" if left_over < 0 else "left"
-        form.headline = f"{count(abs(left_over), 'point')} {state} of {rule.points}"
+        form.count_points(sum(used), rule.points)
     form.require(sheets.is_fair_start(game, ratings), starting_rule(game))

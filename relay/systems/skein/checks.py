@@ -27,7 +27,7 @@ class SkeinChecks(Checks[Sheet]):
             need = form.number("Degree needed", range(1, LARGEST_SHIFT + 1), example="any")
         if asked.purpose is not Purpose.CALL and skein.kind_of(name) is AbilityKind.SKILL:
             with form.section(MORE):
-                modifier = form.number("Modifier", range(-5, 6), example="0", half=False)
+                modifier = form.number("Modifier", skein.MODIFIERS, example="0", half=False)
             form.explain("Modifier", "Above 0 it is harder, and succeeds by more.")
         return spaced(
             name,

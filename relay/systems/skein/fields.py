@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from relay.text.form import Form, Labels
-from relay.text.wording import count, listing
+from relay.text.wording import listing
 from rules.skein import ABILITIES, Attribute, House, Sheet, Tier, kind_of
 from rules.skein.abilities import POINTS
 from rules.skein.sheet import PICKS
@@ -27,9 +27,8 @@ def ask_for_attributes(form: Form, house: House) -> str:
     }
     for each in Attribute:
         form.explain(each, _fed_by(each, given))
-    left = POINTS - sum(given.values())
-    form.headline = f"{count(abs(left), 'point')} {'too many' if left < 0 else 'left'} of {POINTS}"
-    form.require(not left, f"The five attributes must add up to {POINTS}.")
+    form.count_points(used := sum(given.values()), POINTS)
+    form.require(used == POINTS, f"The five attributes must add up to {POINTS}.")
     form.notes.append("You pick your abilities next.")
     return ", ".join(f"{name} {value}" for name, value in given.items())
 

@@ -19,8 +19,7 @@ from relay.web.seat.viewer import Viewer
 def described(viewer: Viewer, chair: list[str]) -> list[Json]:
     """Return what is pending, and then the viewer's offers to amend a roll. The waits' keys are
     left out, since their numbers would count secrets. `chair` names the viewer's GM commands."""
-    view = viewer.view
-    assert view
+    view = viewer.table_view
     waits = [
         _wait(viewer, view, each, chair) | {"since": reminders.beginning(view.game, each)}
         for each in pending(view.game, view)
